@@ -1,0 +1,3 @@
+import type { Command } from 'commander';
+
+export const addDoctorCommand: (program: Command) => void = () => undefined;

@@ -1,0 +1,3 @@
+import type { Command } from 'commander';
+
+export const addLibraryCommands: (program: Command) => void = () => undefined;

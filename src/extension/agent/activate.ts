@@ -1,0 +1,3 @@
+import type { Services } from '../host/services';
+
+export const activateAgent: (services: Services) => void = () => undefined;

@@ -1,0 +1,47 @@
+export const DENSITIES = ['large', 'standard', 'dense', 'text'] as const;
+
+export type Density = (typeof DENSITIES)[number];
+
+export type ImageDensity = Exclude<Density, 'text'>;
+
+/** Text to draw, from one event. It is shown as `@a412 out: text`. */
+export interface Passage {
+  /** Absent when plain text is rendered. */
+  address?: string;
+  /** The kind of event, such as `out` or `user`. */
+  label?: string;
+  text: string;
+}
+
+/** A string that the model must read back, printed after its label. */
+export interface Probe {
+  label: string;
+  value: string;
+}
+
+/** A stretch of one row that shows text from one passage. */
+export interface Run {
+  address: string;
+  /** In pixels. */
+  x: number;
+  y: number;
+  width: number;
+  height: number;
+  /** Where its text is in the page's text twin, as [start, end). */
+  start: number;
+  end: number;
+}
+
+export interface Page {
+  png: Buffer;
+  width: number;
+  height: number;
+  /** What the image is billed at. */
+  tokens: number;
+  /** The text twin: what the page shows, with real line ends and indentation and without our row breaks. */
+  text: string;
+  /** A few dictionary words. Empty unless proof was asked for. */
+  seal: string;
+  probes: Probe[];
+  runs: Run[];
+}

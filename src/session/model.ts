@@ -1,0 +1,104 @@
+import type { Address, SessionEvent } from './events';
+
+/** What a rollout's first line says. */
+export interface SessionMeta {
+  threadId: string;
+  path: string;
+  cwd: string | undefined;
+  startedAt?: string;
+  codexVersion?: string;
+  provider?: string;
+  /** `app` is Codex's desktop app or its official extension, and `packedin` a thread that a handoff made. */
+  client: 'terminal' | 'exec' | 'app' | 'packedin' | 'subagent';
+  /** For a subagent, the thread that started it. */
+  parentThreadId?: string;
+  forkedFromId?: string;
+  /** A paginated thread that was forked or reverted continues another file, named by its rollout id. */
+  historyBase?: { rolloutId: string; endOrdinal?: number; endByte?: number };
+}
+
+export interface SessionSummary extends SessionMeta {
+  modifiedMs: number;
+  bytes: number;
+  archived: boolean;
+}
+
+/** What the end of a rollout says. Null is unknown. */
+export interface SessionStatus {
+  threadId: string;
+  usedTokens: number | null;
+  windowTokens: number | null;
+  /** The figure that Codex's own terminal shows. */
+  percentLeft: number | null;
+  /** An estimate: Codex compacts at 90% of the model's full window unless it is configured otherwise. */
+  tokensBeforeCompaction: number | null;
+  /** A turn has started and not ended. A killed turn looks the same. */
+  turnInFlight: boolean;
+  /** The highest share of any of the account's rate limits that is used, in percent. */
+  rateLimitPercent: number | null;
+}
+
+/** The thread's latest settings, in the rollout's own terms. */
+export interface ThreadSettings {
+  cwd?: string;
+  provider?: string;
+  model?: string;
+  effort?: string;
+  /** A name such as `on-request`, or an object for a granular policy. */
+  approvalPolicy?: unknown;
+  approvalsReviewer?: string;
+  sandbox?: {
+    /** `read-only`, `workspace-write`, `danger-full-access` or `external-sandbox`. */
+    mode: string;
+    writableRoots: string[];
+    networkAccess: boolean;
+    excludeTmpdir: boolean;
+    excludeSlashTmp: boolean;
+    /** The permission profile has rules that no sandbox mode expresses, such as paths that may not be read. */
+    hasFinerRules: boolean;
+  };
+  /** `default` or `plan`. */
+  collaborationMode?: string;
+}
+
+/** Codex's own count for one request to the model. */
+export interface UsageSample {
+  address: Address;
+  time?: string;
+  /** How many of the session's events came before it. */
+  eventCount: number;
+  usedTokens: number;
+  inputTokens: number;
+  cachedTokens: number;
+  /** Includes the reasoning tokens. */
+  outputTokens: number;
+  reasoningTokens: number;
+  windowTokens?: number;
+  /** Part of the history that a fork took over from its parent, so it was not spent by this thread. */
+  inherited: boolean;
+}
+
+/** A rollout file, with the letter that its addresses start with. */
+export interface RolloutFile {
+  letter: string;
+  path: string;
+  threadId: string;
+  /** How many lines were read. */
+  lines: number;
+}
+
+export interface Session {
+  meta: SessionMeta;
+  settings: ThreadSettings;
+  files: RolloutFile[];
+  /** The whole history in order, from before compactions too, without the turns that were undone. */
+  events: SessionEvent[];
+  usage: UsageSample[];
+  windowTokens: number | undefined;
+  turnInFlight: boolean;
+  /** Subagents that were started and have neither reported nor been closed. */
+  runningSubagents: number;
+  secretsMasked: number;
+  /** One sentence for each kind of record that was passed over, with its count and first line. */
+  problems: string[];
+}

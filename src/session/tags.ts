@@ -1,0 +1,34 @@
+// How PackedIn marks what it sends to a thread, so that none of it is later read as history or as the user's words.
+// Rollouts keep these marks for ever: add to them, and never change one.
+
+/** The tool in whose name the state and the pages are injected. */
+export const CONTEXT_TOOL = 'packedin_context';
+
+/** Starts every prompt of ours. Codex's picker shows the first prompt, so this one is readable. */
+export const PROMPT_TAG = '[PackedIn] ';
+
+/** Starts a user message that quotes evidence, for providers that refuse injected tool calls. */
+export const EVIDENCE_TAG = '<packedin-evidence>';
+
+export interface HandoffOrigin {
+  packId: string;
+  sourceThreadId: string;
+  /** How many lines of the source's rollout the pack covers. */
+  sourceLines: number;
+  /** How many rollout files the chain had before this thread, which fixes the letter of this thread's addresses. */
+  earlierFiles: number;
+}
+
+const HANDOFF_TAG = /^<packedin-handoff pack="([\w-]+)" thread="([\w-]+)" lines="(\d+)" files="(\d{1,6})">/;
+
+/** Starts the one user message of a handoff. */
+export function handoffTag(origin: HandoffOrigin): string {
+  const { packId, sourceThreadId, sourceLines, earlierFiles } = origin;
+  return `<packedin-handoff pack="${packId}" thread="${sourceThreadId}" lines="${sourceLines}" files="${earlierFiles}">`;
+}
+
+export function parseHandoffTag(text: string): HandoffOrigin | undefined {
+  const [, packId, sourceThreadId, lines, files] = HANDOFF_TAG.exec(text) ?? [];
+  if (!packId || !sourceThreadId) return undefined;
+  return { packId, sourceThreadId, sourceLines: Number(lines), earlierFiles: Number(files) };
+}

@@ -1,0 +1,44 @@
+import { execFile } from 'node:child_process';
+import path from 'node:path';
+import { promisify } from 'node:util';
+
+const GIT_TIMEOUT_MS = 10_000;
+const LARGEST_OUTPUT = 64 * 1024 * 1024;
+
+export interface GitState {
+  root: string;
+  /** Undefined on a detached HEAD. */
+  branch?: string;
+  /** Undefined before the first commit. */
+  head?: string;
+  /** Paths from `root`, with git's two-letter status. */
+  dirtyFiles: { path: string; status: string }[];
+}
+
+/** Git's output, or undefined where there is no git, no repository or no answer. It never writes to the repository. */
+export async function runGit(directory: string, args: string[]): Promise<string | undefined> {
+  // A repository's own configuration could otherwise name a file monitor for git to run.
+  const safeArgs = ['--no-optional-locks', '-c', 'core.fsmonitor=false', '-C', directory, ...args];
+  const options = { timeout: GIT_TIMEOUT_MS, maxBuffer: LARGEST_OUTPUT, windowsHide: true };
+  return promisify(execFile)('git', safeArgs, options).then(
+    ({ stdout }) => stdout,
+    () => undefined,
+  );
+}
+
+export async function readGitState(directory: string): Promise<GitState | undefined> {
+  const [root, branch, head, status] = await Promise.all([
+    runGit(directory, ['rev-parse', '--show-toplevel']),
+    runGit(directory, ['symbolic-ref', '--quiet', '--short', 'HEAD']),
+    runGit(directory, ['rev-parse', '--quiet', '--verify', 'HEAD']),
+    runGit(directory, ['status', '--porcelain', '-z', '--no-renames']),
+  ]);
+  if (root === undefined || status === undefined) return undefined;
+  const entries = status.split('\0').filter(Boolean);
+  return {
+    root: path.resolve(root.trim()),
+    branch: branch?.trim(),
+    head: head?.trim(),
+    dirtyFiles: entries.map((entry) => ({ path: entry.slice(3), status: entry.slice(0, 2).trim() })),
+  };
+}
