@@ -1,0 +1,123 @@
+import fs from 'node:fs/promises';
+import os from 'node:os';
+import path from 'node:path';
+import { PackedInError } from '../support/errors';
+import { listFolder } from '../support/files';
+
+/** How to start Codex with no shell: `program`, then `args`, then Codex's own arguments. */
+export interface CodexProgram {
+  program: string;
+  args: string[];
+  /** Variables to add to the environment. */
+  env: Record<string, string>;
+  /** The file that was found, which may be a shim for `program`. */
+  path: string;
+  foundIn: 'setting' | 'PACKEDIN_CODEX' | 'PATH' | 'extension';
+}
+
+/** The parts of the machine that decide where Codex is. */
+interface Machine {
+  platform: NodeJS.Platform;
+  arch: string;
+  home: string;
+  env: NodeJS.ProcessEnv;
+}
+
+const WINDOWS_SUFFIXES = ['.exe', '.cmd', '.bat'];
+const EDITOR_FOLDERS = ['.vscode', '.vscode-server', '.vscode-insiders', '.cursor', '.cursor-server', '.windsurf'];
+const EXTENSION_PREFIX = 'openai.chatgpt-';
+const SYSTEM_NAMES: Partial<Record<NodeJS.Platform, string>> = { darwin: 'macos', win32: 'windows' };
+
+/** Finds Codex by the setting, then PACKEDIN_CODEX, then PATH, then the copy in OpenAI's editor extension. */
+export async function locateCodex(setting?: string, machine: Machine = thisMachine()): Promise<CodexProgram> {
+  if (setting?.trim()) return locateNamed(setting.trim(), 'setting', machine);
+  const variable = machine.env.PACKEDIN_CODEX?.trim();
+  if (variable) return locateNamed(variable, 'PACKEDIN_CODEX', machine);
+  const onPath = await findOnPath('codex', machine);
+  if (onPath) return { ...(await launcherFor(onPath, machine)), path: onPath, foundIn: 'PATH' };
+  const bundled = await findInExtensions(machine);
+  if (bundled) return { program: bundled, args: [], env: {}, path: bundled, foundIn: 'extension' };
+  throw new PackedInError(
+    'Codex was not found on PATH or in the Codex editor extension.',
+    'Install it with "npm install -g @openai/codex", or name it in PACKEDIN_CODEX or the setting packedin.codexPath.',
+  );
+}
+
+function thisMachine(): Machine {
+  return { platform: process.platform, arch: process.arch, home: os.homedir(), env: process.env };
+}
+
+/** A program that the user named must exist: falling back would run a Codex that they did not choose. */
+async function locateNamed(name: string, foundIn: CodexProgram['foundIn'], machine: Machine): Promise<CodexProgram> {
+  const expanded = name.replace(/^"(.*)"$/, '$1').replace(/^~(?=[\\/])/, () => machine.home);
+  const file = /[\\/]/.test(expanded)
+    ? await firstFile(spellings(path.resolve(expanded), machine))
+    : await findOnPath(expanded, machine);
+  if (file) return { ...(await launcherFor(file, machine)), path: file, foundIn };
+  const origin = foundIn === 'setting' ? 'the setting packedin.codexPath' : foundIn;
+  throw new PackedInError(
+    `Codex was not found at "${name}", which ${origin} names.`,
+    'Give the path of the Codex program, with no arguments, or clear it to search PATH.',
+  );
+}
+
+/** Relative entries of PATH are passed over, so that a project cannot supply its own `codex`. */
+async function findOnPath(name: string, machine: Machine): Promise<string | undefined> {
+  const entries = (machine.env.PATH ?? machine.env.Path ?? '').split(machine.platform === 'win32' ? ';' : ':');
+  const folders = entries.map((entry) => entry.replace(/^"(.*)"$/, '$1')).filter((entry) => path.isAbsolute(entry));
+  const candidates = folders.flatMap((folder) => spellings(path.join(folder, name), machine));
+  return firstFile(candidates, machine.platform !== 'win32');
+}
+
+/** On Windows npm also writes a `codex` with no suffix, which is a script for Git Bash and cannot be started. */
+function spellings(file: string, machine: Machine): string[] {
+  if (machine.platform !== 'win32' || /\.(exe|cmd|bat|[cm]?js)$/i.test(file)) return [file];
+  return WINDOWS_SUFFIXES.map((suffix) => file.replace(/\.ps1$/i, '') + suffix);
+}
+
+async function firstFile(candidates: string[], mustBeExecutable = false): Promise<string | undefined> {
+  for (const candidate of candidates) {
+    const stats = await fs.stat(candidate).catch(() => undefined);
+    if (stats?.isFile() && (!mustBeExecutable || (stats.mode & 0o111) !== 0)) return candidate;
+  }
+  return undefined;
+}
+
+async function launcherFor(file: string, machine: Machine): Promise<Pick<CodexProgram, 'program' | 'args' | 'env'>> {
+  const target = /\.(cmd|bat)$/i.test(file) ? await shimTarget(file) : await fs.realpath(file);
+  // Version managers link many names to one program, so a link is started by its own name.
+  if (!/\.[cm]?js$/i.test(target)) return { program: /\.exe$/i.test(target) ? target : file, args: [], env: {} };
+  if (!process.versions.electron) return { program: process.execPath, args: [target], env: {} };
+  // A real Node is preferred because ELECTRON_RUN_AS_NODE would reach every command that the agent runs.
+  const node = await findOnPath('node', machine);
+  if (node && !/\.(cmd|bat)$/i.test(node)) return { program: node, args: [target], env: {} };
+  return { program: process.execPath, args: [target], env: { ELECTRON_RUN_AS_NODE: '1' } };
+}
+
+/** Only cmd.exe can run a batch file, and it reinterprets arguments. So the file that the shim names is run instead. */
+async function shimTarget(shim: string): Promise<string> {
+  const named = (await fs.readFile(shim, 'utf8')).matchAll(/"(%~dp0|%dp0%)?([^"%\r\n]+\.(?:[cm]?js|exe))"/gi);
+  const targets = [...named]
+    .map(([, shimFolder, name = '']) => path.join(shimFolder ? path.dirname(shim) : '', ...name.split('\\')))
+    .filter((target) => path.isAbsolute(target) && path.basename(target).toLowerCase() !== 'node.exe');
+  const target = await firstFile(targets);
+  if (target) return target;
+  throw new PackedInError(
+    `${shim} is a batch file, and the program that it starts was not found.`,
+    'Name codex.exe or codex.js in PACKEDIN_CODEX or the setting packedin.codexPath.',
+  );
+}
+
+async function findInExtensions({ platform, arch, home, env }: Machine): Promise<string | undefined> {
+  const target = `${SYSTEM_NAMES[platform] ?? platform}-${arch === 'arm64' ? 'aarch64' : 'x86_64'}`;
+  const roots = EDITOR_FOLDERS.map((editor) => path.join(home, editor, 'extensions'));
+  if (env.VSCODE_EXTENSIONS) roots.push(env.VSCODE_EXTENSIONS);
+  const copies: { name: string; file: string }[] = [];
+  for (const root of roots) {
+    const names = (await listFolder(root).catch(() => [])).filter((name) => name.startsWith(EXTENSION_PREFIX));
+    const program = platform === 'win32' ? 'codex.exe' : 'codex';
+    copies.push(...names.map((name) => ({ name, file: path.join(root, name, 'bin', target, program) })));
+  }
+  copies.sort((one, other) => other.name.localeCompare(one.name, 'en', { numeric: true }));
+  return firstFile(copies.map(({ file }) => file));
+}

@@ -1,0 +1,66 @@
+// A stand-in for OpenAI's Responses API, on loopback. Codex is real in the tests, and only this server is not.
+import { once } from 'node:events';
+import http from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { json } from 'node:stream/consumers';
+import { describeRequest, type ModelRequest } from './stand-in-request';
+import { type Reply, sendReply } from './stand-in-reply';
+
+type Handler = (request: ModelRequest) => Reply | undefined | Promise<Reply | undefined>;
+
+export type StandIn = Awaited<ReturnType<typeof startStandIn>>;
+
+/**
+ * A request is answered by the newest handler that gives a reply, then by the script (ordinary turns only), and
+ * otherwise with a plain default.
+ */
+export async function startStandIn() {
+  const requests: ModelRequest[] = [];
+  const script: Reply[] = [];
+  const handlers: Handler[] = [];
+
+  async function replyTo(request: ModelRequest): Promise<Reply> {
+    for (const handler of [...handlers]) {
+      const reply = await handler(request);
+      if (reply) return reply;
+    }
+    return (request.kind === 'turn' ? script.shift() : undefined) ?? defaultReply(request);
+  }
+
+  const server = http.createServer(async (incoming, response) => {
+    if (incoming.method !== 'POST' || !incoming.url?.endsWith('/responses')) return void response.writeHead(404).end();
+    // Codex may be killed while it sends.
+    const body = await json(incoming).catch(() => undefined);
+    if (!body) return void response.destroy();
+    const request = describeRequest(body);
+    requests.push(request);
+    server.emit('recorded');
+    sendReply(response, request, await replyTo(request));
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+
+  return {
+    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    requests,
+    /** Queues one reply for each coming request of an ordinary turn. */
+    script: (...replies: Reply[]) => void script.push(...replies),
+    handle: (handler: Handler) => void handlers.unshift(handler),
+    /** Forgets the requests, the script and the handlers. */
+    reset: () => [requests, script, handlers].forEach((list) => list.splice(0)),
+    /** The first request, past or coming, that matches. */
+    async waitForRequest(matches: (request: ModelRequest) => boolean) {
+      const signal = AbortSignal.timeout(100_000);
+      while (!requests.some(matches)) await once(server, 'recorded', { signal });
+      return requests.find(matches)!;
+    },
+    async stop() {
+      server.closeAllConnections();
+      await once(server.close(), 'close');
+    },
+  };
+}
+
+function defaultReply(request: ModelRequest): Reply {
+  if (request.kind === 'remote-compaction') return { items: [{ type: 'compaction', encrypted_content: 'c2VhbGVk' }] };
+  return { text: request.kind === 'local-compaction' ? 'The work so far, in brief.' : 'Done.' };
+}
