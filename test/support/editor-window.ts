@@ -1,0 +1,206 @@
+import assert from 'node:assert/strict';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Page } from 'playwright-core';
+import { eventually, eventuallyShows, PATIENCE_MS } from './eventually';
+
+const SCREENSHOTS = path.resolve(__dirname, '../../test-results');
+
+/**
+ * What a person can do and see in one window. Each step waits for what it needs. Where a step takes text, a string
+ * matches any part of it, and a regular expression works too.
+ */
+export class EditorWindow {
+  /** For whatever the steps do not cover. */
+  page: Page;
+
+  async attach(page) {
+    this.page = page;
+    page.setDefaultTimeout(PATIENCE_MS);
+    await page
+      .locator('.activitybar [aria-label^="PackedIn"]')
+      .first()
+      .waitFor({ timeout: 3 * PATIENCE_MS });
+    return this;
+  }
+
+  close() {
+    return this.page.close();
+  }
+
+  /** Runs a command by its whole title in the palette, such as "PackedIn: Doctor". */
+  async runCommand(title) {
+    const row = this.quickPickRows().filter({ has: this.page.getByText(title, { exact: true }) });
+    // The palette does not refresh while it is open, and a command appears only once its extension is known.
+    await eventually(async () => {
+      // A key pressed inside a webview or a terminal may never reach the workbench.
+      await this.page.locator('.part.statusbar').focus();
+      await this.page.keyboard.press('F1');
+      await this.quickInput().locator('.quick-input-box input').fill(`>${title}`, { timeout: 5000 });
+      await row.first().waitFor({ timeout: 5000 });
+    });
+    await row.first().click();
+  }
+
+  /** The open quick pick or input box. */
+  quickInput() {
+    return this.page.locator('.quick-input-widget:visible');
+  }
+
+  quickPickRows() {
+    return this.quickInput().locator('.quick-input-list .monaco-list-row');
+  }
+
+  /** Chooses a row of the open quick pick. */
+  async pick(label) {
+    await this.quickPickRows().filter({ hasText: label }).first().click();
+  }
+
+  /** Waits for the input box whose title, prompt or placeholder has `question`, types `text` and presses Enter. */
+  async answer(question, text) {
+    const input = this.quickInput().locator('.quick-input-box input');
+    const shown = async () => `${await this.quickInput().innerText()}\n${await input.getAttribute('placeholder')}`;
+    await eventuallyShows(shown, question);
+    await input.fill(text);
+    await input.press('Enter');
+  }
+
+  /** Waits for a notification and gives its message. */
+  notification(text) {
+    return this.toast(text).locator('.notification-list-item-message').innerText();
+  }
+
+  /** The messages of the notifications that are on screen now. */
+  notifications() {
+    return this.page.locator('.notification-toast .notification-list-item-message').allInnerTexts();
+  }
+
+  async clickNotification(text, button) {
+    await this.toast(text).getByRole('button', { name: button, exact: true }).click();
+  }
+
+  clearNotifications() {
+    return this.runCommand('Notifications: Clear All Notifications');
+  }
+
+  /** Clicks a button of a modal dialog, and gives the dialog's text. */
+  async answerDialog(text, button) {
+    const dialog = this.page.locator('.monaco-dialog-box').filter({ hasText: text });
+    const shown = await dialog.innerText();
+    await dialog.getByRole('button', { name: button, exact: true }).click();
+    return shown;
+  }
+
+  /** Waits for an item of the status bar and gives it. */
+  statusItem(text) {
+    return visible(this.page.locator('.statusbar-item').filter({ hasText: text }));
+  }
+
+  /** The text of the tooltip of a status item or a tree row. */
+  async tooltip(element) {
+    const hover = this.page.locator('.monaco-hover:visible').last();
+    const text = await eventually(async () => {
+      await this.page.mouse.move(640, 200);
+      await element.hover();
+      return hover.innerText({ timeout: 5000 });
+    });
+    await this.page.mouse.move(640, 200);
+    return text;
+  }
+
+  /** Shows PackedIn's side bar. */
+  async openSideBar() {
+    const tab = this.page.locator('.activitybar .action-item').filter({ has: this.page.getByLabel(/^PackedIn/) });
+    if (!(await tab.getAttribute('class')).includes('checked')) await tab.click();
+  }
+
+  /** A view of the side bar by its title, for its welcome content and its title's buttons. */
+  view(title) {
+    const header = this.page.locator('.pane-header .title', { hasText: title });
+    return this.page.locator('.sidebar .pane').filter({ has: header });
+  }
+
+  /** Waits for a row of a tree in the side bar and gives it. */
+  treeRow(text) {
+    return visible(this.page.locator('.sidebar .monaco-list-row').filter({ hasText: text }));
+  }
+
+  /** The text of the tree rows that are on screen now, from the top. */
+  treeRows() {
+    return this.page
+      .locator('.sidebar .monaco-list-row')
+      .evaluateAll((rows) =>
+        rows
+          .sort((first, second) => first.getBoundingClientRect().top - second.getBoundingClientRect().top)
+          .map((row) => row.textContent),
+      );
+  }
+
+  /** Chooses an entry of a tree row's context menu. */
+  async chooseFromMenu(rowText, entry) {
+    await (await this.treeRow(rowText)).click({ button: 'right' });
+    // A menu ignores the mouse for a moment after it opens, but not the keyboard.
+    await this.page.getByRole('menuitem', { name: entry }).first().hover();
+    await this.page.keyboard.press('Enter');
+  }
+
+  /** Waits for the visible webview in which `selector` matches, and gives its frame. */
+  webview(selector = 'body') {
+    return eventually(async () => {
+      for (const outer of await this.page.locator('iframe.webview.ready:visible').elementHandles()) {
+        const inner = await (await outer.contentFrame()).$('#active-frame');
+        const frame = await inner?.contentFrame();
+        if (await frame?.locator(selector).count()) return frame;
+      }
+      return assert.fail(`No webview shows ${selector}.`);
+    });
+  }
+
+  /** Waits until the part of the active text editor that is on screen has `expected`, and gives that text. */
+  editorText(expected) {
+    return this.shownLines('.editor-group-container.active .editor-instance .view-line', expected);
+  }
+
+  /** Waits until the visible terminal shows `expected`, and gives its screen. */
+  terminalText(expected) {
+    return this.shownLines('.terminal-wrapper.active .xterm-rows > div', expected);
+  }
+
+  /** Types a line into the visible terminal. */
+  async typeInTerminal(text, { enter = true } = {}) {
+    await this.page.locator('.terminal-wrapper.active .xterm-helper-textarea').focus();
+    await this.page.keyboard.type(text);
+    await this.terminalText(text.slice(-20));
+    if (!enter) return;
+    // Codex takes an Enter that follows typing within a tenth of a second for part of a paste.
+    await sleep(400);
+    await this.page.keyboard.press('Enter');
+  }
+
+  /** Saves the window, or one element of it, in test-results/, and gives the file's path. */
+  async screenshot(name, element = this.page) {
+    const file = path.join(SCREENSHOTS, `${name.replace(/\W+/g, '-').slice(0, 100)}.png`);
+    await element.screenshot({ path: file });
+    return file;
+  }
+
+  private toast(text) {
+    return this.page.locator('.notification-toast').filter({ hasText: text }).first();
+  }
+
+  private shownLines(selector, expected) {
+    const read = () =>
+      this.page.locator(selector).evaluateAll((lines) =>
+        lines
+          .sort((first, second) => first.getBoundingClientRect().top - second.getBoundingClientRect().top)
+          .map((line) => line.textContent.replaceAll('\u00A0', ' ').trimEnd())
+          .join('\n'),
+      );
+    return eventuallyShows(read, expected);
+  }
+}
+
+async function visible(locator) {
+  await locator.first().waitFor();
+  return locator.first();
+}
