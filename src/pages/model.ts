@@ -4,6 +4,12 @@ export type Density = (typeof DENSITIES)[number];
 
 export type ImageDensity = Exclude<Density, 'text'>;
 
+export interface RenderOptions {
+  density: ImageDensity;
+  /** Adds a seal to each page and 16 probes in all, which a model reads back to show that it sees the pages. */
+  proof: boolean;
+}
+
 /** Text to draw, from one event. It is shown as `@a412 out: text`. */
 export interface Passage {
   /** Absent when plain text is rendered. */

@@ -1,0 +1,63 @@
+import { Galley } from './galley';
+import { MARKS } from './marks';
+import type { Passage, Probe } from './model';
+import type { Typeface } from './typeface';
+
+/** All the passages as one galley, with the probes between their lines. */
+export interface Composition {
+  galley: Galley;
+  /** In order, and covering the whole galley. */
+  parts: Part[];
+}
+
+/** The glyphs [start, end): a probe, or a passage as far as the next probe. */
+export interface Part {
+  start: number;
+  end: number;
+  passage?: Passage;
+  probe?: Probe;
+}
+
+/** Steps of the golden ratio never fall into rhythm with the pages, so the probes land at all heights. */
+const STAGGER = 0.618;
+
+export function compose(passages: Passage[], probes: Probe[], typeface: Typeface): Composition {
+  const galley = new Galley(typeface);
+  const parts: Part[] = [];
+  const addPart = (content: Pick<Part, 'passage' | 'probe'>) =>
+    parts.push({ start: parts.at(-1)?.end ?? 0, end: galley.length, ...content });
+
+  const texts = passages.map(passageText);
+  const total = texts.reduce((sum, text) => sum + text.length, 0);
+  const waiting = probes.map((probe, index) => ({
+    probe,
+    position: Math.floor((total * (index + (((index + 1) * STAGGER) % 1))) / probes.length),
+  }));
+
+  let textStart = 0;
+  for (const [index, passage] of passages.entries()) {
+    const text = texts[index] ?? '';
+    if (passage.address) galley.addOwn(MARKS.passage);
+    for (let start = 0; start < text.length;) {
+      const due = (waiting[0]?.position ?? Infinity) - textStart;
+      const end = due < text.length ? text.indexOf('\n', due) + 1 : text.length;
+      galley.addText(text.slice(start, end));
+      addPart({ passage });
+      for (let next = waiting[0]; next && next.position < textStart + end; next = waiting[0]) {
+        galley.addOwn(`${MARKS.probe}${next.probe.label}=${next.probe.value}${MARKS.lineEnd}`);
+        addPart({ probe: next.probe });
+        waiting.shift();
+      }
+      start = end;
+    }
+    textStart += text.length;
+  }
+  return { galley, parts };
+}
+
+/** A passage with its label and a final line end, as it stands in a twin. */
+function passageText({ address, label, text }: Passage): string {
+  const heading = [address && `@${address}`, label].filter(Boolean).join(' ');
+  const whole = (heading ? `${heading}: ${text}` : text).replaceAll('\r\n', '\n');
+  return whole === '' || whole.endsWith('\n') ? whole : `${whole}\n`;
+}

@@ -1,0 +1,91 @@
+import { compose, type Composition, type Part } from './compose';
+import { PAGE_SIDE, pageTokens, PATCH_SIDE } from './cost';
+import { Galley } from './galley';
+import { MARKS } from './marks';
+import type { Passage, RenderOptions } from './model';
+import { proofFor } from './proof';
+import { fillRows, type Row } from './rows';
+import { typefaceFor } from './typeface';
+
+export interface Layout extends Composition {
+  sheets: Sheet[];
+}
+
+/** A page before it is drawn. */
+export interface Sheet {
+  width: number;
+  height: number;
+  seal: string;
+  header: Row[];
+  body: Row[];
+  /** The glyphs [start, end) of the composition. */
+  start: number;
+  end: number;
+}
+
+const LEGEND = `${MARKS.lineEnd} line end, ${MARKS.blankLine} and blank line, ${MARKS.fourSpaces} 4 spaces, ${MARKS.twoSpaces} 2, ${MARKS.tab} tab, ${MARKS.shortened} long rule`;
+const EVENT_LEGEND = `${MARKS.passage}@address kind: starts an event, [= address] repeats text shown there, [… ] left out`;
+
+/** A page ends with a whole line, unless that would leave more than this many rows empty. */
+const MOST_ROWS_GIVEN_UP = 2;
+/** A last page of a few rows is tried at these widths too, where less of its last patches is empty. */
+const NARROW_WIDTHS = [1024, 512];
+const LINE_ENDS = [MARKS.lineEnd, MARKS.blankLine].map((mark) => mark.charCodeAt(0));
+
+export function layOut(passages: Passage[], options: RenderOptions): Layout {
+  const typeface = typefaceFor(options.density);
+  const proof = options.proof ? proofFor(passages, options.density) : undefined;
+  const { galley, parts } = compose(passages, proof?.probes ?? [], typeface);
+  const legend = passages.some((passage) => passage.address) ? `${LEGEND}, ${EVENT_LEGEND}` : LEGEND;
+
+  const sheets: Sheet[] = [];
+  for (let start = 0; start < galley.length; start = sheets.at(-1)?.end ?? galley.length) {
+    const number = sheets.length + 1;
+    const seal = proof?.seal(number) ?? '';
+    const header = new Galley(typeface).addOwn(`Page ${number}. ${seal && `Seal: ${seal}. `}${legend}`);
+    const continued = continuedAddress(galley, parts, start);
+    if (continued) header.addText(`. Continues @${continued}`);
+    header.addOwn(` ${MARKS.headerEnd}`);
+    sheets.push({ ...cheapestSheet(header, galley, start), seal });
+  }
+  return { galley, parts, sheets };
+}
+
+/** The address of the passage that a page starts in the middle of. */
+function continuedAddress(galley: Galley, parts: Part[], start: number): string | undefined {
+  const next = parts.find((part) => part.passage && part.end > start);
+  const opensPassage = galley.codes[Math.max(start, next?.start ?? 0)] === MARKS.passage.charCodeAt(0);
+  return opensPassage ? undefined : next?.passage?.address;
+}
+
+function cheapestSheet(header: Galley, galley: Galley, start: number): Omit<Sheet, 'seal'> {
+  let best = fillSheet(header, galley, start, PAGE_SIDE);
+  for (const width of NARROW_WIDTHS) {
+    if (best.end < galley.length || best.height > width / 2) break;
+    const narrower = fillSheet(header, galley, start, width);
+    if (pageTokens(width, narrower.height) <= pageTokens(best.width, best.height)) best = narrower;
+  }
+  return best;
+}
+
+function fillSheet(headerGalley: Galley, galley: Galley, start: number, width: number): Omit<Sheet, 'seal'> {
+  const header = fillRows(headerGalley, 0, { x: 0, y: 0, width, height: PAGE_SIDE });
+  // The body starts in the header's last row, since a row of its own would cost the page 0.8%.
+  const shared = header.at(-1);
+  const x = headerGalley.width(shared?.start);
+  const body = endWithWholeLine(fillRows(galley, start, { x, y: shared?.y ?? 0, width, height: PAGE_SIDE }));
+  if (shared && body[0]) shared.height = body[0].height;
+
+  const last = body.at(-1);
+  if (!last) throw new Error('The header left no room on the page.');
+  const height = Math.ceil((last.y + last.height) / PATCH_SIDE) * PATCH_SIDE;
+  return { width, height, header, body, start, end: last.end };
+}
+
+function endWithWholeLine(rows: Row[]): Row[] {
+  for (const row of rows.slice(-MOST_ROWS_GIVEN_UP).reverse()) {
+    const lineEnd = row.galley.codes.subarray(row.start, row.end).findLastIndex((code) => LINE_ENDS.includes(code));
+    if (lineEnd >= 0) return [...rows.slice(0, rows.indexOf(row)), { ...row, end: row.start + lineEnd + 1 }];
+  }
+  return rows;
+}
