@@ -1,0 +1,96 @@
+import fs from 'node:fs/promises';
+import { describeError } from '../../support/errors';
+import { asRecord } from '../../support/json';
+import { codexPath } from '../../support/locations';
+import { checkChange, readConfigFile, writeChange, type FileChange } from './config-file';
+import { findOurHooks, HOOK_EVENTS, withHooks, withoutHooks, type HookEntry } from './hook-entries';
+import { hookCommand, installLauncher, launcherIsInstalled, launcherPath } from './launcher';
+import { parseConfig, serverIn, withoutServer, withServer } from './server-entry';
+
+export const TRUST_NOTICE =
+  'Codex skips new hooks until you trust them. Start Codex in a terminal and accept its prompt to review the hooks, ' +
+  'or type /hooks there. PackedIn never answers that prompt for you. Sessions that are running need a restart.';
+
+const CONNECT_REMEDY = 'Run "PackedIn: Connect to Codex" or `packedin setup`.';
+
+export interface SetupPlan {
+  remove: boolean;
+  /** Only the files that would differ. */
+  changes: FileChange[];
+}
+
+/** Works out what connecting, or removing, would change. It writes nothing, and throws if a file is broken. */
+export async function planSetup({ remove }: { remove: boolean }): Promise<SetupPlan> {
+  // Codex starts a server with next to no environment, so it must be told where the sessions are.
+  const server = { command: launcherPath(), args: ['mcp'], env: { CODEX_HOME: codexPath() } };
+  const changes = [
+    await planChange('config.toml', (file, text) =>
+      remove ? withoutServer(file, text) : withServer(file, text, server),
+    ),
+    await planChange('hooks.json', (file, text) =>
+      remove ? withoutHooks(file, text) : withHooks(file, text, hookCommand()),
+    ),
+  ];
+  return { remove, changes: changes.filter(({ before, after }) => before !== after) };
+}
+
+async function planChange(name: string, edit: (file: string, text: string) => string): Promise<FileChange> {
+  const path = codexPath(name);
+  const before = await readConfigFile(path);
+  return { path, before, after: edit(path, before) };
+}
+
+/** Removing leaves the launcher in the store, because running sessions and other Codex homes still call it. */
+export async function applySetup({ remove, changes }: SetupPlan): Promise<void> {
+  if (!remove) await installLauncher();
+  for (const change of changes) await checkChange(change);
+  for (const change of changes) await writeChange(change);
+}
+
+export interface Connection {
+  /** `untrusted`: all is registered, and Codex has no record that the user trusted the hooks. */
+  state: 'connected' | 'untrusted' | 'incomplete' | 'disconnected' | 'broken';
+  summary: string;
+  remedy?: string;
+}
+
+/** Whether Codex will start the server and run the hooks. It only reads, and never throws. */
+export async function readConnection(): Promise<Connection> {
+  try {
+    return await inspectConnection();
+  } catch (error) {
+    return { state: 'broken', summary: 'The connection could not be checked.', remedy: describeError(error) };
+  }
+}
+
+async function inspectConnection(): Promise<Connection> {
+  const [configFile, hooksFile] = [codexPath('config.toml'), codexPath('hooks.json')];
+  const config = parseConfig(configFile, await readConfigFile(configFile));
+  const hooks = findOurHooks(hooksFile, await readConfigFile(hooksFile));
+  const server = serverIn(config);
+  const incomplete = (summary: string, remedy = CONNECT_REMEDY) => ({ state: 'incomplete' as const, summary, remedy });
+  if (!server && hooks.length === 0) {
+    return { state: 'disconnected', summary: 'PackedIn is not connected to Codex.', remedy: CONNECT_REMEDY };
+  }
+  if ((await planSetup({ remove: false })).changes.length > 0) {
+    return incomplete('The MCP server or a hook is missing or out of date.');
+  }
+  if (!(await launcherIsInstalled())) return incomplete(`The program behind ${launcherPath()} is missing.`);
+  if (server?.enabled === false || asRecord(config.features).hooks === false) {
+    const what = server?.enabled === false ? "PackedIn's MCP server" : 'hooks';
+    return incomplete(`${configFile} switches ${what} off.`, 'Remove that line.');
+  }
+  const spellings = [hooksFile, await fs.realpath(hooksFile)];
+  const trust = asRecord(asRecord(config.hooks).state);
+  const isTrusted = (hook: HookEntry) =>
+    spellings
+      .map((file) => asRecord(trust[trustKey(file, hook)]))
+      .some((it) => it.trusted_hash && it.enabled !== false);
+  return hooks.filter(({ event }) => event in HOOK_EVENTS).every(isTrusted)
+    ? { state: 'connected', summary: 'The MCP server and the hooks are registered, and the hooks are trusted.' }
+    : { state: 'untrusted', summary: 'Connected, but not every hook is trusted and on.', remedy: TRUST_NOTICE };
+}
+
+function trustKey(file: string, { event, group, position }: HookEntry): string {
+  return `${file}:${event.replace(/\B[A-Z]/g, '_$&').toLowerCase()}:${group}:${position}`;
+}
