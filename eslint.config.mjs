@@ -56,7 +56,7 @@ export default typescript.config(
     },
   },
   {
-    files: ['test/**', 'bench/**', 'scripts/**', '*.mjs'],
+    files: ['{test,bench,scripts}/**/*.{ts,mjs}', '*.mjs'],
     extends: [typescript.configs.recommended],
     languageOptions: { globals: { ...globals.node, ...globals.mocha } },
   },

@@ -2,6 +2,8 @@
 import { installPackages, runNode } from './run.mjs';
 
 installPackages();
+const { installTestTools } = await import('./test-tools.mjs');
+installTestTools();
 runNode('node_modules/prettier/bin/prettier.cjs', '--check', '.');
 runNode('node_modules/eslint/bin/eslint.js', '.');
 runNode('node_modules/typescript/bin/tsc');

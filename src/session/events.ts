@@ -1,3 +1,5 @@
+import type { HandoffOrigin } from './tags';
+
 /**
  * Where an event stands: the letter of a rollout file and the line in it, such as `a412`. The files of a chain of
  * handoffs are lettered in order, so an address means the same in every later pack.
@@ -10,11 +12,14 @@ export interface Source {
   line: number;
 }
 
-interface EventBase {
+export interface Place {
   address: Address;
   source: Source;
   /** ISO 8601. The oldest rollouts have no times. */
   time?: string;
+}
+
+interface EventBase extends Place {
   /** What a person would read: no wrappers, terminal codes, base64 or secrets. */
   text: string;
 }
@@ -50,11 +55,9 @@ export interface TurnEndEvent extends EventBase {
   outcome: 'completed' | 'interrupted' | 'failed';
 }
 
-/** The start of a replacement thread: what came before is in that pack. */
-export interface HandoffEvent extends EventBase {
+/** The start of a replacement thread: what came before is in that pack. Its text is the message that was sent. */
+export interface HandoffEvent extends EventBase, HandoffOrigin {
   kind: 'handoff';
-  packId: string;
-  sourceThreadId: string;
 }
 
 export interface NoteEvent extends EventBase {

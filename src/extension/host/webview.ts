@@ -14,6 +14,8 @@ export interface WebviewPage<Incoming> {
   onReady: () => unknown;
   /** Folders that the page may load images from. */
   imageFolders?: string[];
+  /** The page loads an audio worklet from a blob, since a worklet cannot carry a nonce. */
+  usesWorklet?: boolean;
 }
 
 /** Loads one of our pages under a deny-by-default content policy. The HTML is fixed: data arrives only as messages. */
@@ -25,6 +27,7 @@ export function loadWebview<Incoming>(
   const bundles = vscode.Uri.joinPath(services.context.extensionUri, 'dist', 'webview');
   const asset = (suffix: string) => webview.asWebviewUri(vscode.Uri.joinPath(bundles, page.bundle + suffix)).toString();
   const nonce = crypto.randomUUID();
+  const scripts = `'nonce-${nonce}'${page.usesWorklet ? ' blob:' : ''}`;
   const own = webview.cspSource;
   const imageFolders = (page.imageFolders ?? []).map((folder) => vscode.Uri.file(folder));
   webview.options = { enableScripts: true, enableForms: false, localResourceRoots: [bundles, ...imageFolders] };
@@ -33,7 +36,7 @@ export function loadWebview<Incoming>(
   <head>
     <meta charset="utf-8" />
     <meta http-equiv="Content-Security-Policy"
-      content="default-src 'none'; img-src ${own} data:; font-src ${own}; style-src ${own}; script-src 'nonce-${nonce}'" />
+      content="default-src 'none'; img-src ${own} data:; font-src ${own}; style-src ${own}; script-src ${scripts}" />
     <meta name="viewport" content="width=device-width, initial-scale=1" />
     <link rel="stylesheet" href="${asset('.css')}" />
   </head>
