@@ -53,7 +53,9 @@ function sandboxOfProfile(profile: Payload, cwd: string | undefined): Sandbox | 
 
   const entries = asArray(fileSystem.entries).map(entryOf);
   const writable = entries.filter(({ access }) => access === 'write').map(({ target }) => target);
-  const writesWorkspace = writable.some((target) => target === cwd || target === ':project_roots');
+  const writesWorkspace = writable.some((target) =>
+    [cwd, ':project_roots', ':current_working_directory'].includes(target),
+  );
   const isOrdinary = ({ access, target }: { access: unknown; target: string }) =>
     access === 'write' ? writesWorkspace : access === 'read' && (target === ':root' || ALWAYS_PROTECTED.test(target));
   return {

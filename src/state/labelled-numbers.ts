@@ -1,0 +1,36 @@
+/** A number with a name in front of it, such as `invoice_total: 1,204.50` or `latency_ms=31`. */
+export interface LabelledNumber {
+  label: string;
+  /** A plain decimal, without separators. */
+  value: string;
+  /** Empty where none is written. */
+  unit: string;
+}
+
+const LONGEST_LINE = 1000;
+const UNITS =
+  'USD|EUR|GBP|JPY|CHF|CAD|AUD|CNY|INR|SEK|NOK|DKK|PLN|BRL|MXN|[$€£¥%]|°[CF]|[nµum]?s|secs?|seconds?|mins?|minutes?|h|hours?|days?|[kKMGT]i?[Bb](?:/s|ps)?|B|bytes|[mk]?g|lbs?|oz|[mck]?m|mi|ft|m?[lL]|k?Wh?|[kMG]?Hz|px|rps|qps|fps|cents|tokens|[kKM]';
+const LABELLED = new RegExp(
+  String.raw`(?<![\w./\\$@?&-])([A-Za-z][\w-]{1,39}(?: [a-z]{2,20}(?=:))?)["']?(?:: +|:(?<=":)| ?= ?)["']?(-?)([$€£¥]|(?:USD|EUR|GBP) ?)?(-?)` +
+    String.raw`((?:\d{1,3}(?:,\d{3})+|\d{1,30})(?:\.\d{1,30})?)(?: ?(${UNITS})(?![\w=:/]))?(?![\w(]|[.,:/-]\d| ?[*/+] )`,
+  'g',
+);
+
+/** Numbers that name a thing, where a sum means nothing. */
+const IDENTIFIER =
+  /(?:^|[_ -])(?:u?id|pid|gid|port|line|lines?no|col|column|row|index|idx|version|code|status|exit|errno|year|month|day|date|timestamp|ts|at|number|no|num|page|order|seed|level|priority|offset|seq|step|attempt|pr|issue|zip|phone|mode|key|ref|run|limit|max|min|timeout|expected|received|actual|got|want|error|warning|note|tests?|suites|snapshots)$/;
+
+export function findLabelledNumbers(line: string): LabelledNumber[] {
+  if (line.length > LONGEST_LINE || !/[:=]/.test(line) || looksLikeCode(line)) return [];
+  return [...line.matchAll(LABELLED)].flatMap(([, name = '', signBefore, currency, signAfter, digits = '', suffix]) => {
+    // Of two words, the first is part of the label only if it starts the line: `Invoice total: 5`, but `paid fee: 5`.
+    const label = line.trimStart().startsWith(name) ? name : (name.split(' ').at(-1) ?? name);
+    if (IDENTIFIER.test(label.replace(/(?<=[a-z])(?=[A-Z])/g, '_').toLowerCase()) || /^0\d/.test(digits)) return [];
+    const value = (signBefore || signAfter ? '-' : '') + digits.replaceAll(',', '');
+    return [{ label, value, unit: [currency?.trim(), suffix].filter(Boolean).join(' ') }];
+  });
+}
+
+function looksLikeCode(line: string): boolean {
+  return /^\s*(?:const|let|var|def|func|return|if|for|assert|expect)\b|=>|:=|\w\(.*[=:]|;\s*$/.test(line);
+}

@@ -1,0 +1,90 @@
+// What the agent's commands showed: what is not there, what fails, and how the tests stand.
+import type { Address } from '../session/events';
+import { oneLine } from '../support/text';
+import type { Step } from './steps';
+
+const ERROR_LINE =
+  /(?:\b|[a-z])(?:error|exception|fatal|panic|fail(?:ed|ure)?|denied|cannot|not found|no such|undefined)\b|✗|✖/i;
+const PASSING_LINE = /^\W*(?:ok\b|pass\b|✓|✔)|\b0 (?:fail|error)/i;
+
+export interface Failure {
+  /** The latest time that this command failed. */
+  step: Step;
+  times: number;
+  error: string;
+  /** Where the same command later passed. */
+  passedAt?: Address;
+}
+
+export interface TestCounts {
+  passed: number;
+  failed: number;
+}
+
+/** `grep` and `rg` exit with 1 when nothing matches, and `find` prints nothing. */
+export function isEmptySearch({ purpose, output, exitCode, status, text }: Step): boolean {
+  const ended = status === 'ok' || status === 'unknown' || exitCode === 1;
+  return purpose === 'search' && output?.trim() === '' && ended && !/ -\w*q\b/.test(text);
+}
+
+/** Each command or patch that failed, the latest first. */
+export function deriveFailures(steps: Step[]): Failure[] {
+  const failures = new Map<string, Failure>();
+  for (const step of steps) {
+    const earlier = failures.get(step.text);
+    if (hasFailed(step)) {
+      failures.delete(step.text);
+      failures.set(step.text, { step, times: (earlier?.times ?? 0) + 1, error: errorLine(step.output ?? '') });
+    } else if (earlier && step.status === 'ok') earlier.passedAt ??= step.address;
+  }
+  return [...failures.values()].reverse();
+}
+
+/** The runs of each test command, with the command that ran last first. */
+export function deriveTestRuns(steps: Step[]): Step[][] {
+  const runs = new Map<string, Step[]>();
+  for (const step of steps.filter(({ purpose }) => purpose === 'test')) {
+    const series = runs.get(step.text) ?? [];
+    series.push(step);
+    runs.delete(step.text);
+    runs.set(step.text, series);
+  }
+  return [...runs.values()].reverse();
+}
+
+/** The line that best says why something failed. */
+export function errorLine(output: string): string {
+  const lines = output
+    .split('\n')
+    .map((line) => line.slice(0, 400).trim())
+    .filter(Boolean);
+  const errors = lines.filter((line) => ERROR_LINE.test(line) && !PASSING_LINE.test(line));
+  return oneLine(
+    errors.find((line) => /:\s/.test(line) && !line.startsWith('---')) ?? errors[0] ?? lines.at(-1) ?? '',
+    160,
+  );
+}
+
+/** The counts in a test runner's summary. Summaries of several packages are added. */
+export function testCounts(output: string | undefined): TestCounts | undefined {
+  const lines = (output ?? '')
+    .split('\n')
+    .filter((line) => line.length < 200 && !/Test (?:Suites|Files)|[✓✔]|\(pass\)/.test(line));
+  const sum = (pattern: RegExp) =>
+    lines.reduce((total, line) => total + Number(pattern.exec(line)?.slice(1).find(Boolean) ?? 0), 0);
+  const count = (pattern: RegExp) => lines.filter((line) => pattern.test(line)).length;
+  const failed = sum(
+    /(?<![\w.])(\d+) (?:failed|failing|fail|failures?)\b|^[#ℹ] fail (\d+)|Failed: +(\d+)|\bfailures=(\d+)/,
+  );
+  const passed = sum(/(?<![\w.])(\d+) (?:passed|passing|pass)\b|^[#ℹ] pass (\d+)|Passed: +(\d+)/);
+  const ran = sum(/^Ran (\d+) tests? in |^(\d+) examples?,/);
+  if (passed + failed + ran > 0) return { passed: passed || Math.max(0, ran - failed), failed };
+  const named = { passed: count(/^--- PASS/), failed: count(/^--- FAIL/) };
+  // Go names the tests that pass only when it is asked to.
+  return named.passed > 0 ? named : undefined;
+}
+
+function hasFailed(step: Step): boolean {
+  if (step.status === 'unknown' && step.purpose === 'test') return (testCounts(step.output)?.failed ?? 0) > 0;
+  return step.status === 'failed' && !isEmptySearch(step);
+}
