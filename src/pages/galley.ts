@@ -69,6 +69,7 @@ export class Galley {
     const doubled = text.charCodeAt(index + 1) === code;
     if (code === SPACE) {
       if (!doubled) return this.pushSign(' ', index, 1);
+      if (text.startsWith('        ', index)) return this.pushSign(MARKS.eightSpaces, index, 8);
       if (text.startsWith('    ', index)) return this.pushSign(MARKS.fourSpaces, index, 4);
       return this.pushSign(MARKS.twoSpaces, index, 2);
     }

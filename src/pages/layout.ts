@@ -23,8 +23,20 @@ export interface Sheet {
   end: number;
 }
 
-const LEGEND = `${MARKS.lineEnd} line end, ${MARKS.blankLine} and blank line, ${MARKS.fourSpaces} 4 spaces, ${MARKS.twoSpaces} 2, ${MARKS.tab} tab, ${MARKS.shortened} long rule`;
-const EVENT_LEGEND = `${MARKS.passage}@address kind: starts an event, [= address] repeats text shown there, [… ] left out`;
+const LEGEND = [
+  `${MARKS.lineEnd} line end`,
+  `${MARKS.blankLine} blank line`,
+  `${MARKS.eightSpaces} 8 spaces`,
+  `${MARKS.fourSpaces} 4`,
+  `${MARKS.twoSpaces} 2`,
+  `${MARKS.tab} tab`,
+  `${MARKS.shortened} long rule`,
+];
+const EVENT_LEGEND = [
+  `${MARKS.passage}@address kind: starts an event`,
+  '[= address] repeats text shown there',
+  '[… left out] is in the archive',
+];
 
 /** A page ends with a whole line, unless that would leave more than this many rows empty. */
 const MOST_ROWS_GIVEN_UP = 2;
@@ -36,7 +48,7 @@ export function layOut(passages: Passage[], options: RenderOptions): Layout {
   const typeface = typefaceFor(options.density);
   const proof = options.proof ? proofFor(passages, options.density) : undefined;
   const { galley, parts } = compose(passages, proof?.probes ?? [], typeface);
-  const legend = passages.some((passage) => passage.address) ? `${LEGEND}, ${EVENT_LEGEND}` : LEGEND;
+  const legend = [...LEGEND, ...(passages.some((passage) => passage.address) ? EVENT_LEGEND : [])].join(', ');
 
   const sheets: Sheet[] = [];
   for (let start = 0; start < galley.length; start = sheets.at(-1)?.end ?? galley.length) {

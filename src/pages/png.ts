@@ -4,7 +4,8 @@ import type { Row } from './rows';
 const SIGNATURE = Buffer.from([0x89, 0x50, 0x4e, 0x47, 0x0d, 0x0a, 0x1a, 0x0a]);
 /** One bit a pixel, greyscale, deflate, plain filters, not interlaced. */
 const ONE_BIT_GREY = [1, 0, 0, 0, 0];
-const COMPRESSION = { level: 1 };
+/** The default level takes twice as long, for pages that are 5% smaller. */
+const COMPRESSION = { level: 4, memLevel: 9 };
 
 /** Draws rows of glyphs in black on white. The width is a multiple of 8. */
 export function drawPng(rows: Row[], width: number, height: number): Buffer {

@@ -19,10 +19,12 @@ interface Space {
 }
 
 /** The most glyphs that move down a row to keep a word whole. */
-const LONGEST_CARRY = 14;
+const LONGEST_CARRY = 8;
+const LONGEST_SIGN = 14;
 const SPACE = 0x20;
-const WORD = /[\p{Script=Latin}\p{Script=Cyrillic}\p{Script=Greek}\p{N}\p{M}]/u;
-const IN_WORD = Array.from({ length: 0x2000 }, (_, code) => WORD.test(String.fromCharCode(code)));
+/** Two letters or digits of a script that spaces its words. */
+const INSIDE_WORD = /^[\p{Script=Latin}\p{Script=Cyrillic}\p{Script=Greek}\p{N}\p{M}]{2}/u;
+const LAST_ASCII = 0x7f;
 const OPENING_MARKS = new Set([MARKS.passage, MARKS.probe, MARKS.codeStart].map((mark) => mark.charCodeAt(0)));
 
 /** Breaks a galley into rows, from the glyph `start` until it ends or the page is full. The first row starts at `x`. */
@@ -47,33 +49,33 @@ function rowEnd(galley: Galley, start: number, room: number): number {
     if (room < 0) break;
   }
   if (end === length) return end;
-  for (let candidate = end; candidate >= Math.max(start, end - LONGEST_CARRY); candidate--) {
-    if (candidate === start || canBreakBefore(codes, candidate)) return candidate;
-  }
-  return codes[end - 1] === SPACE ? end - 1 : end;
+  const wordStart = signStart(codes, end) ?? startOfWord(codes, end);
+  return Math.max(start, codes[wordStart - 1] === SPACE ? wordStart - 1 : wordStart);
 }
 
-function canBreakBefore(codes: Uint16Array, index: number): boolean {
-  const before = codes[index - 1] ?? 0;
-  if (before === SPACE || (IN_WORD[before] && IN_WORD[codes[index] ?? 0])) return false;
-  return !insideSign(codes, index);
-}
-
-/** Whether this glyph is part of an address, a probe or a code point, which are read as one piece. */
-function insideSign(codes: Uint16Array, index: number): boolean {
-  for (let earlier = index - 1; earlier >= Math.max(0, index - LONGEST_CARRY); earlier--) {
+/** Where the address, probe or code point starts that this glyph is in. Each is read as one piece. */
+function signStart(codes: Uint16Array, index: number): number | undefined {
+  for (let earlier = index - 1; earlier >= Math.max(0, index - LONGEST_SIGN); earlier--) {
     const code = codes[earlier] ?? 0;
-    if (OPENING_MARKS.has(code)) return true;
-    if (code === SPACE || code >= IN_WORD.length) return false;
+    if (OPENING_MARKS.has(code)) return earlier;
+    if (code === SPACE || code > LAST_ASCII) break;
   }
-  return false;
+  return undefined;
+}
+
+/** Where the word starts that this glyph is in, or the glyph itself if that is too far back. */
+function startOfWord(codes: Uint16Array, index: number): number {
+  for (let earlier = index; earlier >= index - LONGEST_CARRY; earlier--) {
+    if (!INSIDE_WORD.test(String.fromCharCode(codes[earlier - 1] ?? 0, codes[earlier] ?? 0))) return earlier;
+  }
+  return index;
 }
 
 function rowHeight({ codes, typeface }: Galley, start: number, end: number): number {
   let height = typeface.rowHeight;
   for (let index = start; index < end; index++) {
     const code = codes[index] ?? 0;
-    if (code > 0x7f) height = Math.max(height, typeface.glyph(code).height);
+    if (code > LAST_ASCII) height = Math.max(height, typeface.glyph(code).height);
   }
   return height;
 }

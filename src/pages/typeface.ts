@@ -29,6 +29,8 @@ const SETTINGS: Record<ImageDensity, Setting> = {
 const SPACE = 0x20;
 const PROPORTIONAL_SPACE = 4;
 const PROPORTIONAL_GAP = 1;
+/** With the usual gap, two single lines would be one double line. */
+const BOX_DRAWING_GAP = 2;
 const FIRST_PLANE = 0x10000;
 const BOX_DRAWING = /[\u2500-\u259f]/;
 /** Fonts have pictures for some of these, but a reader could not tell from one what the character was. */
@@ -78,9 +80,8 @@ export class Typeface {
     const top = height - rows.length + first;
     const ink = Uint16Array.from(rows.slice(first, rows.findLastIndex(Boolean) + 1));
     if (cellWidth) return { advance: cellWidth * Math.ceil(width / cellWidth), height, top, ink };
-    // Box drawing keeps its cell, so that its lines still join.
-    if (BOX_DRAWING.test(String.fromCharCode(code))) return { advance: width, height, top, ink };
-    return { ...trimmed(ink), height, top };
+    const gap = BOX_DRAWING.test(String.fromCharCode(code)) ? BOX_DRAWING_GAP : PROPORTIONAL_GAP;
+    return { ...trimmed(ink, gap), height, top };
   }
 
   private bitmap(code: number): Bitmap {
@@ -92,9 +93,9 @@ export class Typeface {
   }
 }
 
-function trimmed(ink: Uint16Array): Pick<Glyph, 'advance' | 'ink'> {
+function trimmed(ink: Uint16Array, gap: number): Pick<Glyph, 'advance' | 'ink'> {
   const columns = ink.reduce((all, row) => all | row, 0);
   const left = Math.clz32(columns) - 16;
   const right = Math.clz32(columns & -columns) - 16;
-  return { advance: right - left + 1 + PROPORTIONAL_GAP, ink: ink.map((row) => row << left) };
+  return { advance: right - left + 1 + gap, ink: ink.map((row) => row << left) };
 }

@@ -8,6 +8,7 @@ const TALL_ROW = 16;
 const MEANINGS = {
   [MARKS.lineEnd]: '\n',
   [MARKS.blankLine]: '\n\n',
+  [MARKS.eightSpaces]: '        ',
   [MARKS.fourSpaces]: '    ',
   [MARKS.twoSpaces]: '  ',
   [MARKS.tab]: '\t',

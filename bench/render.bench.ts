@@ -1,0 +1,126 @@
+// Draws one large text at each density, and with @oh-my-pi/snapcompact at its 8x16 shape in the same run.
+//
+// The text is ../shared/bench/render-sample.txt, or the sample session's where that is missing. A time is the median
+// of five runs after one to warm up, from the text in memory to finished PNGs, by the clock. The two renderers take
+// turns, so that both meet the same load. snapcompact draws on all cores, and PackedIn on one. Text tokens are
+// o200k_base, and both renderers' pages are billed by the same formula.
+//
+// snapcompact needs Bun. `npx tsx bench/render.bench.ts --install-peer` puts both in ~/.cache/packedin-bench.
+import { spawn } from 'node:child_process';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import readline from 'node:readline';
+import crossSpawn from 'cross-spawn';
+import { pageTokens } from '../src/pages/cost';
+import { measurePages, renderPages } from '../src/pages/render';
+import { countTokens } from '../src/support/tokens';
+
+const SHARED_SAMPLE = path.resolve(__dirname, '../../shared/bench/render-sample.txt');
+const PEER_FOLDER = path.join(os.homedir(), '.cache', 'packedin-bench', 'snapcompact');
+const PEER_PACKAGES = ['@oh-my-pi/snapcompact@18.2.3', 'bun@1.5.0'];
+const BUN = path.join(PEER_FOLDER, 'node_modules', 'bun', 'bin', 'bun.exe');
+const RUNS = 5;
+const TARGETS = { standard: 'at least 1.85', dense: 'at least 2.55', large: 'none' };
+
+/** Draws the file once for each line of input, and answers with the time and the size of each page. */
+const PEER_SCRIPT = `
+  import { renderMany, resolveShape } from '@oh-my-pi/snapcompact';
+  const text = await Bun.file(process.env.TEXT_FILE).text();
+  for await (const line of console) {
+    if (!line) break;
+    const start = performance.now();
+    const images = await renderMany(text, { shape: resolveShape(undefined, '8on16-bw') });
+    const milliseconds = performance.now() - start;
+    const sizes = images.map(({ data }) => [16, 20].map((at) => Buffer.from(data, 'base64').readUInt32BE(at)));
+    console.log(JSON.stringify({ milliseconds, sizes }));
+  }`;
+
+export async function measure() {
+  const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'packedin-bench-'));
+  try {
+    const { file, name } = await chooseText(scratch);
+    const text = fs.readFileSync(file, 'utf8');
+    const { ours, theirs } = await race(text, file, scratch);
+    const textTokens = countTokens(text);
+    const ratio = (billed) => (textTokens / billed).toFixed(3);
+    const ratioRow = (who, result, target) => ({
+      measure: `Text tokens for each billed token on ${name}, ${who}`,
+      result,
+      target,
+    });
+    const peerBill = theirs[0]?.sizes.reduce((total, [width, height]) => total + pageTokens(width, height), 0);
+    return [
+      { measure: `Drawing ${name}, beside snapcompact`, result: compare(ours, theirs), target: 'at least 3x as fast' },
+      ...Object.entries(TARGETS).map(([density, target]) =>
+        ratioRow(`\`${density}\``, ratio(measurePages([{ text }], { density, proof: false }).tokens), target),
+      ),
+      ...(peerBill ? [ratioRow('snapcompact 8x16, which drops indentation', ratio(peerBill), 'none')] : []),
+    ];
+  } finally {
+    fs.rmSync(scratch, { recursive: true, force: true });
+  }
+}
+
+async function chooseText(scratch) {
+  if (fs.existsSync(SHARED_SAMPLE)) return { file: SHARED_SAMPLE, name: 'render-sample.txt' };
+  const { writeSampleSession } = await import('../src/sample/sample-session');
+  const { readSession } = await import('../src/session/read');
+  const { events } = await readSession((await writeSampleSession(scratch)).path);
+  const file = path.join(scratch, 'sample.txt');
+  fs.writeFileSync(file, events.map((event) => event.text).join('\n'));
+  return { file, name: "the sample session's text (../shared is not there)" };
+}
+
+async function race(text, file, scratch) {
+  const peer = fs.existsSync(BUN) ? startPeer(file, scratch) : undefined;
+  const [ours, theirs] = [[], []];
+  try {
+    for (let run = 0; run <= RUNS; run++) {
+      if (peer) theirs.push(await peer.draw());
+      const start = performance.now();
+      renderPages([{ text }], { density: 'standard', proof: false });
+      ours.push({ milliseconds: performance.now() - start });
+    }
+  } finally {
+    peer?.stop();
+  }
+  return { ours: ours.slice(1), theirs: theirs.slice(1) };
+}
+
+function startPeer(file, scratch) {
+  // It loads .env files from the home folder, so it gets an empty one.
+  const env = { HOME: scratch, USERPROFILE: scratch, TEXT_FILE: file, DO_NOT_TRACK: '1' };
+  const options = { cwd: PEER_FOLDER, env, stdio: ['pipe', 'pipe', 'inherit'] };
+  const child = spawn(BUN, ['--no-install', '--eval', PEER_SCRIPT], options);
+  const answers = readline.createInterface(child.stdout)[Symbol.asyncIterator]();
+  return {
+    async draw() {
+      child.stdin.write('draw\n');
+      const { value, done } = await answers.next();
+      if (done) throw new Error(`snapcompact stopped. Delete ${PEER_FOLDER} and install it again.`);
+      return JSON.parse(value);
+    },
+    stop: () => child.kill(),
+  };
+}
+
+function compare(ours, theirs) {
+  const median = (runs) => runs.map((run) => run.milliseconds).sort((a, b) => a - b)[Math.floor(RUNS / 2)];
+  const own = `${Math.round(median(ours))} ms`;
+  if (theirs.length === 0) return `${own}; not compared (run \`npx tsx bench/render.bench.ts --install-peer\`)`;
+  return `${(median(theirs) / median(ours)).toFixed(1)}x as fast (${own} against ${Math.round(median(theirs))} ms)`;
+}
+
+function installPeer() {
+  fs.mkdirSync(PEER_FOLDER, { recursive: true });
+  const install = ['install', '--prefix', PEER_FOLDER, '--save-exact', '--no-audit', '--no-fund', ...PEER_PACKAGES];
+  if (crossSpawn.sync('npm', install, { cwd: PEER_FOLDER, stdio: 'inherit' }).status !== 0) {
+    throw new Error('npm could not install snapcompact and Bun.');
+  }
+}
+
+if (require.main === module) {
+  if (process.argv.includes('--install-peer')) installPeer();
+  measure().then(console.table);
+}
