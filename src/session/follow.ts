@@ -131,6 +131,10 @@ export class SessionFollower {
 }
 
 async function summarizeRollout(file: string): Promise<SessionSummary | undefined> {
-  const [meta, stats] = await Promise.all([readMeta(file), fs.stat(file)]).catch(() => []);
-  return meta && stats && { ...meta, modifiedMs: stats.mtimeMs, bytes: stats.size, archived: false };
+  try {
+    const { mtimeMs, size } = await fs.stat(file);
+    return { ...(await readMeta(file)), modifiedMs: mtimeMs, bytes: size, archived: false };
+  } catch {
+    return undefined;
+  }
 }
