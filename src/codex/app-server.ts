@@ -28,6 +28,8 @@ export interface AppServerOptions {
   /** Rollouts record it as their originator. */
   clientName?: string;
   env?: Record<string, string>;
+  /** The directory of every thread that is started without one. */
+  cwd?: string;
 }
 
 /** Codex understood a request and would not carry it out. */
@@ -63,6 +65,7 @@ export class AppServer {
     private readonly options: AppServerOptions,
   ) {
     this.child = spawn(codex.program, [...codex.args, 'app-server'], {
+      cwd: options.cwd,
       env: { ...process.env, ...codex.env, ...options.env },
       // In a process group of its own, it can be ended together with the MCP servers that it starts.
       detached: process.platform !== 'win32',

@@ -1,5 +1,5 @@
 import { PackedInError } from '../support/errors';
-import { asNumber, asRecord, asString } from '../support/json';
+import { asNumber, asRecord, asString, isRecord, parseJson } from '../support/json';
 import { type AppServer, type Fields, quotable } from './app-server';
 
 const DEFAULT_TIMEOUT_SECONDS = 300;
@@ -40,13 +40,13 @@ export interface Answer {
   text: string;
   /** The model reached for a tool, so the turn was interrupted and the text proves nothing. */
   usedTool: boolean;
-  /** Codex compacted the thread, so the model did not see all of it. */
+  /** Codex began to compact the thread, so the turn was interrupted. */
   compacted: boolean;
   usage: TokenUsage;
 }
 
 /** The provider failed the turn. */
-export class ModelError extends PackedInError {
+class ModelError extends PackedInError {
   constructor(
     readonly detail: string,
     readonly httpStatus: number | undefined,
@@ -58,21 +58,35 @@ export class ModelError extends PackedInError {
   }
 }
 
-/** Runs one turn that is meant to be only talk: it is interrupted at the first sign of a tool call. */
+/** The provider would not accept the request as it was, as opposed to being down or turning the user away. */
+export function isRejection(error: unknown): error is ModelError {
+  return error instanceof ModelError && (error.httpStatus === 400 || error.httpStatus === 422);
+}
+
+/** Runs one turn that is meant to be only talk: it is interrupted at the first sign of a tool call or a compaction. */
 export async function ask(server: AppServer, { threadId, prompt, outputSchema }: Question): Promise<Answer> {
   const answer: Answer = { text: '', usedTool: false, compacted: false, usage: { input: 0, cached: 0, output: 0 } };
+  const responses = new Set<string>();
   const input = [{ type: 'text', text: prompt }];
   await runTurn(server, 'turn/start', { threadId, input, outputSchema }, (method, params) => {
     const item = asRecord(params.item);
-    if (method === 'item/completed' && item.type === 'agentMessage') answer.text = asString(item.text) ?? '';
-    if (item.type === 'contextCompaction') answer.compacted = true;
-    if (method === 'thread/tokenUsage/updated') addUsage(answer.usage, asRecord(asRecord(params.tokenUsage).last));
-    if (method !== 'item/started' || TALK_ITEMS.includes(asString(item.type) ?? '') || answer.usedTool) return;
-    answer.usedTool = true;
+    const type = asString(item.type) ?? '';
+    if (method === 'item/completed' && type === 'agentMessage') answer.text = asString(item.text) ?? '';
+    if (method === 'thread/tokenUsage/updated') addUsage(answer.usage, responses, asRecord(params.tokenUsage));
+    if (answer.usedTool || answer.compacted) return;
+    answer.compacted = type === 'contextCompaction';
+    // On a fork, a code-mode script shows only in that the model is asked a second time.
+    answer.usedTool = isToolCall(method, type) || responses.size > 1;
+    if (!answer.usedTool && !answer.compacted) return;
     // The turn may have ended by the time that this arrives.
     server.request('turn/interrupt', { threadId, turnId: params.turnId }).catch(() => undefined);
   });
   return answer;
+}
+
+function isToolCall(method: string, itemType: string): boolean {
+  if (method === 'rawResponseItem/completed') return itemType.endsWith('_call');
+  return method === 'item/started' && !TALK_ITEMS.includes(itemType);
 }
 
 /** Sends a request that starts a turn, shows `observe` that thread's notifications, and waits for the turn's end. */
@@ -111,14 +125,22 @@ function timeoutMs(): number {
   return (seconds > 0 ? Math.min(seconds, 86_400) : DEFAULT_TIMEOUT_SECONDS) * 1000;
 }
 
-function addUsage(total: TokenUsage, last: Fields): void {
-  total.input += asNumber(last.inputTokens) ?? 0;
-  total.cached += asNumber(last.cachedInputTokens) ?? 0;
-  total.output += asNumber(last.outputTokens) ?? 0;
+/** Codex may repeat a count, so responses are told apart by the thread's running total. */
+function addUsage(usage: TokenUsage, responses: Set<string>, counts: Fields): void {
+  const total = JSON.stringify(counts.total);
+  if (responses.has(total)) return;
+  responses.add(total);
+  const last = asRecord(counts.last);
+  usage.input += asNumber(last.inputTokens) ?? 0;
+  usage.cached += asNumber(last.cachedInputTokens) ?? 0;
+  usage.output += asNumber(last.outputTokens) ?? 0;
 }
 
 function modelError({ message, codexErrorInfo }: Fields): ModelError {
   const detail = asString(message) ?? 'no reason was given';
+  // For HTTP 400 Codex gives the provider's JSON body and no status.
+  const body = parseJson(detail);
+  if (isRecord(body)) return new ModelError(quotable(asString(asRecord(body.error).message) ?? detail), 400);
   const [variant] = Object.values(asRecord(codexErrorInfo));
   const inMessage = /\bstatus:? (\d{3})\b/.exec(detail)?.[1];
   const status = inMessage ? Number(inMessage) : STATUS_BY_ERROR_NAME[asString(codexErrorInfo) ?? ''];

@@ -16,9 +16,7 @@ export interface HandoffRequest {
   accept?: ConcernKind[];
 }
 
-export const CONCERN_KINDS = ['turn-in-flight', 'superseded', 'not-carried', 'little-gain', 'moved-on'] as const;
-
-export type ConcernKind = (typeof CONCERN_KINDS)[number];
+export type ConcernKind = 'turn-in-flight' | 'superseded' | 'not-carried' | 'little-gain' | 'moved-on';
 
 /** A reason to ask the user before going on. */
 export interface Concern {
@@ -31,6 +29,11 @@ export interface HandoffProgress {
   message: string;
   /** The message is also one of the record's warnings. */
   warning?: boolean;
+}
+
+export interface HandoffHooks {
+  onProgress?: (progress: HandoffProgress) => void;
+  signal?: AbortSignal;
 }
 
 export type HandoffOutcome =
@@ -68,6 +71,7 @@ export const recordSchema = z.object({
   source: z.object({ threadId: z.string(), path: z.string(), bytes: z.number() }),
   /** The Codex home that holds the threads. */
   codexHome: z.string(),
+  cwd: z.string().optional(),
   model: z.string().optional(),
   packId: z.string().optional(),
   /** The replacement, once the handoff is done. */
@@ -79,8 +83,8 @@ export const recordSchema = z.object({
       density: z.enum(DENSITIES),
       /** `quoted` is for providers that refuse injected tool calls. */
       form: z.enum(['tool-output', 'quoted']),
-      userMessage: z.string(),
-      evidence: z.string(),
+      /** A copy of all the text. */
+      textPath: z.string(),
       pages: z.number(),
       /** The size of the injection, with the pages in base64. */
       bytes: z.number(),

@@ -25,6 +25,7 @@ export function describeRequest(body) {
     userTexts,
     /** The last text in the user's role. */
     prompt,
+    assistantText: textOf(body.input.filter((item) => item.role === 'assistant')).join('\n'),
     toolOutputs,
     images,
     toolNames,
