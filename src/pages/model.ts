@@ -25,14 +25,17 @@ export interface Probe {
   value: string;
 }
 
-/** A stretch of one row that shows text from one passage. */
-export interface Run {
-  address: string;
-  /** In pixels. */
+/** A part of a page, in pixels. */
+export interface Box {
   x: number;
   y: number;
   width: number;
   height: number;
+}
+
+/** A stretch of one row that shows text from one passage. */
+export interface Run extends Box {
+  address: string;
   /** Where its text is in the page's text twin, as [start, end). */
   start: number;
   end: number;

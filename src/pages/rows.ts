@@ -1,5 +1,6 @@
 import type { Galley } from './galley';
 import { MARKS } from './marks';
+import type { Box } from './model';
 
 /** The glyphs [start, end) of a galley, and where they stand on a page. */
 export interface Row {
@@ -8,13 +9,6 @@ export interface Row {
   end: number;
   x: number;
   y: number;
-  height: number;
-}
-
-interface Space {
-  x: number;
-  y: number;
-  width: number;
   height: number;
 }
 
@@ -28,7 +22,7 @@ const LAST_ASCII = 0x7f;
 const OPENING_MARKS = new Set([MARKS.passage, MARKS.probe, MARKS.codeStart].map((mark) => mark.charCodeAt(0)));
 
 /** Breaks a galley into rows, from the glyph `start` until it ends or the page is full. The first row starts at `x`. */
-export function fillRows(galley: Galley, start: number, { x, y, width, height }: Space): Row[] {
+export function fillRows(galley: Galley, start: number, { x, y, width, height }: Box): Row[] {
   const rows: Row[] = [];
   while (start < galley.length) {
     const end = rowEnd(galley, start, width - x);

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import sharp from 'sharp';
 import { lineCost, pageTokens } from '../../src/pages/cost';
+import { textLocator } from '../../src/pages/locate';
 import { MARKS } from '../../src/pages/marks';
 import { measurePages, renderPages } from '../../src/pages/render';
 import { asSeen, pageBody, readPageDensity, readPagePng, readProof } from '../support/page-reader';
@@ -58,6 +59,25 @@ for (const density of DENSITIES) {
       const characters = Array.from({ length: 95 }, (_, index) => String.fromCharCode(0x20 + index));
       const pairs = `${characters.flatMap((first) => characters.map((second) => `${first}${second}x`)).join('')}\n`;
       assert.equal(readBack(draw(pairs, density)), pairs);
+    });
+
+    it('tell where a piece of their twin is drawn', async () => {
+      const passages = ['needle', `\t        漢 🚀 ${'-'.repeat(40)} needle`, 'hay '.repeat(700) + 'needle'];
+      const [page] = renderPages(
+        passages.map((text, index) => ({ address: `a${index + 1}`, label: 'out', text })),
+        { density, proof: true },
+      );
+      const locate = textLocator(page, density);
+      const crops = [...page.text.matchAll(/needle/g)].map(({ index }) => {
+        const [{ x, y, width, height }] = locate(index, index + 'needle'.length);
+        return sharp(page.png)
+          .extract({ left: x, top: y + height - 14, width, height: 14 })
+          .raw()
+          .toBuffer();
+      });
+      const [first, ...others] = await Promise.all(crops);
+      assert.ok(first.includes(0));
+      assert.deepEqual(others, [first, first]);
     });
 
     describe('of a long history', () => {
