@@ -8,6 +8,7 @@ import { addHandoffCommands } from './handoff-commands';
 import { addLibraryCommands } from './library-commands';
 import { addMemoryCommands } from './memory-commands';
 import { printNotice } from './output';
+import { addPackCommand } from './pack-command';
 import { addRenderCommand } from './render-command';
 import { addSessionCommands } from './session-commands';
 import { addTranscribeCommand } from './transcribe-command';
@@ -18,6 +19,7 @@ const EXIT_WRONG_CALL = 2;
 // Each command imports its work when it runs, so that `status` and `hook` start quickly.
 const COMMAND_GROUPS = [
   addSessionCommands,
+  addPackCommand,
   addHandoffCommands,
   addRenderCommand,
   addAgentCommands,

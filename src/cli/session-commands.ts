@@ -2,11 +2,7 @@ import type { Command } from 'commander';
 import type { SessionStatus, SessionSummary } from '../session/model';
 import { formatNumber } from '../support/text';
 import { JSON_FLAG, printResult, type JsonOption } from './output';
-
-export const SESSION_ARGUMENT = [
-  '[session]',
-  "a rollout's path or a thread id (default: this folder's newest)",
-] as const;
+import { SESSION_ARGUMENT } from './pack-options';
 
 export function addSessionCommands(program: Command): void {
   program

@@ -92,7 +92,7 @@ async function rolloutsBelow(folder: string, depth: number): Promise<string[]> {
 async function summarizeThreads(files: string[]): Promise<SessionSummary[]> {
   const threads = new Map<string, SessionSummary>();
   for (let start = 0; start < files.length; start += FILES_AT_ONCE) {
-    for (const session of await Promise.all(files.slice(start, start + FILES_AT_ONCE).map(summarize))) {
+    for (const session of await Promise.all(files.slice(start, start + FILES_AT_ONCE).map(summarizeRollout))) {
       const rival = session && threads.get(session.threadId);
       if (session && (!rival || currency(session) > currency(rival))) threads.set(session.threadId, session);
     }
@@ -107,7 +107,7 @@ function currency({ path: file }: SessionSummary): string {
 }
 
 /** Undefined for a file that has gone, is still empty or is no rollout: one such file must not hide the rest. */
-async function summarize(file: string): Promise<SessionSummary | undefined> {
+export async function summarizeRollout(file: string): Promise<SessionSummary | undefined> {
   try {
     const { mtimeMs, size } = await fs.stat(file);
     const meta = knownMeta.get(file) ?? (await readMeta(file));

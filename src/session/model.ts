@@ -57,6 +57,8 @@ export interface ThreadSettings {
     /** The permission profile has rules that no sandbox mode expresses, such as paths that may not be read. */
     hasFinerRules: boolean;
   };
+  /** The name of the user's own permission profile, if one is in use. */
+  permissionProfile?: string;
   /** `default` or `plan`. */
   collaborationMode?: string;
 }

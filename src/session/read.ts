@@ -28,6 +28,12 @@ export async function readSession(file: string, { lastLine, signal }: ReadOption
   return reader.finish();
 }
 
+/** How many rollout files a thread's history has, with those of the threads that handed off to it. */
+export async function countChainFiles(file: string): Promise<number> {
+  const segments = await listSegments(file);
+  return (await countEarlierFiles(segments[0])) + segments.length;
+}
+
 /** A replacement thread's letters go on from those of the chain before it. Its handoff stands before any turn. */
 async function countEarlierFiles(first: Segment): Promise<number> {
   for await (const [{ type, payload }] of readRecords(first, new Problems())) {

@@ -13,6 +13,7 @@ export function updateSettings(settings: ThreadSettings, record: RolloutRecord):
   if (record.type !== 'turn_context' && name !== 'thread_settings_applied') return settings;
   const fields = record.type === 'turn_context' ? record.payload : asRecord(body.thread_settings);
   const mode = asRecord(fields.collaboration_mode);
+  const profile = asString(asRecord(fields.active_permission_profile).id);
   const cwd = asString(fields.cwd) ?? settings.cwd;
   return {
     cwd,
@@ -22,7 +23,10 @@ export function updateSettings(settings: ThreadSettings, record: RolloutRecord):
     approvalPolicy: fields.approval_policy ?? settings.approvalPolicy,
     approvalsReviewer: asString(fields.approvals_reviewer) ?? settings.approvalsReviewer,
     sandbox: sandboxOf(fields, cwd) ?? settings.sandbox,
-    collaborationMode: asString(mode.mode) ?? settings.collaborationMode,
+    // The ids of Codex's built-in profiles start with a colon.
+    permissionProfile: profile?.startsWith(':') ? undefined : profile,
+    // Newer versions leave the mode out when it is the default.
+    collaborationMode: asString(mode.mode) ?? 'default',
   };
 }
 

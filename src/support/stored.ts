@@ -41,8 +41,8 @@ export function parseStored<Value>(text: string, file: string, format: StoredFor
   return parsed.data;
 }
 
-export function serializeStored<Value extends object>(value: Value, format: StoredFormat<Value>): string {
-  return `${JSON.stringify({ formatVersion: format.version, ...value }, null, 2)}\n`;
+export function serializeStored<Value extends object>(value: Value, format: StoredFormat<Value>, indent = 2): string {
+  return `${JSON.stringify({ formatVersion: format.version, ...value }, null, indent)}\n`;
 }
 
 export async function writeStored<Value extends object>(

@@ -19,5 +19,6 @@ export function useFreshHomes() {
   return homes;
 }
 
-for (const name of ['OPENAI_API_KEY', 'OPENAI_BASE_URL', 'CODEX_API_KEY', 'PACKEDIN_CODEX']) delete process.env[name];
+for (const name of ['OPENAI_API_KEY', 'OPENAI_BASE_URL', 'CODEX_API_KEY', 'CODEX_THREAD_ID', 'PACKEDIN_CODEX'])
+  delete process.env[name];
 useFreshHomes();
