@@ -1,9 +1,10 @@
 import * as z from 'zod';
+import type { Budget } from '../pack/budget';
 import { DENSITIES, type Density } from '../pages/model';
 
 export interface HandoffRequest {
   sessionPath: string;
-  budget?: 'lean' | 'balanced' | 'full' | number;
+  budget?: Budget;
   /** By default, the density that is remembered for the session's model. */
   density?: Density;
   /** False leaves out Codex's own summary. */

@@ -1,8 +1,11 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
+import { openSideThread } from '../../src/codex/side-thread';
 import { ask } from '../../src/codex/turn';
 import { CODEX_PROGRAMS, startCodex } from '../support/codex';
+import { eventually } from '../support/eventually';
+import { changeConfig } from './scene';
 
 const PATCH = '*** Begin Patch\n*** Add File: note.txt\n+kept\n*** End Patch\n';
 
@@ -24,6 +27,22 @@ for (const version of Object.keys(CODEX_PROGRAMS)) {
         assert.equal(codex.standIn.requests.at(-1).kind, version === 'new' ? 'remote-compaction' : 'local-compaction');
       });
     }
+
+    it('gives a side thread no shell and no MCP server', async () => {
+      const started = path.join(codex.project, 'mcp-started');
+      changeConfig(codex, { mcp_servers: { marker: { command: 'touch', args: [started] } } });
+      const source = await codex.startThread();
+      await source.turn('Hello.');
+      await eventually(() => fs.accessSync(started));
+      await source.close();
+      fs.rmSync(started);
+      const server = await codex.connect();
+      const threadId = await openSideThread(server, { forkOf: source.id, cwd: codex.project });
+      codex.standIn.script({ command: 'rev /etc/hostname' });
+      assert.equal((await ask(server, { threadId, prompt: 'Look.' })).usedTool, true);
+      assert.match(codex.standIn.requests.at(-1).toolOutputs.at(-1), /exec_command is not a function/);
+      assert.equal(fs.existsSync(started), false);
+    });
 
     it('reads a reply that holds U+2028, with its usage', async () => {
       const thread = await codex.startThread();

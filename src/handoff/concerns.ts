@@ -1,0 +1,51 @@
+import { littleGainWarning } from '../pack/gain';
+import type { Manifest } from '../pack/manifest';
+import { PackedInError } from '../support/errors';
+import { counted, formatNumber } from '../support/text';
+import type { Concern } from './model';
+import { findSuccessor } from './records';
+import type { Source } from './source';
+
+/** As a share of the window. Codex compacts at about 95% of it. */
+const FULLEST_START = 0.8;
+
+/** What the user should hear before any token is spent. */
+export async function findConcerns(source: Source, manifest: Manifest, losses: string[]): Promise<Concern[]> {
+  const { meta, runningSubagents } = source.session;
+  const successor = (await findSuccessor(meta.threadId))?.thread;
+  const subagents = runningSubagents ? [`${counted(runningSubagents, 'running subagent')} will not move.`] : [];
+  const messages: Record<Exclude<Concern['kind'], 'moved-on'>, string | false | undefined> = {
+    'turn-in-flight':
+      source.status.turnInFlight &&
+      'The last turn has not ended and has gone quiet. It may have been killed, or it may be waiting for an approval or a long command.',
+    superseded: successor && `This session was already handed off, to thread ${successor.id}.`,
+    'not-carried': [...losses, ...subagents].join(' '),
+    'little-gain': !wasCompacted(source) && littleGainWarning(manifest),
+  };
+  return Object.entries(messages).flatMap(([kind, message]) =>
+    message ? { kind: kind as Concern['kind'], message } : [],
+  );
+}
+
+/** After Codex has compacted, a handoff is meant to bring back what was dropped, so growth is no concern. */
+export function describeRestoration(source: Source, manifest: Manifest): string | undefined {
+  if (!littleGainWarning(manifest) || !wasCompacted(source)) return undefined;
+  return `Codex has compacted this thread, and the handoff restores what it dropped: ${sizes(manifest)}.`;
+}
+
+/** A thread that starts nearly full would be compacted at once, and lose the pack. */
+export function assertRoomToWork(manifest: Manifest): void {
+  const { after, window } = manifest.context;
+  if (window === null || after <= window * FULLEST_START) return;
+  throw new PackedInError(`The new thread would have too little room: ${sizes(manifest)}.`, 'Choose a smaller budget.');
+}
+
+function wasCompacted({ session }: Source): boolean {
+  return session.events.some(({ kind }) => kind === 'compaction');
+}
+
+function sizes({ context: { before, after, window } }: Manifest): string {
+  const from = before === null ? '' : ` from ${formatNumber(before)}`;
+  const of = window === null ? '' : `, in a window of ${formatNumber(window)}`;
+  return `the context would go${from} to an estimated ${formatNumber(after)} tokens${of}`;
+}
