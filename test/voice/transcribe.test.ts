@@ -120,6 +120,7 @@ describe('packedin transcribe', () => {
     await assertFails(transcribe(['absent.wav']), /There is no file absent\.wav/);
     await assertFails(transcribe([project]), /is a folder/);
     await assertFails(transcribe([fileWith('')]), /is empty/);
+    await assertFails(transcribe([fileWith(fs.readFileSync(spoken).subarray(0, 30))]), /is cut off/);
     await assertFails(transcribe([fileWith('API_KEY=1')]), /is not WAV, MP3/);
     await assertFails(transcribe([fileWith(Buffer.alloc(26e6, 'ID3'))]), /too large for one upload.*ffmpeg/);
     assert.equal(server.uploads.length, 0);

@@ -1,3 +1,4 @@
+import * as vscode from 'vscode';
 import { logError, registerCommand } from '../host/commands';
 import type { Services } from '../host/services';
 import { Dictation } from './dictation';
@@ -21,5 +22,8 @@ export function activateVoice(services: Services): void {
     'packedin.setTranscriptionKey': () => askForApiKey(services.context.secrets),
   };
   for (const [id, run] of Object.entries(commands)) registerCommand(services, id, run);
-  transcriber.refreshStatus().catch((error: unknown) => logError(services, error));
+  // Another window may leave a recording behind when it closes, or deal with one that this window shows.
+  const showKeptRecordings = () => transcriber.refreshStatus().catch((error: unknown) => logError(services, error));
+  services.context.subscriptions.push(vscode.window.onDidChangeWindowState(showKeptRecordings));
+  void showKeptRecordings();
 }

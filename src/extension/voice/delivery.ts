@@ -1,18 +1,14 @@
 import path from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { locateCodex } from '../../codex/locate';
 import { describeError, PackedInError } from '../../support/errors';
-import { terminalsRunningCodex } from '../../voice/delivery/codex-terminal';
 import { queueMessage } from '../../voice/delivery/queue';
 import { asTerminalPaste, type SelectedLines, withSelection } from '../../voice/delivery/transcript';
 import { logError, plainMessage } from '../host/commands';
 import type { Services } from '../host/services';
+import { codexTerminals } from './codex-terminals';
 import type { Target } from './settings';
 import { showBriefly } from './status';
-
-/** A terminal that an extension draws by itself may never give a process id. */
-const PROCESS_ID_WAIT_MS = 2000;
 
 export interface Destination {
   target: Target;
@@ -103,19 +99,12 @@ async function chooseTerminal(terminals: vscode.Terminal[]): Promise<vscode.Term
   return chosen.terminal;
 }
 
-async function codexTerminals(terminals: readonly vscode.Terminal[]): Promise<vscode.Terminal[]> {
-  const tooLate = sleep(PROCESS_ID_WAIT_MS, undefined);
-  const ids = await Promise.all(terminals.map((terminal) => Promise.race([terminal.processId, tooLate])));
-  const running = await terminalsRunningCodex(ids.filter((id) => id !== undefined));
-  return terminals.filter((_, index) => running.some((id) => id === ids[index]));
-}
-
 async function sendToThread({ session }: Services, text: string): Promise<void> {
   const thread = session.current;
   if (!thread) throw new PackedInError('This window has no Codex thread to send it to.', 'Start Codex first.');
   const codex = await locateCodex(vscode.workspace.getConfiguration('packedin').get('codexPath'));
   if (await queueMessage(codex, thread.threadId, text)) {
-    showBriefly('Sent to Codex.');
+    showBriefly("Sent to the Codex thread's queue.");
     return;
   }
   await pasteIntoCodex(text);

@@ -10,9 +10,11 @@ const PAUSE_WINDOWS = 20;
 const SEARCHED_SHARE = 0.1;
 
 export function isSilent(sound: Pcm): boolean {
+  // At 8 bits, rounding alone is louder than the usual threshold.
+  const threshold = Math.max(AUDIBLE_LEVEL, 2 ** (1 - sound.format.bytesPerSample * 8));
   let audibleWindows = 0;
   for (const level of windowLevels(sound)) {
-    if (level >= AUDIBLE_LEVEL && ++audibleWindows === SHORTEST_SOUND_WINDOWS) return false;
+    if (level >= threshold && ++audibleWindows === SHORTEST_SOUND_WINDOWS) return false;
   }
   return true;
 }

@@ -61,6 +61,9 @@ function compressedUpload(file: string, bytes: Buffer): Upload {
   if (!container) {
     throw new PackedInError(`${file} is not WAV, MP3, M4A, MP4, FLAC, Ogg or WebM audio.`, CONVERT_TO_WAV);
   }
+  if (container.extension === 'wav' && !bytes.includes('data')) {
+    throw new PackedInError(`${file} is cut off before its sound begins.`, 'Copy or record it again.');
+  }
   if (bytes.length > LARGEST_UPLOAD_BYTES) {
     throw new PackedInError(
       `${file} is too large for one upload (25 MB), and only uncompressed WAV can be split.`,
