@@ -1,3 +1,4 @@
+import { PackedInError } from '../support/errors';
 import type { Checkpoint } from './model';
 import { listCheckpoints, type CheckpointList } from './store';
 import { verifyWorkTree, type Verification } from './verify';
@@ -23,12 +24,23 @@ export async function verifyLatest(threadIds: string[]): Promise<LatestCheckpoin
   return { ...(await verified(checkpoint)), laterAutomatic, problems };
 }
 
+/** The same, for those who asked for a verification and must be told why there is none. */
+export async function requireLatest(threadIds: string[]): Promise<LatestCheckpoint> {
+  const latest = await verifyLatest(threadIds);
+  if (latest) return latest;
+  const [problem] = (await listChain(threadIds)).problems;
+  throw new PackedInError(
+    'This thread has no checkpoint to verify against.',
+    problem ?? 'The agent saves one with the checkpoint tool, and the user with "PackedIn: Write a Checkpoint".',
+  );
+}
+
 async function verified(checkpoint: Checkpoint): Promise<VerifiedCheckpoint> {
   return { checkpoint, verification: await verifyWorkTree(checkpoint.workTree) };
 }
 
-/** A thread may go on after it was forked or handed off. What it saves from then on is another session's. */
-export async function listChain(threadIds: string[]): Promise<CheckpointList> {
+/** A thread may go on after it was handed off. What it saves from then on is another session's. */
+async function listChain(threadIds: string[]): Promise<CheckpointList> {
   const chain: CheckpointList = { checkpoints: [], problems: [] };
   let leftAt = Infinity;
   for (const threadId of [...new Set(threadIds)].reverse()) {

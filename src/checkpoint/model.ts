@@ -1,6 +1,9 @@
 import * as z from 'zod';
 import type { StoredFormat } from '../support/stored';
 
+/** The most characters in one part of a statement. */
+export const LONGEST_PART = 4000;
+
 const workTreeSchema = z.object({
   /** The top of the git work tree or, without git, the session's folder. */
   root: z.string(),

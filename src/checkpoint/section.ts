@@ -1,6 +1,6 @@
 import type { Origin, StateSection } from '../state/section';
 import { describeCheckpoint, type Room } from './describe';
-import { verifyLatest } from './latest';
+import { verifyLatest, type LatestCheckpoint } from './latest';
 import type { Checkpoint } from './model';
 
 const ROOM_IN_A_PACK: Room = { statement: 3000, fileList: 400 };
@@ -15,5 +15,9 @@ const HEADINGS: Record<Checkpoint['author'], { title: string; origin: Origin }> 
 /** The latest checkpoint of a chain of threads, given oldest first, with its verification. */
 export async function checkpointSection(threadIds: string[], room = ROOM_IN_A_PACK): Promise<StateSection | undefined> {
   const latest = await verifyLatest(threadIds);
-  return latest && { id: 'checkpoint', ...HEADINGS[latest.checkpoint.author], body: describeCheckpoint(latest, room) };
+  return latest && sectionOf(latest, room);
+}
+
+export function sectionOf(latest: LatestCheckpoint, room: Room): StateSection {
+  return { id: 'checkpoint', ...HEADINGS[latest.checkpoint.author], body: describeCheckpoint(latest, room) };
 }

@@ -1,14 +1,48 @@
 import type { Command } from 'commander';
-import { JSON_FLAG } from './output';
+import { JSON_FLAG, type JsonOption } from './output';
+import type { RecallOptions } from './recall-command';
 import type { SetupOptions } from './setup-command';
 
 export function addAgentCommands(program: Command): void {
   program
+    .command('recall')
+    .description("search a session's whole history, or print the text at an address")
+    .argument('<query>', 'any text, an address such as a412, or a range such as a412-a440')
+    .option('--pack <id>', 'search this pack')
+    .option('--session <session>', "search this rollout or thread id (default: the current folder's newest)")
+    .option('--limit <hits>', 'the most hits to list', '10')
+    .option(...JSON_FLAG)
+    // A query may look like a flag, such as --force. A stray flag beside a query is still one argument too many.
+    .allowUnknownOption()
+    .action(async (query: string, options: RecallOptions) =>
+      (await import('./recall-command')).runRecall(query, options),
+    );
+  program
+    .command('verify')
+    .description("compare the repository with a session's latest checkpoint")
+    .argument('[session]', "a rollout or a thread id (default: the current folder's newest)")
+    .option(...JSON_FLAG)
+    .action(async (session: string | undefined, options: JsonOption) =>
+      (await import('./verify-command')).runVerify(session, options),
+    );
+  program
     .command('setup')
     .description("register PackedIn's MCP server and hooks with Codex")
+    .option('--projects <folder>', 'instead, add a note on PackedIn to the AGENTS.md of each repository in a folder')
     .option('--remove', 'undo the set-up')
     .option('--dry-run', 'show the change and do not make it')
     .option('-y, --yes', 'do not ask first')
     .option(...JSON_FLAG)
     .action(async (options: SetupOptions) => (await import('./setup-command')).runSetup(options));
+  program
+    .command('mcp')
+    .description('serve recall, checkpoints, memory and the library over standard input and output (run by Codex)')
+    .action(async () => (await import('../mcp/server')).serveMcp());
+  program
+    .command('hook')
+    .description('answer one hook event from standard input (run by Codex)')
+    // Codex takes exit code 2 for an order to block, so not even a wrong call may fail.
+    .allowUnknownOption()
+    .allowExcessArguments()
+    .action(async () => (await import('../hook/run')).runHook());
 }

@@ -1,4 +1,5 @@
 import readline from 'node:readline/promises';
+import { describeProjectChanges, setUpProjects } from '../codex/projects';
 import { showChange } from '../codex/setup/config-file';
 import { applySetup, planSetup, readConnection } from '../codex/setup/connection';
 import { describePlan } from '../codex/setup/describe';
@@ -12,7 +13,17 @@ export interface SetupOptions extends JsonOption {
   projects?: string;
 }
 
-export async function runSetup(options: SetupOptions): Promise<void> {
+export function runSetup(options: SetupOptions): Promise<void> {
+  return options.projects === undefined ? setUpCodex(options) : setUpFolder(options.projects, options);
+}
+
+async function setUpFolder(folder: string, options: SetupOptions): Promise<void> {
+  const changes = await setUpProjects(folder, options);
+  printResult(options, changes, () => describeProjectChanges(changes, options));
+  if (changes.some(({ action }) => action === 'skipped')) process.exitCode = 1;
+}
+
+async function setUpCodex(options: SetupOptions): Promise<void> {
   const plan = await planSetup({ remove: options.remove ?? false });
   const hasChanges = plan.changes.length > 0;
   if (hasChanges && !options.json) printResult(options, undefined, () => `${describePlan(plan)}\n`);

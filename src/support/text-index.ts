@@ -20,25 +20,31 @@ function loadEngine(): Promise<SqlJsStatic> {
 }
 
 /**
- * A full-text index, ranked by BM25, that is built once and never updated: sql.js holds the database in memory, so
+ * A full-text index, ranked by BM25. A stored one is never updated: sql.js holds the database in memory, so
  * concurrent writers would lose each other's work. It keeps no text. Call `close` to free its WebAssembly memory.
  */
 export class TextIndex {
   private constructor(private readonly database: Database) {}
 
   static async build(documents: Iterable<string>): Promise<TextIndex> {
-    const database = new (await loadEngine()).Database();
-    database.run('CREATE VIRTUAL TABLE documents USING fts4(terms, content=""); BEGIN');
-    const insert = database.prepare('INSERT INTO documents (docid, terms) VALUES (?, ?)');
-    let position = 0;
-    for (const text of documents) insert.run([position++, searchTerms(text).join(' ')]);
-    insert.free();
-    database.run('COMMIT');
-    return new TextIndex(database);
+    const index = new TextIndex(new (await loadEngine()).Database());
+    index.database.run('CREATE VIRTUAL TABLE documents USING fts4(terms, content="")');
+    index.append(documents, 0);
+    return index;
   }
 
   static async open(bytes: Uint8Array): Promise<TextIndex> {
     return new TextIndex(new (await loadEngine()).Database(bytes));
+  }
+
+  /** Adds documents in memory. `firstPosition` is the number of documents so far. */
+  append(documents: Iterable<string>, firstPosition: number): void {
+    this.database.run('BEGIN');
+    const insert = this.database.prepare('INSERT INTO documents (docid, terms) VALUES (?, ?)');
+    let position = firstPosition;
+    for (const text of documents) insert.run([position++, searchTerms(text).join(' ')]);
+    insert.free();
+    this.database.run('COMMIT');
   }
 
   /** Every document with one of the query's terms, best first. */

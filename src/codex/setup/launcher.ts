@@ -58,6 +58,11 @@ export async function installLauncher(): Promise<void> {
   }
 }
 
+/** After an update of the extension or of the editor, brings a launcher that was set up earlier up to date. */
+export async function refreshLauncher(): Promise<void> {
+  if (await pathExists(launcherPath())) await installLauncher();
+}
+
 /** Whether the launcher and the copy that it starts are both there. */
 export async function launcherIsInstalled(): Promise<boolean> {
   const installation = await readInstallation();

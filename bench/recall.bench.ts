@@ -1,0 +1,80 @@
+// Finding: every distinct path and hash in the text of each public corpus session is a query on that session. A hit
+// counts if its excerpt holds the string as a whole, and not as the start or the end of a longer word.
+// Speed: wall time on the sample session, which fills about 80% of a window. Hooks run as whole processes.
+import { spawnSync } from 'node:child_process';
+import { loadHistory } from '../src/pack/history';
+import { recall } from '../src/recall/recall';
+import { writeSampleSession } from '../src/sample/sample-session';
+import { formatNumber } from '../src/support/text';
+import { CLI } from '../test/support/cli';
+import { corpusRollouts } from '../test/support/corpus';
+import { scratchFolder } from '../test/support/isolate';
+
+const PATH = /(?<![\w./\\@-])(?:[\w.@-]*[/\\])+[\w.@-]*\w\.[A-Za-z]\w{0,5}(?![\w-])/g;
+const HASH = /\b(?=[a-f]*\d)(?=\d*[a-f])[\da-f]{7,64}\b/g;
+const RUNS = 7;
+
+export async function measure() {
+  const { asked, found, inFirstFive, times } = await scoreFinding(corpusRollouts('public'));
+  const share = (count) => `${formatNumber(count)} of ${formatNumber(asked)} (${((100 * count) / asked).toFixed(2)}%)`;
+  const sample = await writeSampleSession(scratchFolder('sample'));
+  const hook = (fields) => {
+    const input = JSON.stringify({ transcript_path: sample.path, cwd: sample.cwd, ...fields });
+    return timeCommand(['hook'], input);
+  };
+  const toolCall = { tool_name: 'Bash', tool_input: { command: 'ls' }, tool_response: 'src' };
+  return [
+    { measure: 'Recall: paths and hashes of the corpus found', result: share(found), target: 'all' },
+    { measure: 'Recall: of those, in the first 5 hits', result: share(inFirstFive), target: '99%' },
+    { measure: 'Recall: a search in an open corpus session, median', result: median(times), target: '' },
+    {
+      measure: 'Recall: `packedin recall` on the sample session, median',
+      result: timeCommand(['recall', 'invoice total', '--session', sample.path]),
+      target: '',
+    },
+    { measure: 'Hook before a compaction, median', result: hook({ hook_event_name: 'PreCompact' }), target: '' },
+    {
+      measure: 'Hook after a compaction, median',
+      result: hook({ hook_event_name: 'SessionStart', source: 'compact' }),
+      target: '',
+    },
+    {
+      measure: 'Hook after a tool call, median',
+      result: hook({ hook_event_name: 'PostToolUse', ...toolCall }),
+      target: '',
+    },
+  ];
+}
+
+export async function scoreFinding(rollouts) {
+  const score = { asked: 0, found: 0, inFirstFive: 0, times: [] };
+  for (const sessionPath of rollouts) {
+    const { events } = await loadHistory(sessionPath);
+    for (const wanted of new Set(events.flatMap(({ text }) => [text.match(PATH), text.match(HASH)].flat()))) {
+      if (!wanted) continue;
+      const start = performance.now();
+      const hits = await recall({ sessionPath }, wanted, 50);
+      score.times.push(performance.now() - start);
+      const whole = new RegExp(`(?<!\\w)${wanted.replace(/\W/g, '\\$&')}(?!\\w)`);
+      const rank = hits.findIndex(({ text }) => whole.test(text));
+      score.asked++;
+      if (rank >= 0) score.found++;
+      if (rank >= 0 && rank < 5) score.inFirstFive++;
+    }
+  }
+  return score;
+}
+
+function timeCommand(args, input = '') {
+  const times = Array.from({ length: RUNS }, () => {
+    const start = performance.now();
+    const { status, stderr } = spawnSync(process.execPath, [CLI, ...args], { input, encoding: 'utf8' });
+    if (status !== 0 || stderr) throw new Error(`packedin ${args[0]} failed: ${stderr}`);
+    return performance.now() - start;
+  });
+  return median(times);
+}
+
+function median(times) {
+  return `${formatNumber(times.toSorted((one, other) => one - other)[times.length >> 1])} ms`;
+}
