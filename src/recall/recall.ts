@@ -32,7 +32,7 @@ export function withArchive<Result>(scope: Scope, use: (archive: Archive) => Res
   const result = queue.then(async () => use(await openArchive(scope)));
   queue = result.catch(close);
   clearTimeout(idleTimer);
-  idleTimer = setTimeout(() => (queue = queue.then(close)), IDLE_LIFETIME_MS).unref();
+  idleTimer = setTimeout(() => void (queue = queue.then(close)), IDLE_LIFETIME_MS).unref();
   return result;
 }
 

@@ -8,7 +8,8 @@ import { connectAndTrust } from '../support/connect';
 import { readPagePng } from '../support/page-reader';
 import { repository, writeFiles } from './helpers';
 
-const OVER_THE_LINE = 250_000;
+const SMALL_WINDOW = { model_context_window: 60_000 };
+const OVER_THE_LINE = 56_000;
 const FILES = { 'kept.ts': 'kept\n', 'moved.ts': 'before\n' };
 const MODES = { 'code mode': 'gpt-5.6-sol', 'direct calls': 'gpt-5.5' };
 
@@ -19,11 +20,11 @@ function hookTexts(request) {
   return parts.map(({ text }) => text).filter((text) => text?.includes('Codex has just compacted'));
 }
 
-/** Twelve outputs of distinct lines, more than a pack holds, each with a build id in its middle. */
+/** Outputs with a hash on every line, more than a pack holds. */
 function writeLogs(project) {
-  const logs = Array.from({ length: 12 }, (_, log) => {
+  const logs = Array.from({ length: 4 }, (_, log) => {
     const lines = Array.from(
-      { length: 440 },
+      { length: 500 },
       (_, line) => `step ${log}.${line} built ${randomBytes(10).toString('hex')}`,
     );
     writeFiles(project, { [`${log}.log`]: lines.join('\n') });
@@ -39,7 +40,7 @@ for (const version of ['new', 'old']) {
       const start = () => codex.startThread({ model, approvalPolicy: 'on-request' });
       const lastRequest = () => codex.standIn.requests.at(-1);
       before(async () => {
-        codex = await startCodex({ version, remoteCompaction: true, project: repository(FILES) });
+        codex = await startCodex({ version, remoteCompaction: true, config: SMALL_WINDOW, project: repository(FILES) });
         await connectAndTrust(codex);
       });
       beforeEach(() => codex.standIn.reset());
