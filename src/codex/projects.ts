@@ -1,7 +1,7 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import { describeError, PackedInError, undefinedIfMissing, UsageError } from '../support/errors';
-import { writeFileAtomically } from '../support/files';
+import { pathExists, writeFileAtomically } from '../support/files';
 import { counted } from '../support/text';
 import { AGENTS_BLOCK, withBlock, withoutBlock } from './agents-block';
 
@@ -14,6 +14,8 @@ const BYTES = 'latin1';
 export interface ProjectOptions {
   dryRun?: boolean;
   remove?: boolean;
+  /** Nobody asked just now, so a clone may be under way, and an AGENTS.md of ours would be in the way of its checkout. */
+  unattended?: boolean;
 }
 
 export interface ProjectChange {
@@ -33,6 +35,7 @@ export async function setUpProjects(folder: string, options: ProjectOptions = {}
   for await (const repository of findRepositories(path.resolve(folder))) {
     const file = path.join(repository, 'AGENTS.md');
     try {
+      if (options.unattended) await requireCheckout(repository);
       changes.push({ repository, file, action: await updateFile(file, options) });
     } catch (error) {
       changes.push({ repository, file, action: 'skipped', reason: describeError(error) });
@@ -56,6 +59,13 @@ async function* findRepositories(folder: string): AsyncGenerator<string> {
   if (entries.some(({ name }) => name === '.git')) yield folder;
   const names = entries.filter((entry) => entry.isDirectory()).map(({ name }) => name);
   for (const name of names.sort()) if (!FOREIGN_FOLDERS.has(name)) yield* findRepositories(path.join(folder, name));
+}
+
+async function requireCheckout(repository: string): Promise<void> {
+  const config = await fs.readFile(path.join(repository, '.git', 'config'), 'utf8').catch(undefinedIfMissing);
+  if (config?.includes('[remote ') && !(await pathExists(path.join(repository, '.git', 'index')))) {
+    throw new PackedInError('Its files are not checked out yet.', 'It gets the block once they are.');
+  }
 }
 
 async function updateFile(file: string, { dryRun, remove }: ProjectOptions): Promise<ProjectChange['action']> {

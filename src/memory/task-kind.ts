@@ -1,3 +1,4 @@
+import { changedPaths, type Step } from '../state/steps';
 import { opening } from '../support/text';
 import type { TaskKind } from './kinds';
 
@@ -24,11 +25,27 @@ const CUES: [TaskKind, RegExp][] = [
   ['bug fix', /\b(?:errors?|exceptions?|failures?|panic|traceback)\b/],
 ];
 
+const TEST_FILE = /(?:^|[/._-])(?:tests?|specs?)[/._-]/i;
+const DOCUMENT = /\.(?:mdx?|txt|rst)$/i;
+
 const FIRST_SENTENCE = /^[^]*?(?:[.!?]\s|\n|$)/;
 
 export function classifyTask(request: string): TaskKind {
   const start = opening(request.trim(), TELLING_LENGTH).toLowerCase();
   return kindCuedBy(FIRST_SENTENCE.exec(start)?.[0] ?? '') ?? kindCuedBy(start) ?? 'other';
+}
+
+/** For a request such as "let's do that", which says nothing of its kind: what the agent then did may tell. */
+export function classifyWork(steps: Step[]): TaskKind {
+  const isCode = (path: string) => !DOCUMENT.test(path);
+  const edited = steps.flatMap(changedPaths).filter(isCode);
+  if (edited.length === 0) return 'other';
+  const firstEdit = steps.findIndex((step) => changedPaths(step).length > 0);
+  if (steps.slice(0, firstEdit).some(({ purpose, status }) => purpose === 'test' && status === 'failed'))
+    return 'bug fix';
+  if (edited.every((path) => TEST_FILE.test(path))) return 'testing';
+  const added = steps.flatMap(({ patches }) => patches).filter(({ kind }) => kind === 'add');
+  return added.some(({ path }) => isCode(path) && !TEST_FILE.test(path)) ? 'feature' : 'other';
 }
 
 function kindCuedBy(text: string): TaskKind | undefined {

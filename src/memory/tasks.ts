@@ -3,7 +3,7 @@ import type { Session } from '../session/model';
 import { deriveSteps, type Step } from '../state/steps';
 import type { TaskKind } from './kinds';
 import { subjectTerms } from './retrieval/words';
-import { classifyTask } from './task-kind';
+import { classifyTask, classifyWork } from './task-kind';
 
 const LONGEST_FOLLOW_UP = 80;
 const FOLLOW_UP =
@@ -34,7 +34,7 @@ export function splitIntoTasks(session: Session): Task[] {
     taskAt[position] = tasks.at(-1);
   }
   for (const step of deriveSteps(events, meta.cwd)) taskAt[step.position]?.steps.push(step);
-  return tasks;
+  return tasks.map((task) => (task.kind === 'other' ? { ...task, kind: classifyWork(task.steps) } : task));
 }
 
 function firstOwnPosition({ events, usage }: Session): number {

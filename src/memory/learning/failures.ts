@@ -15,8 +15,10 @@ const MOST_FIX_COMMANDS = 3;
 const LONGEST_LINE = 160;
 
 /** Commands that mend a failure without editing a file, as far as their name tells. */
-const MENDING =
-  /^(?:\S+ ){0,4}(?:install|ci|add|sync|tidy|generate|migrate|fmt|format|--fix|--write)\b|^(?:chmod|gofmt)\b/;
+const MENDING = /^(?:\S+ ){0,4}(?:install|ci|add|sync|tidy|generate|migrate)\b|^chmod\b/;
+
+/** A formatter follows most edits, so it is the fix only where nothing else was done. */
+const FORMATTING = /^(?:\S+ ){0,4}(?:(?:go)?fmt|format|--fix|--write)\b/;
 
 interface Run {
   step: Step;
@@ -43,7 +45,8 @@ export function failureLessons(study: Study): Lesson[] {
       for (const [waiting, failedAt] of awaitingPass.get(key) ?? []) {
         const failure = failures.get(waiting);
         const since = index - failedAt <= FURTHEST_PASS ? runs.slice(failedAt + 1, index) : [];
-        if (failure && since.some(mends)) failure.fixed = since.filter(mends);
+        const fixed = since.some(mends) ? since.filter(mends) : since.filter(({ step }) => ran(step, FORMATTING));
+        if (failure && fixed.length > 0) failure.fixed = fixed;
       }
       awaitingPass.delete(key);
     }
@@ -66,11 +69,12 @@ export function outcomeOf({ status, purpose, output }: Step): 'passed' | 'failed
 }
 
 function mends({ step }: Run): boolean {
-  return changedPaths(step).length > 0 || isMendingCommand(step);
+  return changedPaths(step).length > 0 || ran(step, MENDING);
 }
 
-function isMendingCommand({ action, status, text }: Step): boolean {
-  return action.type === 'command' && status === 'ok' && !text.startsWith('git ') && MENDING.test(commandKey(text));
+function ran({ action, status }: Step, kind: RegExp): boolean {
+  const command = action.type === 'command' && status === 'ok' ? commandKey(action.command) : '';
+  return !command.startsWith('git ') && kind.test(command);
 }
 
 function describeFailure(
@@ -81,9 +85,10 @@ function describeFailure(
   const command = oneLine(first.step.text, LONGEST_LINE);
   const steps = fixed.map(({ step }) => step);
   const files = filesOf(steps.flatMap(changedPaths)).slice(0, MOST_FIX_FILES);
-  const commands = steps.filter(isMendingCommand).map(({ text }) => oneLine(text, LONGEST_LINE));
+  const commands = steps
+    .filter((step) => changedPaths(step).length === 0)
+    .map(({ text }) => oneLine(text, LONGEST_LINE));
   const lines = steps
-    .filter((step) => changedPaths(step).length > 0)
     .flatMap(({ patches }) => patches)
     .flatMap(({ removed, added }) => [...marked('-', removed), ...marked('+', added)]);
   const place = fixed[0] && files.length + commands.length > 0 ? placeOfRun(fixed[0]) : undefined;
@@ -96,7 +101,7 @@ function describeFailure(
   return {
     kind: 'failure',
     origin: 'observed',
-    text: `\`${command}\` failed: ${errorLine(first.step.output ?? '')}`,
+    text: `${errorLine(first.step.output ?? '')}, from \`${command}\``,
     ...placeOfRun(first),
     files: files.map((file) => ({ ...file, edited: true })),
     failure: { command, occurrences: { [session.meta.threadId]: count }, fix },

@@ -17,7 +17,7 @@ const LONGEST_REMARK = 600;
 const LASTING_ORDER =
   /(?:^\W*|[,;:—] ?|\b(?:please|and|also|but|should|must|to) )(?:always|never)\b(?! (?:mind|\w+ed|\w+[^su]s)\b)|\b(?:from now on|going forward|at all times|under no circumstances|as a rule)\b|^\W*(?:rule|remember)(?::| that)|никогда|всегда|nunca|siempre|jamais|toujours|niemals|絶対|必ず|常に|始终|永远|절대|항상/i;
 const PLAIN_ORDER =
-  /^\W*(?:(?:please|and|also|but),? )*(?:do not|don['’]?t|avoid|only use|use\b.{1,80}\b(?:not|instead of|rather than))\b|\bmust\b/i;
+  /^\W*(?:(?:please|and|also|but),? )*(?:do not|don['’]?t|avoid|only use|use\b.{1,80}\b(?:not|instead of|rather than))\b|\b(?:must|(?:we|you) should (?:only|not))\b/i;
 const FOR_NOW =
   /\b(?:for now|yet|today|right now|this (?:time|task|change|branch|PR|turn|session)|worry|bother)\b|\b(?:it|that|this|them|those|these|anything)\W*$/i;
 const PREFERENCE = /\b(?:I|we)(?:['’]d| would)? (?:\w+ly )?(?:prefer|rather)\b|^\W*prefer\b/i;
@@ -26,7 +26,7 @@ const USER_DECISION =
 const AGENT_DECISION =
   /\b(?:I|we)(?:['’]ve| have)? (?:decided|chose|opted|went with|settled on)\b|\bI (?:used|kept|picked)\b.{1,200}\b(?:because|rather than|instead of)\b|^\W*decision:/i;
 const DEAD_END =
-  /\b(?:ruled (?:\w+ )?out|dead end|red herring|not the (?:cause|culprit)|(?:I|we)(?:['’]ve| have)? (?:rejected|abandoned)|(?:did not|didn['’]t|does not|doesn['’]t) help|tried\b.{1,200}\b(?:but|didn['’]t|did not|no luck)|(?:won['’]t|will not|cannot|can['’]t) work\b.{0,80}\bbecause)\b/i;
+  /\b(?:ruled (?:\w+ )?out|dead end|red herring|back(?:ing|ed) out|not the (?:cause|culprit)|(?:I|we)(?:['’]ve| have)? (?:rejected|abandoned)|(?:did not|didn['’]t|does not|doesn['’]t) help|tried\b.{1,200}\b(?:but|didn['’]t|did not|no luck)|(?:won['’]t|will not|cannot|can['’]t) work\b.{0,80}\bbecause)\b/i;
 
 interface Statement {
   kind: RecordKind;
@@ -71,7 +71,7 @@ function lastingRules(message: string): Statement[] {
 }
 
 /** Without code blocks and quotations. */
-function ownWords(text: string): string {
+export function ownWords(text: string): string {
   return text.replace(/^[ \t]*(```|~~~)[^]*?(?:\1|(?![^]))/gm, '').replace(/^[ \t]*>.*/gm, '');
 }
 

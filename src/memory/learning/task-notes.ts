@@ -1,4 +1,5 @@
 import type { SessionEvent } from '../../session/events';
+import { looksPasted } from '../../state/rules';
 import { changedPaths } from '../../state/steps';
 import { oneLine } from '../../support/text';
 import type { RecordFile } from '../record';
@@ -6,7 +7,7 @@ import { listFiles } from '../retrieval/wording';
 import type { Task } from '../tasks';
 import { isCheck, outcomeOf } from './failures';
 import type { Lesson, Study } from './lesson';
-import { statementsIn } from './statements';
+import { ownWords, statementsIn } from './statements';
 
 const LONGEST_TEXT = 300;
 const LONGEST_CHECK = 200;
@@ -21,10 +22,10 @@ export function taskLessons(study: Study): Lesson[] {
     if (files.length + checks.length === 0) return [];
     const { taskId: id, ...place } = study.placeOf(task.events[0], task);
     const answer = task.events.findLast((event) => event.kind === 'assistant' && event.final);
-    const request = task.request && withoutStatements(task.events[0]);
+    const request = task.request && openingOf(task.events[0]);
     const text = request || `Work on ${listFiles(files.map(({ path }) => path)) || 'checks'}`;
     const lastLine = task.events.findLast(({ kind }) => kind !== 'turnEnd')?.source.line ?? 0;
-    const details = { kind: task.kind, checks, outcome: answer ? withoutStatements(answer) : '', lastLine };
+    const details = { kind: task.kind, checks, outcome: answer ? openingOf(answer) : '', lastLine };
     return [
       {
         id,
@@ -52,11 +53,17 @@ function checksThatPassed({ steps }: Task): string[] {
   return mostUsedFirst(short).slice(0, MOST_CHECKS);
 }
 
-/** A rule or a decision has a record of its own, and must not live on in a note once that is forgotten. */
-function withoutStatements(event: SessionEvent): string {
-  const rest = statementsIn(event).reduce((text, statement) => text.replaceAll(statement.text, ''), event.text);
+/**
+ * The opening of a message, without pasted output, which must not reach a hook, and without the sentences that have
+ * records of their own, which must not live on here once they are forgotten.
+ */
+function openingOf(event: SessionEvent): string {
+  const unstated = statementsIn(event).reduce((text, statement) => text.replaceAll(statement.text, ''), event.text);
+  const prose = ownWords(unstated)
+    .split('\n')
+    .filter((line, index) => index === 0 || !looksPasted(line));
   // A link's target is a long absolute path, and its text names the same file.
-  return oneLine(rest.replace(/\[([^\][\n]{1,200})\]\([^()\s]{1,400}\)/g, '$1'), LONGEST_TEXT);
+  return oneLine(prose.join(' ').replace(/\[([^\][\n]{1,200})\]\([^()\s]{1,400}\)/g, '$1'), LONGEST_TEXT);
 }
 
 function mostUsedFirst(names: string[]): string[] {

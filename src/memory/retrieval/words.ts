@@ -31,9 +31,9 @@ export function subjectTerms(text: string): Map<string, string> {
 }
 
 const WAYS_OF_WORKING =
-  /\b(?:commit\w*|push\w*|branch\w*|merg\w+|rebas\w+|pull requests?|PRs?|git|tests?|lint\w*|dependenc\w+|install\w*|npm|pnpm|yarn|pip|uv|cargo|comments?|changelog|tabs|semicolons?|indent\w*|emojis?|generated|ask|reply|answers?)\b/i;
+  /\b(?:commit\w*|push\w*|branch\w*|merg\w+|rebas\w+|pull requests?|PRs?|git|tests?|lint\w*|dependenc\w+|install\w*|npm|pnpm|yarn|pip|uv|cargo|comments?|changelog|tabs|semicolons?|indent\w*|emojis?|generated|edit|touch|modify|ask|reply|answers?)\b/i;
 
-/** Whether a text is about how work is done, such as committing or testing, and not about one part of the product. */
+/** Whether a text is about how work is done, such as committing or what not to touch, and not about one part of the product. */
 export function concernsWayOfWorking(text: string): boolean {
   return WAYS_OF_WORKING.test(text);
 }
