@@ -2,15 +2,20 @@ import path from 'node:path';
 import type { TextIndex } from '../support/text-index';
 import type { Mod, Passage, Source } from './model';
 import { type Catalog, readPassages } from './store';
-import { contentWords, type Word } from './words';
+import { contentWords, stemsOf, type Word } from './words';
 
 const MOST_WORDS = 48;
 const SHORTLIST_LENGTH = 40;
-/** How much of the query a passage must account for to be an answer at all. */
-const LEAST_COVERAGE = 0.35;
+/** The share of a query that a passage must account for to be an answer at all. */
+const LEAST_COVERAGE = 0.42;
+/** Less will do for a passage whose heading the query names, as in "fix the contrast of the checkout buttons". */
+const LEAST_COVERAGE_UNDER_HEADING = 0.25;
+/** A long task says much that no document answers, so it is judged as if it had only this many words. */
+const LONGEST_JUDGED_QUERY = 10;
 /** Rarity is judged as if the library had this many more passages, since a small one says little about it. */
 const UNSEEN_PASSAGES = 200;
-const SUBJECT_BOOST = 0.3;
+const NAME_BOOST = 0.3;
+const TOPIC_BOOST = 1;
 const SENTENCE_BOOST = 0.5;
 
 export interface Match {
@@ -30,54 +35,39 @@ interface Hit {
   found: Map<string, number>;
 }
 
-/** The passages that bear on a query, best first. */
+/** Each stem of the query with its share of the query's meaning. Rare words have more, and the shares add up to 1. */
+type Weights = Map<string, number>;
+
+/**
+ * The passages that bear on a query, best first. BM25 is raised for a source whose mod, name or topics the query
+ * mentions, and for a passage that has the query's words in one sentence.
+ */
 export async function rankPassages(catalog: Catalog, index: TextIndex, query: string, only?: string): Promise<Match[]> {
   const words = [...new Map(contentWords(query).map((word) => [word.stem, word])).values()].slice(0, MOST_WORDS);
   const { hits, weights } = findHits(catalog, index, words);
-  const subjects = new Map<Source, Set<string>>();
-  const total = sum([...weights.values()]);
-  const shortlist = hits
-    .filter(({ mod }) => only === undefined || mod.name === only)
-    .flatMap((hit) => {
-      const subject = subjects.get(hit.source) ?? subjectOf(hit.mod, hit.source);
-      subjects.set(hit.source, subject);
-      const covered = sum(
-        [...weights].map(([stem, weight]) => weight * (subject.has(stem) ? 1 : (hit.found.get(stem) ?? 0))),
-      );
-      if (covered / total < LEAST_COVERAGE) return [];
-      const named = words.some(({ stem }) => subject.has(stem));
-      return { ...hit, score: hit.score * (named ? 1 + SUBJECT_BOOST : 1) };
-    })
-    .sort(byScore)
-    .slice(0, SHORTLIST_LENGTH);
+  const candidates = hits.filter(({ mod }) => only === undefined || mod.name === only);
   const loaded = new Map<string, Passage[]>();
   const matches: Match[] = [];
-  for (const { mod, source, offset, score } of shortlist) {
+  for (const { mod, source, offset, score, coverage, found } of shortlist(candidates, weights)) {
     const passages = loaded.get(source.contentId) ?? (await readPassages(catalog.root, source.contentId));
     loaded.set(source.contentId, passages);
     const passage = passages[offset];
-    if (passage)
-      matches.push({
-        mod,
-        source,
-        passage,
-        score: score * (1 + (SENTENCE_BOOST * bestSentence(passage, weights)) / total),
-      });
+    if (!passage) continue;
+    if (coverage < LEAST_COVERAGE && !(found.size > 1 && namesHeading(passage, weights))) continue;
+    matches.push({ mod, source, passage, score: score * (1 + SENTENCE_BOOST * bestSentence(passage, weights)) });
   }
   return matches.sort(byScore);
 }
 
-function findHits(catalog: Catalog, index: TextIndex, words: Word[]) {
+function findHits(catalog: Catalog, index: TextIndex, words: Word[]): { hits: Hit[]; weights: Weights } {
   const places = catalog.mods.flatMap((mod) =>
-    mod.sources.flatMap((source) =>
-      Array.from({ length: source.passageCount }, (_, offset) => ({ mod, source, offset })),
-    ),
+    mod.sources.flatMap((source) => Array.from({ length: source.passageCount }, (_, offset) => ({ mod, source, offset }))),
   );
   const hits = new Map<number, Hit>();
-  const weights = new Map<string, number>();
+  const rarities = new Map<string, number>();
   for (const { text, stem } of words) {
     const results = index.search(text);
-    weights.set(stem, Math.log((places.length + UNSEEN_PASSAGES) / (results.length + 1)));
+    rarities.set(stem, Math.log((places.length + UNSEEN_PASSAGES) / (results.length + 1)));
     for (const { position, score, coverage } of results) {
       const place = places[position];
       if (!place) continue;
@@ -87,25 +77,48 @@ function findHits(catalog: Catalog, index: TextIndex, words: Word[]) {
       hits.set(position, hit);
     }
   }
-  return { hits: [...hits.values()], weights };
+  const total = [...rarities.values()].reduce((sum, rarity) => sum + rarity, 0);
+  return { hits: [...hits.values()], weights: new Map([...rarities].map(([stem, rarity]) => [stem, rarity / total])) };
 }
 
-/** The words by which a query can name a source: its mod, its label and its file. */
-function subjectOf(mod: Mod, source: Source): Set<string> {
+function shortlist(hits: Hit[], weights: Weights): (Hit & { coverage: number })[] {
+  const subjects = new Map<Source, { names: Set<string>; topics: Set<string> }>();
+  const allowance = Math.max(1, weights.size / LONGEST_JUDGED_QUERY);
+  const judged = hits.flatMap((hit) => {
+    const subject = subjects.get(hit.source) ?? subjectOf(hit);
+    subjects.set(hit.source, subject);
+    const { names, topics } = subject;
+    const coverage = allowance * share(weights, (stem) => (names.has(stem) || topics.has(stem) ? 1 : (hit.found.get(stem) ?? 0)));
+    if (coverage < LEAST_COVERAGE_UNDER_HEADING) return [];
+    const named = share(weights, (stem) => names.has(stem)) > 0;
+    const boost = (named ? NAME_BOOST : 0) + TOPIC_BOOST * share(weights, (stem) => topics.has(stem));
+    return { ...hit, coverage, score: hit.score * (1 + boost) };
+  });
+  return judged.sort(byScore).slice(0, SHORTLIST_LENGTH);
+}
+
+/** The words by which a query can name a source (its mod, label and file), and those that it is about. */
+function subjectOf({ mod, source }: Hit) {
   const names = [mod.name, ...mod.aliases, source.label, path.posix.parse(source.source).name];
-  return new Set(contentWords(names.join(' ')).map(({ stem }) => stem));
+  return { names: stemsOf(names.join(' ')), topics: stemsOf(source.topics.join(' ')) };
 }
 
-/** The weight of the query's words in the one sentence that has most of them. */
-function bestSentence(passage: Passage, weights: Map<string, number>): number {
-  return passage.text.split(/\n\n|(?<=[.!?])\s/).reduce((best, sentence) => {
-    const stems = new Set(contentWords(sentence).map(({ stem }) => stem));
-    return Math.max(best, sum([...stems].map((stem) => weights.get(stem) ?? 0)));
+function namesHeading({ headings }: Passage, weights: Weights): boolean {
+  const heading = [...stemsOf(headings.at(-1) ?? '')];
+  return heading.length > 0 && heading.filter((stem) => weights.has(stem)).length * 2 >= heading.length;
+}
+
+/** The share of the query in the one sentence that has most of it, read together with its heading. */
+function bestSentence({ headings, text }: Passage, weights: Weights): number {
+  const heading = stemsOf(headings.at(-1) ?? '');
+  return text.split(/\n\n|\n(?=[-*|] )|(?<=[.!?])\s/).reduce((best, sentence) => {
+    const stems = stemsOf(sentence);
+    return Math.max(best, share(weights, (stem) => stems.has(stem) || heading.has(stem)));
   }, 0);
 }
 
-function sum(values: number[]): number {
-  return values.reduce((total, value) => total + value, 0);
+function share(weights: Weights, presence: (stem: string) => number | boolean): number {
+  return [...weights].reduce((total, [stem, weight]) => total + weight * Number(presence(stem)), 0);
 }
 
 function byScore(one: { score: number }, other: { score: number }): number {

@@ -8,7 +8,7 @@ import { requireMod } from './mods';
 import { quotePassage } from './quote';
 import { type Match, rankPassages } from './rank';
 import { type Catalog, indexPath, readCatalog } from './store';
-import { contentWords } from './words';
+import { stemsOf } from './words';
 
 const DEFAULT_BUDGET = 1500;
 const MOST_PASSAGES = 5;
@@ -90,16 +90,9 @@ function measured(passage: Omit<LibraryPassage, 'tokens'>): LibraryPassage {
 
 /** As much as fits around the line that has most of the query's words. */
 function excerpt(whole: LibraryPassage, query: string, budget: number): LibraryPassage {
-  const wanted = new Set(contentWords(query).map(({ stem }) => stem));
+  const wanted = stemsOf(query);
   const pieces = whole.text.split(/(?<=\n|[.!?] )/);
-  const relevance = pieces.map(
-    (piece) =>
-      new Set(
-        contentWords(piece)
-          .map(({ stem }) => stem)
-          .filter((stem) => wanted.has(stem)),
-      ).size,
-  );
+  const relevance = pieces.map((piece) => [...stemsOf(piece)].filter((stem) => wanted.has(stem)).length);
   const best = relevance.reduce((leader, value, index) => (value > (relevance[leader] ?? 0) ? index : leader), 0);
   const rest = pieces.slice(best).join('');
   let result: LibraryPassage;

@@ -6,7 +6,8 @@ const STOP_WORDS = new Set(
   just let may me might more most much must my no nor not now of off on one only or other our out over please really s
   shall she should so some something such t than that the their them then there these they this those through to too
   up us use used uses using very want was way we were what when where whether which while who whom whose why will with
-  without would yet you your`.split(/\s+/),
+  without would yet you your
+  certain explain happen happens make makes many mean means need needs put same several tell`.split(/\s+/),
 );
 
 export interface Word {
@@ -26,4 +27,8 @@ export function contentWords(text: string): Word[] {
       stems.set(word, stem);
       return { text: word, stem };
     });
+}
+
+export function stemsOf(text: string): Set<string> {
+  return new Set(contentWords(text).map(({ stem }) => stem));
 }

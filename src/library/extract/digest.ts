@@ -1,6 +1,6 @@
 import { oneLine } from '../../support/text';
 import type { Passage } from '../model';
-import { contentWords } from '../words';
+import { contentWords, stemsOf } from '../words';
 import { plainText } from './markdown';
 
 const TOPIC_COUNT = 10;
@@ -86,7 +86,7 @@ function keySentence(text: string, counts: WordCounts): { text: string; score: n
     )
     .filter((sentence) => sentence.length >= 20 && sentence.length <= 400 && !/^[|<]/.test(sentence))
     .map((sentence, position) => {
-      const stems = new Set(contentWords(sentence).map(({ stem }) => stem));
+      const stems = stemsOf(sentence);
       const weight = [...stems].reduce((total, stem) => total + Math.log1p(counts.get(stem)?.count ?? 0), 0);
       return { text: sentence, score: weight / Math.sqrt(stems.size + 1) / (1 + position * 0.2) };
     })

@@ -4,6 +4,7 @@ import type { Passage } from '../model';
 import { inGroups, PASSAGE_LENGTH, plainText } from './markdown';
 
 const LONGEST_HEADING = 120;
+const LONGEST_WHOLE_SECTION = PASSAGE_LENGTH * 2;
 const PLACE_MARK = /^<!-- (page|line) (\d+) -->/;
 const FRONT_MATTER = /^---\n(?=[\w-]+:)[^]*?\n---(?:\n|$)/;
 
@@ -106,13 +107,18 @@ function cutProse(text: string): string[] {
 function groupBlocks(blocks: Block[]): Block[][] {
   const units: Block[][] = [];
   const lengthOf = (unit: Block[]) => unit.reduce((total, { text }) => total + text.length, 0);
+  if (blocks.length > 0 && lengthOf(blocks) <= LONGEST_WHOLE_SECTION) return [blocks];
   for (const block of blocks) {
     const last = units.at(-1);
     const introduced = block.attached && last?.length === 1 && !last[0]?.attached;
     if (introduced && lengthOf(last) + block.text.length <= PASSAGE_LENGTH * 2) last.push(block);
     else units.push([block]);
   }
-  return inGroups(units, lengthOf).map((group) => group.flat());
+  const groups = inGroups(units, lengthOf).map((group) => group.flat());
+  // A section's last few sentences mean little by themselves.
+  const [previous, last] = groups.slice(-2);
+  if (!previous || !last || lengthOf(last) > PASSAGE_LENGTH / 2) return groups;
+  return [...groups.slice(0, -2), [...previous, ...last]];
 }
 
 function lineEnds(text: string): number {
