@@ -1,7 +1,8 @@
 import * as z from 'zod';
 import { pathExists } from '../support/files';
 import { NewerFormatError, parseStored, serializeStored, type StoredFormat } from '../support/stored';
-import { derivedName, libraryPath, modPath, readLibraryFile, sweepDerivedFiles, writeLibraryFile } from './layout';
+import { derivedName, libraryPath, modPath } from './layout';
+import { readLibraryFile, sweepDerivedFiles, writeLibraryFile } from './library-files';
 import type { Mod, Source } from './model';
 import { readExtraction } from './store';
 

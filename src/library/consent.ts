@@ -1,11 +1,11 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
-import { isDynamicPattern } from 'tinyglobby';
 import * as z from 'zod';
 import { undefinedIfMissing } from '../support/errors';
 import { listFolder } from '../support/files';
 import { sha256 } from '../support/hash';
 import { readStored, type StoredFormat, writeStored } from '../support/stored';
+import { isGlob } from './globs';
 import { isWithin } from './layout';
 import { projectStorePath } from './store';
 
@@ -70,7 +70,7 @@ export async function locate(absolute: string): Promise<Location> {
   let base = await real(absolute);
   // A name such as `[id]` or `Program Files (x86)` is a glob only where nothing has that name.
   for (let index = 1; base === undefined && index < parts.length; index++) {
-    if (!isDynamicPattern(parts[index] ?? '') || (await real(parts.slice(0, index + 1).join(path.sep)))) continue;
+    if (!isGlob(parts[index] ?? '') || (await real(parts.slice(0, index + 1).join(path.sep)))) continue;
     const folder = parts.slice(0, index).join(path.sep) + path.sep;
     [base, literal] = [(await real(folder)) ?? path.resolve(folder), index];
   }

@@ -1,11 +1,12 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
-import { glob } from 'tinyglobby';
 import { describeError, PackedInError, undefinedIfMissing } from '../support/errors';
 import { pathExists } from '../support/files';
 import { type Consents, locate } from './consent';
 import { extensionOf, formatOf } from './formats';
-import { citedPath, isWithin, libraryPath, modPath, readLibraryFile, refuseLinks } from './layout';
+import { expandGlob } from './globs';
+import { citedPath, isWithin, libraryPath, modPath } from './layout';
+import { readLibraryFile, refuseLinks } from './library-files';
 import type { Problem } from './model';
 import { absoluteTarget, isUrl, parseReferences, type Reference, referencesPath } from './references';
 
@@ -75,9 +76,7 @@ export class Discovery {
       await this.visit(base, { label, anyFormat: !(await fs.stat(base)).isDirectory() });
       return;
     }
-    const ignore = pattern.includes('node_modules') ? [] : ['**/node_modules/**'];
-    const options = { cwd: base, absolute: true, followSymbolicLinks: false, expandDirectories: false, ignore };
-    const matches = (await glob(pattern, options)).map((match) => path.resolve(match)).sort();
+    const matches = await expandGlob(base, pattern);
     if (matches.length === 0) throw new PackedInError('No file matches it.', 'Mend its line in references.md.');
     const allowedFolder = isWithin(this.root, base) ? undefined : base;
     for (const match of matches) await this.visit(match, { label, allowedFolder, anyFormat: /\.\w+$/.test(pattern) });

@@ -1,7 +1,8 @@
 import { parse, type ParseError, printParseErrorCode } from 'jsonc-parser';
 import { asNumber, isRecord } from '../support/json';
 import { DamagedFileError, NewerFormatError } from '../support/stored';
-import { citedPath, readLibraryFile, writeLibraryFile } from './layout';
+import { citedPath } from './layout';
+import { readLibraryFile, writeLibraryFile } from './library-files';
 
 /** The version that codex_context_engine gives registry.json and remote_sources/manifest.json. */
 const LIST_VERSION = 1;

@@ -3,7 +3,8 @@ import { PackedInError, undefinedIfMissing, UsageError } from '../support/errors
 import { pathExists } from '../support/files';
 import { asRecord, asString, asStrings } from '../support/json';
 import { oneLine } from '../support/text';
-import { libraryPath, makeLibraryFolder, modPath, refuseLinks, slug, writeLibraryFile } from './layout';
+import { libraryPath, modPath, slug } from './layout';
+import { makeLibraryFolder, refuseLinks, writeLibraryFile } from './library-files';
 import { readList, writeList } from './lists';
 import { referencesPath, REFERENCES_TEMPLATE } from './references';
 

@@ -61,7 +61,9 @@ export async function rankPassages(catalog: Catalog, index: TextIndex, query: st
 
 function findHits(catalog: Catalog, index: TextIndex, words: Word[]): { hits: Hit[]; weights: Weights } {
   const places = catalog.mods.flatMap((mod) =>
-    mod.sources.flatMap((source) => Array.from({ length: source.passageCount }, (_, offset) => ({ mod, source, offset }))),
+    mod.sources.flatMap((source) =>
+      Array.from({ length: source.passageCount }, (_, offset) => ({ mod, source, offset })),
+    ),
   );
   const hits = new Map<number, Hit>();
   const rarities = new Map<string, number>();
@@ -88,7 +90,8 @@ function shortlist(hits: Hit[], weights: Weights): (Hit & { coverage: number })[
     const subject = subjects.get(hit.source) ?? subjectOf(hit);
     subjects.set(hit.source, subject);
     const { names, topics } = subject;
-    const coverage = allowance * share(weights, (stem) => (names.has(stem) || topics.has(stem) ? 1 : (hit.found.get(stem) ?? 0)));
+    const coverage =
+      allowance * share(weights, (stem) => (names.has(stem) || topics.has(stem) ? 1 : (hit.found.get(stem) ?? 0)));
     if (coverage < LEAST_COVERAGE_UNDER_HEADING) return [];
     const named = share(weights, (stem) => names.has(stem)) > 0;
     const boost = (named ? NAME_BOOST : 0) + TOPIC_BOOST * share(weights, (stem) => topics.has(stem));
@@ -113,7 +116,10 @@ function bestSentence({ headings, text }: Passage, weights: Weights): number {
   const heading = stemsOf(headings.at(-1) ?? '');
   return text.split(/\n\n|\n(?=[-*|] )|(?<=[.!?])\s/).reduce((best, sentence) => {
     const stems = stemsOf(sentence);
-    return Math.max(best, share(weights, (stem) => stems.has(stem) || heading.has(stem)));
+    return Math.max(
+      best,
+      share(weights, (stem) => stems.has(stem) || heading.has(stem)),
+    );
   }, 0);
 }
 

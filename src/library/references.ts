@@ -2,7 +2,8 @@ import fs from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { citedPath, isWithin, modPath, readLibraryFile, writeLibraryFile } from './layout';
+import { citedPath, isWithin, modPath } from './layout';
+import { readLibraryFile, writeLibraryFile } from './library-files';
 
 export const REFERENCES_TEMPLATE = `# List a file, a folder or a glob on each line, such as docs/**/*.md.
 # Paths start at the project's root. A comment just above a path is its label.

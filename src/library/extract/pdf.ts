@@ -52,7 +52,8 @@ function measureType(pages: Line[][]): Typography {
   const bodySize = commonest(prose.map(({ size, text }) => [size, text.length])) ?? 0;
   const bodyFont = commonest(prose.flatMap(({ fonts, text }) => fonts.map((font) => [font, text.length] as const)));
   const steps = prose.slice(1).map((line, index) => Math.round((prose[index]?.y ?? 0) - line.y));
-  const leading = commonest(steps.filter((step) => step > 0 && step < bodySize * 2).map((step) => [step, 1])) ?? bodySize;
+  const leading =
+    commonest(steps.filter((step) => step > 0 && step < bodySize * 2).map((step) => [step, 1])) ?? bodySize;
   const large = new Set(lines.map(({ size }) => size).filter((size) => size >= bodySize * HEADING_SCALE));
   return { bodySize, bodyFont, leading, headingSizes: [...large].sort((one, other) => other - one) };
 }
@@ -97,4 +98,3 @@ function indented(lines: Line[]): string {
   const columns = ({ x, size }: Line) => Math.min(80, Math.round((x - margin) / (Math.max(size, 1) * 0.6)));
   return lines.map((line) => ' '.repeat(columns(line)) + line.text).join('\n');
 }
-
