@@ -37,8 +37,9 @@ export class Consents {
     return [this.root, ...this.targets].some((allowed) => path.isAbsolute(allowed) && isWithin(allowed, realPath));
   }
 
-  allowsUrl(url: string): boolean {
-    return this.targets.includes(url);
+  /** A URL or a glob is allowed only as it was named. */
+  allowsExactly(target: string): boolean {
+    return this.targets.includes(target);
   }
 }
 

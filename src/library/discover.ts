@@ -78,7 +78,7 @@ export class Discovery {
     }
     const matches = await expandGlob(base, pattern);
     if (matches.length === 0) throw new PackedInError('No file matches it.', 'Mend its line in references.md.');
-    const allowedFolder = isWithin(this.root, base) ? undefined : base;
+    const allowedFolder = this.consents.allowsExactly(location.target) ? base : undefined;
     for (const match of matches) await this.visit(match, { label, allowedFolder, anyFormat: /\.\w+$/.test(pattern) });
   }
 

@@ -10,13 +10,14 @@ const SHORTLIST_LENGTH = 40;
 const LEAST_COVERAGE = 0.42;
 /** Less will do for a passage whose heading the query names, as in "fix the contrast of the checkout buttons". */
 const LEAST_COVERAGE_UNDER_HEADING = 0.25;
-/** A long task says much that no document answers, so it is judged as if it had only this many words. */
+/** A long task says much that no document answers, so beyond this many words a smaller share will do. */
 const LONGEST_JUDGED_QUERY = 10;
 /** Rarity is judged as if the library had this many more passages, since a small one says little about it. */
 const UNSEEN_PASSAGES = 200;
 const NAME_BOOST = 0.3;
 const TOPIC_BOOST = 1;
 const SENTENCE_BOOST = 0.5;
+const HEADING_BOOST = 0.3;
 
 export interface Match {
   mod: Mod;
@@ -40,7 +41,7 @@ type Weights = Map<string, number>;
 
 /**
  * The passages that bear on a query, best first. BM25 is raised for a source whose mod, name or topics the query
- * mentions, and for a passage that has the query's words in one sentence.
+ * mentions, and for a passage that has the query's words in one sentence or in its heading.
  */
 export async function rankPassages(catalog: Catalog, index: TextIndex, query: string, only?: string): Promise<Match[]> {
   const words = [...new Map(contentWords(query).map((word) => [word.stem, word])).values()].slice(0, MOST_WORDS);
@@ -53,8 +54,12 @@ export async function rankPassages(catalog: Catalog, index: TextIndex, query: st
     loaded.set(source.contentId, passages);
     const passage = passages[offset];
     if (!passage) continue;
-    if (coverage < LEAST_COVERAGE && !(found.size > 1 && namesHeading(passage, weights))) continue;
-    matches.push({ mod, source, passage, score: score * (1 + SENTENCE_BOOST * bestSentence(passage, weights)) });
+    const heading = stemsOf(passage.headings.at(-1) ?? '');
+    if (coverage < LEAST_COVERAGE && !(found.size > 1 && namesHeading(heading, weights))) continue;
+    const boost =
+      SENTENCE_BOOST * bestSentence(passage.text, heading, weights) +
+      HEADING_BOOST * share(weights, (stem) => heading.has(stem));
+    matches.push({ mod, source, passage, score: score * (1 + boost) });
   }
   return matches.sort(byScore);
 }
@@ -85,7 +90,7 @@ function findHits(catalog: Catalog, index: TextIndex, words: Word[]): { hits: Hi
 
 function shortlist(hits: Hit[], weights: Weights): (Hit & { coverage: number })[] {
   const subjects = new Map<Source, { names: Set<string>; topics: Set<string> }>();
-  const allowance = Math.max(1, weights.size / LONGEST_JUDGED_QUERY);
+  const allowance = Math.sqrt(Math.max(1, weights.size / LONGEST_JUDGED_QUERY));
   const judged = hits.flatMap((hit) => {
     const subject = subjects.get(hit.source) ?? subjectOf(hit);
     subjects.set(hit.source, subject);
@@ -106,14 +111,12 @@ function subjectOf({ mod, source }: Hit) {
   return { names: stemsOf(names.join(' ')), topics: stemsOf(source.topics.join(' ')) };
 }
 
-function namesHeading({ headings }: Passage, weights: Weights): boolean {
-  const heading = [...stemsOf(headings.at(-1) ?? '')];
-  return heading.length > 0 && heading.filter((stem) => weights.has(stem)).length * 2 >= heading.length;
+function namesHeading(heading: Set<string>, weights: Weights): boolean {
+  return heading.size > 0 && [...heading].filter((stem) => weights.has(stem)).length * 2 >= heading.size;
 }
 
 /** The share of the query in the one sentence that has most of it, read together with its heading. */
-function bestSentence({ headings, text }: Passage, weights: Weights): number {
-  const heading = stemsOf(headings.at(-1) ?? '');
+function bestSentence(text: string, heading: Set<string>, weights: Weights): number {
   return text.split(/\n\n|\n(?=[-*|] )|(?<=[.!?])\s/).reduce((best, sentence) => {
     const stems = stemsOf(sentence);
     return Math.max(

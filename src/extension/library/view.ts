@@ -12,7 +12,7 @@ export class LibraryView implements vscode.TreeDataProvider<Row>, vscode.Disposa
   private readonly changed = new vscode.EventEmitter<undefined>();
   readonly onDidChangeTreeData = this.changed.event;
   private readonly tree = vscode.window.createTreeView<Row>('packedin.library', { treeDataProvider: this });
-  private readonly subscriptions: vscode.Disposable[];
+  private readonly subscriptions: { dispose(): unknown }[];
   private readonly shown = new WeakSet<Row>();
   private results: Row[] = [];
 
@@ -124,7 +124,9 @@ function treeItem(row: Row): vscode.TreeItem {
   }
 }
 
-function item(label: string, icon: string, state: vscode.TreeItemCollapsibleState, details: vscode.TreeItem) {
+type Details = Pick<vscode.TreeItem, 'id' | 'description' | 'tooltip' | 'contextValue'>;
+
+function item(label: string, icon: string, state: vscode.TreeItemCollapsibleState, details: Details) {
   return Object.assign(new vscode.TreeItem(label, state), { iconPath: new vscode.ThemeIcon(icon) }, details);
 }
 

@@ -29,7 +29,7 @@ export async function gatherRemoteSources(run: RemoteRun): Promise<{ candidates:
   }
   await sweepSnapshots(run, [...rows.keys()]);
   for (const [url, row] of rows) {
-    if (!consents.allowsUrl(url)) {
+    if (!consents.allowsExactly(url)) {
       problems.push({ source: url, message: 'Fetching it needs your consent.', needsConsent: url });
       continue;
     }
