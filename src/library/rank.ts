@@ -85,7 +85,9 @@ function findHits(catalog: Catalog, index: TextIndex, words: Word[]): { hits: Hi
     }
   }
   const total = [...rarities.values()].reduce((sum, rarity) => sum + rarity, 0);
-  return { hits: [...hits.values()], weights: new Map([...rarities].map(([stem, rarity]) => [stem, rarity / total])) };
+  // Between equal passages, the one listed first wins.
+  const inOrder = [...hits].sort(([one], [other]) => one - other).map(([, hit]) => hit);
+  return { hits: inOrder, weights: new Map([...rarities].map(([stem, rarity]) => [stem, rarity / total])) };
 }
 
 function shortlist(hits: Hit[], weights: Weights): (Hit & { coverage: number })[] {

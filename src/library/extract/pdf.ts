@@ -5,6 +5,7 @@ import { commonest, type Line, readPdfLines } from './pdf-lines';
 /** Type this much larger than the body's is a heading. */
 const HEADING_SCALE = 1.12;
 const LONGEST_HEADING = 120;
+const PAGE_NUMBER = /^(?:page )?\d+(?: ?(?:of|\/) ?\d+)?$/i;
 /** A step down of this many times the document's leading ends a paragraph. Code may hold a blank line. */
 const PARAGRAPH_STEP = 1.25;
 const CODE_STEP = 2.5;
@@ -32,18 +33,18 @@ export async function pdfToMarkdown(bytes: Uint8Array): Promise<string> {
   return `${blocks.join('\n\n')}\n`;
 }
 
-/** Drops headers, footers and page numbers: lines at the same edge of most pages that differ only in their digits. */
+/** Drops headers, footers and page numbers: small lines at the same place on most pages that differ only in digits. */
 function withoutRunningLines(pages: Line[][]): Line[][] {
-  const shape = ({ text, y }: Line) => `${Math.round(y)} ${text.replace(/\d+/g, '#')}`;
-  const edges = (lines: Line[]) => (lines.length > 4 ? [...lines.slice(0, 2), ...lines.slice(-2)] : []);
-  const counts = new Map<string, number>();
-  for (const line of pages.flatMap(edges)) counts.set(shape(line), (counts.get(shape(line)) ?? 0) + 1);
-  const isRunning = (line: Line) => {
-    const repeats = counts.get(shape(line)) ?? 0;
-    return repeats >= 3 && repeats > pages.length / 2 && line.text.length < 80;
-  };
   const { bodySize } = measureType(pages);
-  return pages.map((lines) => lines.filter((line) => line.size > bodySize || !isRunning(line)));
+  const shape = ({ text, y }: Line) => `${Math.round(y)} ${text.replace(/\d+/g, '#')}`;
+  const couldRun = (line: Line, index: number, lines: Line[]) =>
+    (index < 2 || index >= lines.length - 2) && (line.size < bodySize || PAGE_NUMBER.test(line.text));
+  const counts = new Map<string, number>();
+  for (const line of pages.flatMap((lines) => lines.filter(couldRun))) {
+    counts.set(shape(line), (counts.get(shape(line)) ?? 0) + 1);
+  }
+  const leastRepeats = Math.max(3, pages.length / 2);
+  return pages.map((lines) => lines.filter((line) => (counts.get(shape(line)) ?? 0) < leastRepeats));
 }
 
 function measureType(pages: Line[][]): Typography {
