@@ -68,10 +68,8 @@ describe('the Library view', () => {
     await row.click();
     await editor.answerDialog(diary, 'Allow');
     await learns('walrus', [diary]);
-    await eventually(async () => {
-      outside.write('diary.md', 'The badger took it over.');
-      await eventually(async () => assert.deepEqual(await library.sourcesOf('badger'), [diary]), 5000);
-    });
+    outside.write('diary.md', 'The badger took it over.');
+    await learns('badger', [diary]);
   });
 
   it('fetches only when asked, shows progress, and can be cancelled', async () => {

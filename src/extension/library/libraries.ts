@@ -23,11 +23,15 @@ export class Libraries implements vscode.Disposable {
   private readonly statusChanged = new vscode.EventEmitter<string | undefined>();
   /** What is being done, or why the last update did not finish. */
   readonly onDidChangeStatus = this.statusChanged.event;
-  private readonly watcher = new SourceWatcher(() => this.scheduleUpdate());
+  private readonly watcher = new SourceWatcher(
+    () => this.scheduleUpdate(),
+    (error) => logError(this.services, error),
+  );
   private cancellation = new AbortController();
   private queue: Promise<unknown> = Promise.resolve();
   private timer: NodeJS.Timeout | undefined;
   private updateIsQueued = false;
+  private disposed = false;
 
   constructor(private readonly services: Services) {}
 
@@ -44,8 +48,6 @@ export class Libraries implements vscode.Disposable {
       this.updateIsQueued = true;
       this.enqueue(async (context) => {
         this.updateIsQueued = false;
-        // Watching starts first, so that no change falls between the update and the watch.
-        this.watcher.watch(await this.roots(), this.mods);
         for (const root of await this.rootsWithLibrary()) await this.worker.run('update', { root }, context);
       }).catch((error: unknown) => logError(this.services, error));
     }, SETTLE_MS);
@@ -73,6 +75,7 @@ export class Libraries implements vscode.Disposable {
   }
 
   dispose(): void {
+    this.disposed = true;
     this.cancel();
     for (const owned of [this.watcher, this.worker, this.changed, this.statusChanged]) owned.dispose();
   }
@@ -92,7 +95,7 @@ export class Libraries implements vscode.Disposable {
         throw error;
       } finally {
         this.setStatus(outcome, false);
-        await this.reload();
+        if (!this.disposed) await this.reload();
       }
     };
     const result = this.queue.then(() => vscode.window.withProgress({ location: { viewId: 'packedin.library' } }, run));
@@ -108,7 +111,9 @@ export class Libraries implements vscode.Disposable {
   private async reload(): Promise<void> {
     const mods = new Map<string, Mod[]>();
     for (const root of await this.rootsWithLibrary()) mods.set(root, await this.worker.run('mods', root));
-    this.watcher.watch(await this.roots(), mods);
+    const roots = await this.roots();
+    if (this.disposed) return;
+    this.watcher.watch(roots, mods);
     if (JSON.stringify([...mods]) === JSON.stringify([...this.mods])) return;
     this.mods = mods;
     this.changed.fire();

@@ -16,7 +16,7 @@ export function csvToMarkdown(original: string): string {
   const text = original.slice(hint.length);
   const rows = readRows(text, hinted ?? detectDelimiter(text));
   const width = commonWidth(rows.slice(0, SAMPLE_ROWS)).width;
-  const isTitle = ({ cells }: Row) => width > 1 && cells.filter(Boolean).length === 1 && cells[0] !== '';
+  const isTitle = ({ cells }: Row) => cells.filter(Boolean).length * 2 <= width && cells[0] !== '';
   const headerAt = Math.max(
     0,
     rows.findIndex((row) => !isTitle(row)),

@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from 'node:util';
 import { describeError, PackedInError } from '../../support/errors';
 import { maskSecrets } from '../../support/secrets';
 import { oneLine, withoutControls } from '../../support/text';
@@ -41,7 +42,8 @@ async function toMarkdown({ bytes, extension, encoding }: ExtractionRequest): Pr
   const format = formatOf(extension) ?? 'text';
   if (format === 'pdf') return pdfToMarkdown(bytes);
   if (format === 'docx') return docxToMarkdown(bytes);
-  const text = decodeText(bytes, encoding ?? (format === 'html' ? declaredEncoding(bytes) : undefined));
+  const declared = encoding ?? (format === 'html' ? declaredEncoding(bytes) : undefined);
+  const text = stripVTControlCharacters(decodeText(bytes, declared));
   if (isBinary(text)) {
     throw new PackedInError('It is not text, PDF or DOCX.', 'Unpack it, or export it to one of those.');
   }
