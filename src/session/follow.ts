@@ -1,10 +1,8 @@
 import { watch, type FSWatcher } from 'chokidar';
 import { unwatchFile, watchFile } from 'node:fs';
-import fs from 'node:fs/promises';
 import { codexPath } from '../support/locations';
-import { listSessions, relocateRollout } from './discover';
+import { listSessions, relocateRollout, summarizeRollout } from './discover';
 import { glanceAt, readThreadNames, THREAD_NAMES_FILE, type Glance } from './glance';
-import { readMeta } from './meta';
 import type { SessionSummary } from './model';
 
 const MOST_SESSIONS = 50;
@@ -127,14 +125,5 @@ export class SessionFollower {
       this.polled.set(file, listener);
       watchFile(file, { interval: POLL_MS }, listener);
     }
-  }
-}
-
-async function summarizeRollout(file: string): Promise<SessionSummary | undefined> {
-  try {
-    const { mtimeMs, size } = await fs.stat(file);
-    return { ...(await readMeta(file)), modifiedMs: mtimeMs, bytes: size, archived: false };
-  } catch {
-    return undefined;
   }
 }

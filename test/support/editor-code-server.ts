@@ -13,10 +13,10 @@ const OFFLINE_CHROMIUM = [
 ];
 
 /** VS Code as code-server on a loopback port, shown in a headless Chromium. */
-export async function launchCodeServer(vsix, profile, options) {
+export async function launchCodeServer(installArguments, profile, options) {
   const executablePath = ['chromium', 'chromium-browser', 'google-chrome'].map(findProgram).find(Boolean);
   assert.ok(executablePath, 'The editor tests need Chromium on PATH. On Debian: apt-get install chromium');
-  const server = await startServer(vsix, profile, options.version);
+  const server = await startServer(installArguments, profile, options.version);
   const args = [...OFFLINE_CHROMIUM, ...(options.chromiumArguments ?? [])];
   const browser = await chromium.launch({ executablePath, args, env: profile.env });
   const permissions = ['clipboard-read', 'clipboard-write', 'local-network-access', ...(options.permissions ?? [])];
@@ -37,10 +37,10 @@ export async function launchCodeServer(vsix, profile, options) {
   };
 }
 
-async function startServer(vsix, profile, version) {
+async function startServer(installArguments, profile, version) {
   const [node, entry] = findCodeServer(version);
   const { env } = profile;
-  await promisify(execFile)(node, [entry, ...profile.folderArguments, '--install-extension', vsix], { env });
+  await promisify(execFile)(node, [entry, ...profile.folderArguments, ...installArguments], { env });
   const flags = ['--bind-addr', '127.0.0.1:0', '--auth', 'none', '--disable-update-check'];
   const server = spawn(node, [entry, ...profile.startArguments, ...flags], { env });
   let output = '';

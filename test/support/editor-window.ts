@@ -169,8 +169,11 @@ export class EditorWindow {
   /** Types a line into the visible terminal. */
   async typeInTerminal(text, { enter = true } = {}) {
     await this.page.locator('.terminal-wrapper.active .xterm-helper-textarea').focus();
-    await this.page.keyboard.type(text);
-    await this.terminalText(text.slice(-20));
+    // Playwright types a capital without holding Shift, which Codex's keyboard protocol reads as a small letter.
+    await this.page.keyboard.insertText(text);
+    // The terminal may wrap the line anywhere.
+    const unbroken = (typed) => typed.replace(/\s/g, '');
+    await eventuallyShows(async () => unbroken(await this.terminalText('')), unbroken(text));
     if (!enter) return;
     // Codex takes an Enter that follows typing within a tenth of a second for part of a paste.
     await sleep(400);

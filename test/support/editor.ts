@@ -20,6 +20,8 @@ export interface EditorOptions {
   env?: Record<string, string | undefined>;
   /** With false, workspace trust is switched on and the folder opens in restricted mode. */
   trusted?: boolean;
+  /** The .vsix files of other extensions to install. */
+  extensions?: string[];
   /** Such as `--use-fake-device-for-media-stream`. */
   chromiumArguments?: string[];
   /** Granted to every page of the browser, such as `microphone`. */
@@ -57,10 +59,9 @@ export class Editor extends EditorWindow {
     const onDesktop = process.env.PACKEDIN_TEST_EDITOR === 'desktop' || !findCodeServer(version);
     this.folder = options.folder ?? scratchFolder('workspace');
     this.profile = new Profile(options);
-    this.application = await (onDesktop ? launchDesktop : launchCodeServer)(VSIX, this.profile, {
-      ...options,
-      version,
-    });
+    const installArguments = [VSIX, ...(options.extensions ?? [])].flatMap((file) => ['--install-extension', file]);
+    const launch = onDesktop ? launchDesktop : launchCodeServer;
+    this.application = await launch(installArguments, this.profile, { ...options, version });
     await this.attach(await this.application.openPage(this.folder));
     return this;
   }

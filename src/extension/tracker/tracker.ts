@@ -5,7 +5,7 @@ import { logError } from '../host/commands';
 import type { ActiveSession, Services } from '../host/services';
 import { WorkerClient } from '../host/worker-client';
 import { chooseActive } from './choose-active';
-import type { Overview, TrackedSession } from './overview';
+import { earlierThreads, type Overview, type TrackedSession } from './overview';
 import type { TrackerTasks } from './tracker.worker';
 
 const PIN_KEY = 'pinnedSession';
@@ -24,7 +24,7 @@ export class SessionTracker implements ActiveSession, vscode.Disposable {
 
   private readonly changed = new vscode.EventEmitter<void>();
   private readonly updated = new vscode.EventEmitter<void>();
-  private readonly grew = new vscode.EventEmitter<TrackedSession>();
+  private readonly grew = new vscode.EventEmitter<{ session: TrackedSession; endedTurn: boolean }>();
   private readonly turnEnded = new vscode.EventEmitter<TrackedSession>();
   readonly onDidChange = this.changed.event;
   /** Fires for any change to any session, or to what the store holds on it. */
@@ -49,6 +49,11 @@ export class SessionTracker implements ActiveSession, vscode.Disposable {
 
   find(threadId: string | undefined): TrackedSession | undefined {
     return this.sessions.find((session) => session.threadId === threadId);
+  }
+
+  /** Whether its chain began in Codex's app or official extension, whose users have no terminal to go on in. */
+  runsInApp(session: SessionMeta): boolean {
+    return (earlierThreads(session.threadId, this.sessions).at(-1) ?? session).client === 'app';
   }
 
   /** Resolves once the sessions have been listed. A command can be called before that, and so start the extension. */
@@ -102,9 +107,13 @@ export class SessionTracker implements ActiveSession, vscode.Disposable {
     if (this.current?.path !== earlierActive?.path || this.current?.bytes !== earlierActive?.bytes) this.changed.fire();
     if (earlier && earlier.storeRevision !== overview.storeRevision) this.host.storeChanged.fire();
     for (const session of grown) {
-      this.grew.fire(session);
-      if (session.status?.turnInFlight === false) this.turnEnded.fire(session);
+      const endedTurn = hasEndedTurn(session, before.get(session.threadId));
+      this.grew.fire({ session, endedTurn });
+      if (endedTurn) this.turnEnded.fire(session);
     }
+    const pinnedWasOpen = pinnedId !== undefined && pinnedId === currentId && !earlierActive?.successor;
+    const replacement = this.find(pinnedId)?.successor;
+    if (pinnedWasOpen && replacement) void this.pin(replacement);
   }
 
   private nextUpdate(): Promise<void> {
@@ -121,4 +130,10 @@ export class SessionTracker implements ActiveSession, vscode.Disposable {
 function hasGrown(session: TrackedSession, earlier: TrackedSession | undefined): boolean {
   if (earlier?.path === session.path) return session.bytes > earlier.bytes;
   return !session.isOutside && Date.now() - session.modifiedMs < JUST_WRITTEN_MS;
+}
+
+/** A short turn can start and end between two looks, and then only its new count shows that there was one. */
+function hasEndedTurn({ status }: TrackedSession, earlier: TrackedSession | undefined): boolean {
+  if (!status || status.turnInFlight) return false;
+  return earlier?.status?.turnInFlight === true || status.usedTokens !== (earlier?.status?.usedTokens ?? null);
 }

@@ -1,0 +1,59 @@
+import * as vscode from 'vscode';
+import { earlierThreads, isRetired, type TrackedSession } from '../tracker/overview';
+import type { SessionTracker } from '../tracker/tracker';
+import { checkpointItem, packItem, sessionItem } from './items';
+
+/** A row is also the argument of the commands in its menus, so it carries `sessionPath` or `packId`. */
+interface Row {
+  item: vscode.TreeItem;
+  children: Row[];
+  sessionPath?: string;
+  packId?: string;
+}
+
+/** Each chain of handoffs is one row, for its latest thread. Below it are its checkpoints, packs and earlier threads. */
+export class SessionsTree implements vscode.TreeDataProvider<Row> {
+  readonly onDidChangeTreeData: vscode.Event<void>;
+
+  constructor(private readonly tracker: SessionTracker) {
+    this.onDidChangeTreeData = tracker.onDidUpdate;
+  }
+
+  getTreeItem({ item }: Row): vscode.TreeItem {
+    return item;
+  }
+
+  async getChildren(parent?: Row): Promise<Row[]> {
+    if (parent) return parent.children;
+    await this.tracker.whenLoaded();
+    const { sessions } = this.tracker;
+    const isBelowAnother = (session: TrackedSession) =>
+      isRetired(session) &&
+      session.threadId !== this.tracker.pinned?.threadId &&
+      this.tracker.find(session.successor?.threadId) !== undefined;
+    const nested = sessions.filter(isBelowAnother);
+    return sessions
+      .filter((session) => !nested.includes(session))
+      .map((session) => this.sessionRow(session, earlierThreads(session.threadId, nested)));
+  }
+
+  private sessionRow(session: TrackedSession, earlier: TrackedSession[] = []): Row {
+    const stored = [
+      ...session.checkpoints.map((checkpoint) => ({
+        ...checkpoint,
+        row: { item: checkpointItem(checkpoint, session) },
+      })),
+      ...session.packs.map((pack) => ({ ...pack, row: { item: packItem(pack, session), packId: pack.id } })),
+    ].sort((one, other) => other.createdAt.localeCompare(one.createdAt));
+    const children = [
+      ...stored.map(({ row }) => ({ ...row, children: [] })),
+      ...earlier.map((source) => this.sessionRow(source)),
+    ];
+    const isActive = session === this.tracker.current;
+    const item = sessionItem(session, { isActive, isPinned: session.threadId === this.tracker.pinned?.threadId });
+    const { Collapsed, Expanded, None } = vscode.TreeItemCollapsibleState;
+    const whenFilled = isActive ? Expanded : Collapsed;
+    item.collapsibleState = children.length > 0 ? whenFilled : None;
+    return { item, children, sessionPath: session.path };
+  }
+}
