@@ -1,9 +1,10 @@
 import path from 'node:path';
 import { PackedInError, UsageError } from '../support/errors';
 import { pathExists } from '../support/files';
+import { isInside } from '../support/paths';
 import { oneLine } from '../support/text';
 import { grantConsent, locate } from './consent';
-import { findProjectRoot, isWithin, modPath } from './layout';
+import { findProjectRoot, modPath } from './layout';
 import type { Progress } from './model';
 import { ensureMod, modName } from './mods';
 import { absoluteTarget, addReference, isUrl } from './references';
@@ -39,9 +40,9 @@ export async function addToLibrary(request: AddRequest, progress: Progress = {})
     const name = await ensureMod(root, request.mod);
     for (const url of urls) await addRemoteSource(root, name, url);
     for (const { listed } of located) {
-      if (!isWithin(modPath(root, name, 'inbox'), listed)) await addReference(root, name, listed);
+      if (!isInside(modPath(root, name, 'inbox'), listed)) await addReference(root, name, listed);
     }
-    const outside = located.map(({ real }) => real).filter((real) => !isWithin(root, real));
+    const outside = located.map(({ real }) => real).filter((real) => !isInside(root, real));
     if (byUser) for (const target of [...urls, ...outside]) await grantConsent(root, target);
     return name;
   });
@@ -51,7 +52,7 @@ export async function addToLibrary(request: AddRequest, progress: Progress = {})
   const files = sources.filter((source) => !isUrl(source)).map((source) => path.resolve(root, source));
   const learned =
     urls.every((url) => sources.includes(url)) &&
-    located.every(({ base }) => files.some((file) => isWithin(base, file)));
+    located.every(({ base }) => files.some((file) => isInside(base, file)));
   return { report, learned };
 }
 
@@ -61,7 +62,7 @@ async function checkPath(root: string, target: string, { cwd, namedBy }: AddRequ
   }
   const written = absoluteTarget(cwd, target.replaceAll('\\', '/'));
   const { base, target: real } = await locate(written);
-  const inside = isWithin(root, real);
+  const inside = isInside(root, real);
   // An agent is not told what exists outside the project.
   if ((inside || namedBy === 'user') && !(await pathExists(base))) {
     throw new PackedInError(`${written} does not exist.`, 'Check the path. A URL starts with https:// or http://.');

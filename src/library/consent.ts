@@ -4,9 +4,9 @@ import * as z from 'zod';
 import { undefinedIfMissing } from '../support/errors';
 import { listFolder } from '../support/files';
 import { sha256 } from '../support/hash';
+import { isInside } from '../support/paths';
 import { readStored, type StoredFormat, writeStored } from '../support/stored';
 import { isGlob } from './globs';
-import { isWithin } from './layout';
 import { projectStorePath } from './store';
 
 const CONSENT_FORMAT: StoredFormat<{ target: string }> = {
@@ -34,7 +34,7 @@ export class Consents {
 
   /** Consent for a folder covers what is really in it, and not where its links lead. */
   allowsPath(realPath: string): boolean {
-    return [this.root, ...this.targets].some((allowed) => path.isAbsolute(allowed) && isWithin(allowed, realPath));
+    return [this.root, ...this.targets].some((allowed) => path.isAbsolute(allowed) && isInside(allowed, realPath));
   }
 
   /** A URL or a glob is allowed only as it was named. */

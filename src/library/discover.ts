@@ -2,10 +2,11 @@ import fs from 'node:fs/promises';
 import path from 'node:path';
 import { describeError, PackedInError, undefinedIfMissing } from '../support/errors';
 import { pathExists } from '../support/files';
+import { isInside } from '../support/paths';
 import { type Consents, locate } from './consent';
 import { extensionOf, formatOf } from './formats';
 import { expandGlob } from './globs';
-import { citedPath, isWithin, libraryPath, modPath } from './layout';
+import { citedPath, libraryPath, modPath } from './layout';
 import { readLibraryFile, refuseLinks } from './library-files';
 import type { Problem } from './model';
 import { absoluteTarget, isUrl, parseReferences, type Reference, referencesPath } from './references';
@@ -65,7 +66,7 @@ export class Discovery {
     let location = await locate(written);
     // An editor completes a Markdown link from the folder of the file that it is in.
     const besideList = absoluteTarget(modPath(this.root, this.mod, 'inbox'), target);
-    if (target.startsWith('../') && isWithin(this.root, besideList) && (await pathExists(besideList))) {
+    if (target.startsWith('../') && isInside(this.root, besideList) && (await pathExists(besideList))) {
       location = await locate(besideList);
     }
     const { base, pattern } = location;
@@ -93,7 +94,7 @@ export class Discovery {
     await this.attempt(this.cite(entry), async () => {
       const real = await fs.realpath(entry).catch(undefinedIfMissing);
       if (real === undefined || this.visited.has(real)) return;
-      if (!(options.allowedFolder && isWithin(options.allowedFolder, real)) && !this.isAllowed(entry, real)) return;
+      if (!(options.allowedFolder && isInside(options.allowedFolder, real)) && !this.isAllowed(entry, real)) return;
       if (this.isDerived(real)) return;
       if (real !== entry) this.watched.push(real);
       if ((await fs.stat(real)).isDirectory()) {
@@ -117,12 +118,12 @@ export class Discovery {
   /** Learning from the library's own output would never end. */
   private isDerived(real: string): boolean {
     const library = libraryPath(this.root);
-    return isWithin(library, real) && !/^mods\/[^/]+\/(?:inbox|sources)(?:\/|$)/.test(citedPath(library, real));
+    return isInside(library, real) && !/^mods\/[^/]+\/(?:inbox|sources)(?:\/|$)/.test(citedPath(library, real));
   }
 
   private isAllowed(written: string, target: string): boolean {
     if (this.consents.allowsPath(target)) return true;
-    const where = isWithin(this.root, written)
+    const where = isInside(this.root, written)
       ? `It leads to ${target}, outside the project`
       : 'It is outside the project';
     this.problems.push({

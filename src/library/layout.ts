@@ -5,6 +5,7 @@ import path from 'node:path';
 import { undefinedIfMissing } from '../support/errors';
 import { pathExists } from '../support/files';
 import { sha256 } from '../support/hash';
+import { isInside } from '../support/paths';
 import { opening } from '../support/text';
 
 const LIBRARY_FOLDER = '.codex_library';
@@ -15,7 +16,7 @@ export async function findProjectRoot(start: string): Promise<string> {
   const origin = (await fs.realpath(start).catch(undefinedIfMissing)) ?? path.resolve(start);
   const home = await fs.realpath(os.homedir()).catch(() => os.homedir());
   // A repository of dotfiles must not turn the whole home folder into a project that is read without consent.
-  for (let folder = origin; !isWithin(folder, home) && folder !== path.dirname(folder); folder = path.dirname(folder)) {
+  for (let folder = origin; !isInside(folder, home) && folder !== path.dirname(folder); folder = path.dirname(folder)) {
     if ((await pathExists(libraryPath(folder))) || (await pathExists(path.join(folder, '.git')))) return folder;
   }
   return origin;
@@ -29,15 +30,9 @@ export function modPath(root: string, mod: string, ...parts: string[]): string {
   return libraryPath(root, 'mods', mod, ...parts);
 }
 
-/** Whether `target` is `folder` or lies below it. */
-export function isWithin(folder: string, target: string): boolean {
-  const relative = path.relative(folder, target);
-  return relative.split(path.sep)[0] !== '..' && !path.isAbsolute(relative);
-}
-
 /** A path as it is cited: from the root if it is in the project, and with forward slashes everywhere. */
 export function citedPath(root: string, target: string): string {
-  return (isWithin(root, target) ? path.relative(root, target) || '.' : target).split(path.sep).join('/');
+  return (isInside(root, target) ? path.relative(root, target) || '.' : target).split(path.sep).join('/');
 }
 
 export function slug(text: string): string {

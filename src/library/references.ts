@@ -2,7 +2,8 @@ import fs from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { citedPath, isWithin, modPath } from './layout';
+import { isInside } from '../support/paths';
+import { citedPath, modPath } from './layout';
 import { readLibraryFile, writeLibraryFile } from './library-files';
 
 export const REFERENCES_TEMPLATE = `# List a file, a folder or a glob on each line, such as docs/**/*.md.
@@ -84,7 +85,7 @@ export async function addReference(root: string, mod: string, target: string): P
 
 /** The file may be committed, so it names the home folder as `~`. A name that reads as syntax becomes a link. */
 function referenceLine(root: string, target: string): string {
-  const inHome = !isWithin(root, target) && isWithin(os.homedir(), target);
+  const inHome = !isInside(root, target) && isInside(os.homedir(), target);
   const written = inHome ? `~/${citedPath(os.homedir(), target)}` : citedPath(root, target).replace(/^~/, './~');
   if (parseReferences(written)[0]?.target === written) return written;
   return `[](<${encodeURI(written).replaceAll('#', '%23')}>)`;

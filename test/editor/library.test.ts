@@ -19,6 +19,14 @@ describe('the Library view', () => {
     return { folder: library.root, settings: { 'packedin.autopilot': 'off' } };
   });
 
+  before(async () => {
+    // A tree draws only the rows that fit, so the other views give up their room.
+    await editor.openSideBar();
+    await editor.view('Library').waitFor();
+    const open = editor.page.locator('.sidebar .pane-header[aria-expanded="true"]');
+    while ((await open.count()) > 0) await open.first().press('Enter');
+  });
+
   const learns = (query, sources) => eventually(async () => assert.deepEqual(await library.sourcesOf(query), sources));
   const search = async (query) => {
     await editor.runCommand('PackedIn: Search the Library');

@@ -5,6 +5,7 @@ import { startServer } from '../agent/helpers';
 import { CLI, cliJson, runCli } from '../support/cli';
 import { startCodex } from '../support/codex';
 import { connectAndTrust } from '../support/connect';
+import { eventually } from '../support/eventually';
 import { useFreshHomes } from '../support/isolate';
 import { GUIDE, MOD, project, serve, startSite } from './project';
 
@@ -93,13 +94,18 @@ describe('packedin library', () => {
       await connectAndTrust(codex);
       const thread = await codex.startThread({ model: 'gpt-5.5', sandbox: 'danger-full-access' });
       const call = (input) => ({ tool: { name: 'library', namespace: 'mcp__packedin', arguments: input } });
+      // Codex does not hold a turn back for a server that is still starting.
+      await eventually(async () => {
+        await thread.turn('Which mods are there?', [call({})]);
+        assert.match(codex.standIn.requests.at(-1).toolOutputs.at(-1), /This project has no mods/);
+      });
       await thread.turn('Learn accessibility.', [
         call({ mod: 'accessibility', add: ['guide.md', diary, site.url('/secret')] }),
         { command: `"${process.execPath}" "${CLI}" library add accessibility "${diary}"` },
         call({ query: 'contrast ratio' }),
         call({ query: 'walrus diary', mod: '', add: [] }),
       ]);
-      const [added, shell, found, refused] = codex.standIn.requests.at(-1).toolOutputs;
+      const [added, shell, found, refused] = codex.standIn.requests.at(-1).toolOutputs.slice(-4);
       assert.match(added, /accessibility: 1 source.*needs your consent.*Only the user can give consent/s);
       assert.match(shell, /Codex ran this command/);
       assert.match(found, /Passages quoted.*> Body text needs a contrast ratio/s);

@@ -1,6 +1,7 @@
 import { type FSWatcher, watch } from 'chokidar';
-import { citedPath, isWithin, libraryPath } from '../../library/layout';
+import { citedPath, libraryPath } from '../../library/layout';
 import type { Mod } from '../../library/model';
+import { isInside } from '../../support/paths';
 
 /** An update's own output. Its manifest is left out of this list: that is how one by another process is noticed. */
 const OUTPUT = /^mods\/[^/]+\/(?:processed|notes|summaries|indices)(?:\/|$)/;
@@ -32,7 +33,7 @@ export class SourceWatcher {
 
   private watchPath(target: string): FSWatcher {
     const ignored = (file: string) =>
-      isWithin(target, file) && [OUTPUT, NEVER_LEARNED].some((pattern) => pattern.test(citedPath(target, file)));
+      isInside(target, file) && [OUTPUT, NEVER_LEARNED].some((pattern) => pattern.test(citedPath(target, file)));
     // Being ready counts as a change, for whatever happened between the last update and the start of the watch.
     return watch(target, { ignored, ignoreInitial: true, followSymlinks: false, ignorePermissionErrors: true })
       .on('ready', this.onChange)
