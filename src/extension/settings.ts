@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import * as z from 'zod';
-import { parseBudget } from '../pack/budget';
+import { parseBudget, type Budget } from '../pack/budget';
 import { DENSITIES } from '../pages/model';
 
 /** VS Code only underlines a value that does not fit, and hands it over all the same. Such a value means the default. */
@@ -15,6 +15,7 @@ const settingsSchema = z.object({
 });
 
 type Settings = z.infer<typeof settingsSchema>;
+type Writable = Settings & { budget: Budget };
 
 export function readSettings(): Settings {
   const configuration = vscode.workspace.getConfiguration('packedin');
@@ -23,12 +24,12 @@ export function readSettings(): Settings {
 }
 
 /** A mistyped budget is an error, because falling back could spend more tokens than the user meant to allow. */
-export function readBudget(): ReturnType<typeof parseBudget> {
-  return parseBudget(String(vscode.workspace.getConfiguration('packedin').get<string | number>('budget', 'balanced')));
+export function readBudget(): Budget {
+  return parseBudget(vscode.workspace.getConfiguration('packedin').get<string | number>('budget', 'balanced'));
 }
 
 /** Writes where the value that is in force comes from, so that the change takes effect. */
-export async function changeSetting<Name extends keyof Settings>(name: Name, value: Settings[Name]): Promise<void> {
+export async function changeSetting<Name extends keyof Writable>(name: Name, value: Writable[Name]): Promise<void> {
   const configuration = vscode.workspace.getConfiguration('packedin');
   const isSetForWorkspace = configuration.inspect(name)?.workspaceValue !== undefined;
   await configuration.update(name, value, !isSetForWorkspace);

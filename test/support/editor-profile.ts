@@ -26,6 +26,7 @@ const TESTABLE_SETTINGS = {
   'terminal.integrated.enablePersistentSessions': false,
   'terminal.integrated.gpuAcceleration': 'off',
   'terminal.integrated.localEchoEnabled': 'off',
+  'terminal.integrated.stickyScroll.enabled': false,
   'window.dialogStyle': 'custom',
   'window.menuStyle': 'custom',
   'window.titleBarStyle': 'custom',
