@@ -19,6 +19,7 @@ export interface CommandEffects {
   written: string[];
   /** Files whose edits were thrown away. `*` is all of them. */
   restored: string[];
+  commits: boolean;
   /** The output comes from one pipeline alone. */
   isSingle: boolean;
 }
@@ -51,15 +52,12 @@ const FILLERS = new Set([
   '}',
 ]);
 
+export function noEffects(): CommandEffects {
+  return { purpose: 'other', reads: [], searched: [], written: [], restored: [], commits: false, isSingle: true };
+}
+
 export function readCommand(script: string, resolve: PathResolver): CommandEffects {
-  const effects: CommandEffects = {
-    purpose: 'other',
-    reads: [],
-    searched: [],
-    written: [],
-    restored: [],
-    isSingle: true,
-  };
+  const effects = noEffects();
   const purposes = new Set<Purpose>();
   const entered: string[] = [];
   let printing = 0;
@@ -73,6 +71,7 @@ export function readCommand(script: string, resolve: PathResolver): CommandEffec
     const restored = restoredBy(first);
     const purpose = written.length + restored.length > 0 && !isTest(first) ? 'edit' : purposeOf(first);
     if (purpose === 'edit' || !FILLERS.has(programOf(first))) purposes.add(purpose);
+    effects.commits ||= programOf(first) === 'git' && first.words.slice(0, 6).includes('commit');
     effects.written.push(...written);
     effects.restored.push(...(restored.includes('.') ? ['*'] : locate(restored)));
     if (purpose === 'read')

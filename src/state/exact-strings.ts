@@ -3,16 +3,16 @@ import type { Address, SessionEvent } from '../session/events';
 import { oneLine } from '../support/text';
 import type { WorkingState } from './derive';
 
-const LONGEST_LINE = 2000;
+const LONGEST_LINE = 100_000;
 /** The number of events over which a mention loses half its weight. */
 const HALF_LIFE = 120;
 
 const PATTERNS = {
   url: /\bhttps?:\/\/[^\s"'`<>()[\]\\|]{4,200}(?<![.,;:])/,
   id: /\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b(?![\w./-]*\.\w)/,
-  path: /(?<![\w.@/\\~-])(?:[A-Za-z]:\\|[/~]\/?)?(?:[\w.@-]{1,100}(?:\/|\\(?![nrt]))){1,20}[\w.@-]{1,100}\.[A-Za-z]\w{0,9}\b/,
+  path: /(?<![\w.@/\\~+!*-]|[\])}](?=\/))(?:[A-Za-z]:\\|[/~]\/?)?(?:(?:[\w.@][\w.@+!-]{0,100}|\[[\w.]{1,40}\]|\([\w-]{1,40}\))(?:\/|\\(?![nrt]))){1,20}[\w.@+-]{1,100}\.[A-Za-z]\w{0,9}\b(?![/-])/,
   hash: /(?<![\w-])(?=[a-f]{0,63}\d)(?=\d{0,63}[a-f])[\da-f]{7,64}(?![\w-])/,
-  version: /(?<![\w.-])v?\d{1,4}\.\d{1,4}\.\d{1,5}(?:-[a-z][\w.]{0,20})?(?!\.?\w)/,
+  version: /(?<![\w.-])v?\d{1,4}\.\d{1,4}\.\d{1,5}(?:-[a-z][\w.]{0,20})?(?![.-]?\w)/,
 };
 const ANY_EXACT = new RegExp(
   Object.entries(PATTERNS)
@@ -85,6 +85,6 @@ function projectPath(path: string, line: string, cwd: string | undefined): strin
 function wordsAround(value: string, line: string): string {
   const start = line.indexOf(value);
   const before = line.slice(Math.max(0, start - 30), start).replace(start > 30 ? /^\S*\s?/ : /^$/, '');
-  const words = oneLine(`${before}•${line.slice(start + value.length)}`, 64);
+  const words = oneLine(`${before}•${line.slice(start + value.length, start + value.length + 80)}`, 64);
   return /\p{L}{2}/u.test(words) ? words : '';
 }

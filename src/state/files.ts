@@ -50,7 +50,7 @@ export function deriveReverts(steps: Step[]): RevertedPatch[] {
       for (const patch of uncommitted.filter(isThrownAway)) patch.revertedAt = step.address;
       uncommitted = uncommitted.filter((patch) => !isThrownAway(patch));
     }
-    if (step.action.type === 'command' && /\bgit\b[^\n|;&]* commit\b/.test(step.text.slice(0, 2000))) uncommitted = [];
+    if (step.commits) uncommitted = [];
     for (const { path, added, removed } of step.patches) {
       const undone = added.length + removed.length > 0 ? standing.get(fingerprint(path, removed, added)) : undefined;
       const patch = { address: step.address, path, revertedAt: '' };

@@ -5,7 +5,7 @@ import type { Step } from './steps';
 
 const ERROR_LINE =
   /(?:\b|[a-z])(?:error|exception|fatal|panic|fail(?:ed|ure)?|denied|cannot|not found|no such|undefined)\b|✗|✖/i;
-const PASSING_LINE = /^\W*(?:ok\b|pass\b|✓|✔)|\b0 (?:fail|error)/i;
+const PASSING_LINE = /^\W*(?:ok|pass)\b|\(pass\)|[✓✔]|\b0 (?:fail|error)/i;
 
 export interface Failure {
   /** The latest time that this command failed. */
@@ -52,15 +52,22 @@ export function deriveTestRuns(steps: Step[]): Step[][] {
   return [...runs.values()].reverse();
 }
 
+export function isErrorLine(line: string): boolean {
+  return ERROR_LINE.test(line) && !PASSING_LINE.test(line);
+}
+
 /** The line that best says why something failed. */
 export function errorLine(output: string): string {
   const lines = output
     .split('\n')
     .map((line) => line.slice(0, 400).trim())
     .filter(Boolean);
-  const errors = lines.filter((line) => ERROR_LINE.test(line) && !PASSING_LINE.test(line));
+  const errors = lines.filter(isErrorLine);
   return oneLine(
-    errors.find((line) => /:\s/.test(line) && !line.startsWith('---')) ?? errors[0] ?? lines.at(-1) ?? '',
+    errors.find((line) => /:\s/.test(line) && !line.startsWith('---')) ??
+      errors[0] ??
+      lines.findLast((line) => /\p{L}{3}/u.test(line)) ??
+      '',
     160,
   );
 }

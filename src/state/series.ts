@@ -155,7 +155,9 @@ function isWorthShowing(sightings: Sighting[]): boolean {
   const distinct = new Set(sightings.map(({ value }) => value));
   if (distinct.size === 1 && ['0', '1'].includes(first.value)) return false;
   const isMeasured = first.unit !== '' || MEASURE.test(first.label) || sightings.some(({ byUser }) => byUser);
-  return isMeasured || (distinct.size >= 3 && new Set(sightings.map(({ address }) => address)).size >= 3);
+  // An unnamed quantity counts if it is followed from run to run, and not if it is a field of every row of a listing.
+  const sources = new Set(sightings.map(({ address }) => address)).size;
+  return isMeasured || (distinct.size >= 2 && sources >= 3 && sightings.length <= sources * 2);
 }
 
 function summarize(sightings: Sighting[]): Series {

@@ -1,7 +1,7 @@
 import { describeAction } from '../session/actions';
 import type { Action, ActionResult, Address, CallEvent, OutputEvent, SessionEvent } from '../session/events';
 import { pathRulesFor, relativeInside } from '../support/paths';
-import { readCommand, type CommandEffects, type PathResolver } from './commands';
+import { noEffects, readCommand, type CommandEffects, type PathResolver } from './commands';
 import { parsePatch, type FilePatch } from './patches';
 
 /** One thing that the agent did, joined with how it ended. Paths are relative to the session's folder if inside it. */
@@ -26,15 +26,6 @@ export interface Step extends CommandEffects {
   /** What the agent last said in the turn before this step. */
   reason?: { address: Address; text: string };
 }
-
-const NO_EFFECTS: CommandEffects = {
-  purpose: 'other',
-  reads: [],
-  searched: [],
-  written: [],
-  restored: [],
-  isSingle: true,
-};
 
 /** The steps of a history in order. A poll is no step: what it brings goes to the step that it waited for. */
 export function deriveSteps(events: SessionEvent[], cwd: string | undefined): Step[] {
@@ -91,7 +82,7 @@ function startStep({ address, time }: CallEvent, action: Action, cwd: string | u
     movedTo: patch.movedTo && resolve(patch.movedTo),
   }));
   return {
-    ...(action.type === 'command' ? readCommand(action.command, resolve) : NO_EFFECTS),
+    ...(action.type === 'command' ? readCommand(action.command, resolve) : noEffects()),
     ...(action.type === 'patch' && { purpose: 'edit' }),
     address,
     time,

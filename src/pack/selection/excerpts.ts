@@ -2,12 +2,16 @@
 import type { SessionEvent } from '../../session/events';
 import type { WorkingState } from '../../state/derive';
 import { splitListing, type ListedLine } from '../../state/listing';
+import { isErrorLine } from '../../state/outcomes';
 import { pathResolver, type Step } from '../../state/steps';
 import { opening } from '../../support/text';
 
 const BLOCK = { least: 400, most: 1400 };
 const LONGEST_TOOL_LINE = 3000;
 const LONGEST_SPOKEN_LINE = 20_000;
+/** Such as `[12.5ms]` after a test's name. Lines that differ only in this are repeats. */
+const TIMING = /[[(]\d+(?:\.\d+)? ?m?s[\])]$/;
+const ROUTINE = /\d ?m?s\b|\d\d:\d\d:\d\d|\(pass\)|[✓✔]|\bPASS(?:ED)?\b|\.\.\. ok$/;
 const FILE_HEADER = /^(?:diff --git a\/\S+ b\/|\*\*\* (?:Add|Update|Delete) File: |==> )(.+?)(?: <==)?$/;
 
 export interface Line {
@@ -20,6 +24,8 @@ export interface Line {
   listed?: { path?: string; number: number; isMatch: boolean };
   /** A line that a diff or a patch takes out. */
   isRemoval: boolean;
+  /** A line of a log that only says that something went well, or when. */
+  isRoutine: boolean;
 }
 
 /** One event, ready to be selected from. */
@@ -57,7 +63,7 @@ export function cutExcerpts({ events, steps, cwd }: WorkingState): Excerpt[] {
 }
 
 export function keyOf(text: string): string {
-  const key = text.replace(/\s+/g, '');
+  const key = text.replace(TIMING, '').replace(/\s+/g, '');
   return key.length >= 12 && /[\p{L}\p{N}]/u.test(key) ? key : '';
 }
 
@@ -81,6 +87,7 @@ function readLines({ event, steps }: Excerpt, cwd: string | undefined): Line[] {
   const isListing =
     event.kind === 'output' &&
     steps.some(({ purpose, reads, searched }) => purpose === 'search' || reads.length + searched.length > 0);
+  const isLog = event.kind === 'output' && !isListing;
   const listed: ListedLine[] = isListing ? splitListing(raw) : raw.map((line) => ({ text: line }));
   const resolve = steps[0] ? pathResolver(cwd, steps[0].action) : (path: string) => path;
   const fileAt = fileGuesser(event.kind === 'output' ? steps : []);
@@ -98,6 +105,7 @@ function readLines({ event, steps }: Excerpt, cwd: string | undefined): Line[] {
           ? undefined
           : { path, number, isMatch: path !== undefined || !raw[index]?.startsWith(' ') },
       isRemoval: sign === '-',
+      isRoutine: isLog && diffFile === undefined && ROUTINE.test(content) && !isErrorLine(content),
     };
   });
 }
@@ -120,8 +128,8 @@ function intoBlocks(lines: Line[]): Line[][] {
     const previous = lines[index - 1];
     const startsParagraph =
       previous !== undefined && /^[ +-]?$/.test(previous.text) && !/^[ +-]?(?:\t\t| {6})/.test(line.text);
-    const startsFile = previous?.file !== line.file;
-    if (size >= BLOCK.most || (size >= BLOCK.least && startsParagraph) || (size >= BLOCK.least / 2 && startsFile)) {
+    const changesSubject = previous?.file !== line.file || previous?.isRoutine !== line.isRoutine;
+    if (size >= BLOCK.most || (size >= BLOCK.least && startsParagraph) || (size >= BLOCK.least / 2 && changesSubject)) {
       blocks.push([]);
       size = 0;
     }

@@ -2,7 +2,7 @@ import type { Address } from '../../session/events';
 import type { Block, Excerpt, Line } from './excerpts';
 
 /** A shorter run of repeated lines stays, since a mark in its place would save little and break up the passage. */
-const SHORTEST_REPEAT = 100;
+const SHORTEST_REPEAT = 80;
 const MISSES_BEFORE_GIVING_UP = 200;
 /** These stand for the label of a passage and for a mark, when they are costed. */
 const LABEL_SAMPLE = '@a1234 out: ';

@@ -1,3 +1,4 @@
+import { pathRulesFor } from '../../support/paths';
 import { oneLine } from '../../support/text';
 import type { WorkingState } from '../derive';
 import type { WorkingFile } from '../files';
@@ -27,7 +28,8 @@ export function workTreeSection({ cwd }: WorkingState, { exists, git }: WorkTree
 }
 
 export function filesSection(state: WorkingState, tree: WorkTree, allowance: number): StateSection {
-  const files = state.files.filter(({ path, edits }) => edits.length > 0 || !SKILL_FILE.test(path));
+  const listed = state.files.filter(({ path, edits }) => edits.length > 0 || !SKILL_FILE.test(path));
+  const files = [...listed.filter((file) => !isScratch(file)), ...listed.filter(isScratch)];
   const verdict = (file: WorkingFile) => (tree.exists ? ` — ${FRESHNESS_WORDS[freshnessOf(file, tree)]}` : '');
   const body = [
     `Current patch point: ${patchPoint(state) ?? 'none'}`,
@@ -45,6 +47,11 @@ export function filesSection(state: WorkingState, tree: WorkTree, allowance: num
     ),
   ];
   return { id: 'files', title: 'Files read and changed', origin: 'observed', body: body.join('\n') };
+}
+
+/** Output that a command saved outside the project. */
+function isScratch({ path, edits }: WorkingFile): boolean {
+  return pathRulesFor(path).isAbsolute(path) && edits.length > 0 && edits.every(({ patch }) => !patch);
 }
 
 function describeFile({ path, reads, edits }: WorkingFile): string {
