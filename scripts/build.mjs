@@ -15,6 +15,8 @@ const NODE_BUNDLE = {
   metafile: true,
   logLevel: 'warning',
   mainFields: ['module', 'main'],
+  // zod probes this global, which VS Code's extension host answers with an error in the log.
+  define: { navigator: 'undefined' },
   // `await import()` becomes a deferred `require`, which every extension host can load.
   supported: { 'dynamic-import': false },
 };

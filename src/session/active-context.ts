@@ -1,19 +1,25 @@
 import { asArray, asNumber, asRecord, asString } from '../support/json';
 import { listSegments, Problems, readRecords } from './chain';
-import { readUserRoleMessage } from './messages';
+import { partTexts, readUserRoleMessage } from './messages';
 import { eventOf, type Payload } from './records';
 
 /** The items that Codex would send with its next request, as opposed to the whole history. */
 export async function readActiveContext(file: string): Promise<Payload[]> {
   let items: Payload[] = [];
+  let instructions: string | undefined;
   for (const segment of await listSegments(file)) {
     for await (const [record] of readRecords(segment, new Problems())) {
       const { name, body } = eventOf(record);
       if (record.type === 'response_item') items.push(withoutImageData(record.payload));
+      else if (record.type === 'session_meta')
+        instructions ??= asString(asRecord(record.payload.base_instructions).text);
       else if (record.type === 'compacted') items = afterCompaction(items, record.payload);
       else if (name === 'thread_rolled_back') items = withoutLastTurns(items, asNumber(body.num_turns) ?? 0);
     }
   }
+  // Unless the base instructions are stored as an item, Codex takes them from the header for each request.
+  if (instructions && !items.some(({ content }) => partTexts(content)[0] === instructions))
+    items.unshift(textMessage('developer', instructions));
   const answered = new Set(items.filter((item) => 'output' in item).map((item) => item.call_id));
   return items.flatMap((item) => {
     const type = asString(item.type) ?? '';
@@ -24,8 +30,11 @@ export async function readActiveContext(file: string): Promise<Payload[]> {
 
 function afterCompaction(items: Payload[], { replacement_history: replacement, message }: Payload): Payload[] {
   if (Array.isArray(replacement)) return replacement.map(asRecord).map(withoutImageData);
-  const summary = { type: 'message', role: 'user', content: [{ type: 'input_text', text: message }] };
-  return [...items.filter(startsTurn), summary];
+  return [...items.filter(startsTurn), textMessage('user', asString(message) ?? '')];
+}
+
+function textMessage(role: string, text: string): Payload {
+  return { type: 'message', role, content: [{ type: 'input_text', text }] };
 }
 
 function withoutLastTurns(items: Payload[], turns: number): Payload[] {

@@ -7,6 +7,7 @@ export interface ListedLine {
 
 const NUMBERED = /^ *(\d{1,7})(?:\t|$)/;
 const MATCH_IN_FILE = /^((?:[A-Za-z]:)?[\w@.~/\\[\]-]{1,300}?\.[A-Za-z]\w{0,9})(?::(\d{1,7}):|-(\d{1,7})-)/;
+const PATH_ALONE = /^([\w@.~/\\-]{1,300}?\.[A-Za-z]\w{0,9}):(?! )/;
 const MATCH = /^(\d{1,7})[:-](?!\d\d[:-]\d\d)/;
 
 /** Reads the output of `nl`, `cat -n`, `grep -n` or `rg -n`. A line with no such prefix is all text. */
@@ -28,4 +29,10 @@ export function splitListing(lines: string[]): ListedLine[] {
       ? { text: line.slice(match[0].length), path: match[1], number: Number(match[2] ?? match[3]) }
       : { text: line };
   });
+}
+
+/** Takes the path off a match from a search that printed no line numbers. */
+export function splitPath(line: ListedLine): ListedLine {
+  const match = line.number === undefined ? PATH_ALONE.exec(line.text) : undefined;
+  return match ? { text: line.text.slice(match[0].length), path: match[1] } : line;
 }

@@ -3,7 +3,7 @@
 import Big from 'big.js';
 import type { Address, SessionEvent } from '../session/events';
 import { findLabelledNumbers, type LabelledNumber } from './labelled-numbers';
-import { splitListing } from './listing';
+import { splitListing, splitPath } from './listing';
 import { pathResolver, type Step } from './steps';
 
 const CODE_OR_CONFIGURATION =
@@ -79,11 +79,13 @@ class Ledger {
 
   private addLook(step: Step, address: Address): void {
     const named = [...step.reads.map(({ path }) => path), ...step.searched];
+    if (step.purpose === 'search' && named.length === 0) named.push('.');
     if (!step.output || named.length === 0) return;
     const resolve = pathResolver(this.cwd, step.action);
     const from = step.isSingle && step.reads.length === 1 ? step.reads[0]?.from : undefined;
     const unplaced = new Map<string, number>();
-    for (const [index, line] of splitListing(step.output.split('\n')).entries()) {
+    for (const [index, listed] of splitListing(step.output.split('\n')).entries()) {
+      const line = step.purpose === 'search' ? splitPath(listed) : listed;
       const files = line.path ? [resolve(line.path)] : named;
       if (files.some((file) => CODE_OR_CONFIGURATION.test(file))) continue;
       const text = line.text.trim();

@@ -9,7 +9,14 @@ const RENAME_PAUSE_MS = 25;
 
 /** Makes a folder, and its parents, that only the user can open. */
 export async function makePrivateFolder(folder: string): Promise<void> {
-  await fs.mkdir(folder, { recursive: true, mode: 0o700 });
+  try {
+    await fs.mkdir(folder, { recursive: true, mode: 0o700 });
+  } catch (error) {
+    // Node's recursive form reports a read-only or full disk as ENOENT. One level at a time gives the real cause.
+    if (errorCode(error) !== 'ENOENT' || path.dirname(folder) === folder) throw error;
+    await makePrivateFolder(path.dirname(folder));
+    await fs.mkdir(folder, { mode: 0o700 });
+  }
 }
 
 /** The names in a folder, sorted. A missing folder is empty. */

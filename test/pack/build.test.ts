@@ -177,7 +177,7 @@ describe('the choice of evidence', () => {
     const { evidence } = await packed(builder, { budget: 6000 });
     for (const text of ['coreValue0 ', 'coreValue119 ', 'column owner_id is missing', 'ruled out a cache'])
       assert.ok(evidence.includes(text), text);
-    assert.match(evidence, /\[… a\d+-a\d+\]/);
+    assert.match(evidence, /\[… \d+ lines left out\]/);
   });
 
   it('shows a file once, in its latest form, and marks the repeat with its address', async () => {

@@ -47,6 +47,10 @@ describeWithCorpus('rollouts that real Codex wrote', () => {
         );
         // The rollout goes on with the answer to that request.
         if (context.at(-1).role === 'assistant') context.pop();
+
+        // For some models Codex sends the base instructions in a field of their own, outside the recorded input.
+        if (sent[0].content[0].text !== context[0].content[0].text)
+          assert.equal(context.shift().content[0].text, 'You are a coding agent.');
         assert.deepEqual(context.map(essence), sent.map(essence));
       });
     }

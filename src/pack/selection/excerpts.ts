@@ -1,5 +1,5 @@
 // Cuts a history into blocks that are each worth reading by themselves, and notes which file each line is from.
-import type { SessionEvent } from '../../session/events';
+import type { Action, SessionEvent } from '../../session/events';
 import type { WorkingState } from '../../state/derive';
 import { splitListing, type ListedLine } from '../../state/listing';
 import { isErrorLine } from '../../state/outcomes';
@@ -67,11 +67,11 @@ export function keyOf(text: string): string {
   return key.length >= 12 && /[\p{L}\p{N}]/u.test(key) ? key : '';
 }
 
-/** Polls, acknowledgements of patches and plans, and our own prompts say nothing. */
+/** Polls, acknowledgements and our own prompts say nothing, and an old plan would bring finished steps back. */
 function isEvidence({ event, steps }: Excerpt): boolean {
   if (event.text.trim() === '' || event.kind === 'prompt') return false;
-  if (event.kind === 'call')
-    return !event.actions.length || event.actions.some((action) => action.type !== 'poll' || action.input !== '');
+  const isIdle = (action: Action) => action.type === 'plan' || (action.type === 'poll' && action.input === '');
+  if (event.kind === 'call') return event.actions.length === 0 || !event.actions.every(isIdle);
   const isAcknowledged = ({ action, status }: Step) =>
     status === 'ok' && (action.type === 'patch' || action.type === 'plan');
   return event.kind !== 'output' || steps.length === 0 || !steps.every(isAcknowledged);

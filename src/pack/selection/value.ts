@@ -108,7 +108,8 @@ export function readSignals({ excerpt, lines, index }: Block, attention: Attenti
     toolResult: Number(outputOf.some(({ action }) => action.type === 'tool')),
     routine: share((line) => line.isRoutine),
     longLines: share(({ key }) => key.length > LONG_LINE),
-    deepInOutput: Math.log1p(index) / 3,
+    // A log's end holds its result, so only its middle is deep.
+    deepInOutput: Math.log1p(lines[0]?.file ? index : Math.min(index, excerpt.blocks.length - 1 - index)) / 3,
     error:
       hasFailed && lines.some(({ text }) => isErrorLine(text)) ? 0.5 + attention.recency(position, TALK_HALF_LIFE) : 0,
   };
