@@ -57,13 +57,8 @@ describe('a chain of handoffs', () => {
     assert.ok(links.every((link) => link.pack.manifest.tokens.total <= BUDGET.budget));
     for (const { address, text, source } of (await readPackEvents(pack)).filter((event) => event.text)) {
       assert.equal(source.path, links['abcdef'.indexOf(address[0])].file);
-      assert.ok(
-        fs
-          .readFileSync(source.path, 'utf8')
-          .split('\n')
-          [address.slice(1) - 1].includes(text.replace('[completed] ', '').slice(0, 14)),
-        address,
-      );
+      const line = fs.readFileSync(source.path, 'utf8').split('\n')[address.slice(1) - 1];
+      assert.ok(line.includes(text.replace('[completed] ', '').slice(0, 14)), address);
     }
   });
 
