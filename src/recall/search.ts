@@ -8,7 +8,10 @@ const CHARACTERS_AFTER = 160;
 const LONGEST_QUERY = 1000;
 const MOST_MATCHES_IN_AN_EVENT = 200;
 const WORD_CHARACTER = /[\p{L}\p{N}_]/u;
-const RECALL_TOOL = /packedin\W*_*recall$/;
+/** Rare in logs and code, so that BM25 would take them for the point of a question. */
+const QUESTION_WORDS =
+  /(?<!\S)(?:a|about|an|and|are|did|do|does|for|how|i|in|is|it|of|on|that|the|to|was|we|were|what|when|where|which|who|why|with|you)(?!\S)/gi;
+const RECALL_TOOL = /packedin_+recall$/;
 
 export interface Hit {
   address: Address;
@@ -38,7 +41,8 @@ export function searchArchive(archive: Archive, query: string, limit: number): H
   const wanted = opening(query.trim(), LONGEST_QUERY);
   if (!wanted) return [];
   const echoes = earlierRecalls(archive.events);
-  const ranked = archive.rank(wanted).filter(({ event }) => !echoes.has(event));
+  const words = wanted.replace(QUESTION_WORDS, '').trim() || wanted;
+  const ranked = archive.rank(words).filter(({ event }) => !echoes.has(event));
   const scores = new Map(ranked.toReversed().map(({ event, score }) => [event, score]));
   const pattern = literalPattern(wanted);
   const matches = archive.events
@@ -48,7 +52,7 @@ export function searchArchive(archive: Archive, query: string, limit: number): H
   const matched = new Set(matches.map(({ event }) => event));
   // Beside a real match, a passage with only part of a path or a phrase is noise.
   const related = ranked.filter(({ event, complete }) => !matched.has(event) && (complete || matches.length === 0));
-  return distinctHits(candidates(matches, related, wanted), limit);
+  return distinctHits(candidates(matches, related, words), limit);
 }
 
 function* candidates(matches: Match[], related: RankedPassage[], query: string): Generator<Hit> {

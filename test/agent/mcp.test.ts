@@ -2,6 +2,8 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { listCheckpoints } from '../../src/checkpoint/store';
+import { buildPack } from '../../src/pack/build';
+import { handoffTag } from '../../src/session/tags';
 import { countTokens } from '../../src/support/tokens';
 import { useFreshHomes } from '../support/isolate';
 import { readPagePng } from '../support/page-reader';
@@ -96,6 +98,20 @@ describe('packedin mcp', () => {
       await server.text(mine, 'verify'),
       /Rejected ideas: A cache[^]*not moved: main[^]*Changed \(1\): a\.ts/,
     );
+  });
+
+  it('reaches the history and the checkpoint from before a handoff', async () => {
+    const source = rollout({ cwd }).user('Start').command('git log', 'commit 41c07aa9e1f2').answer('Read.');
+    const sessionPath = source.writeToHome();
+    await server.text(source.threadId, 'checkpoint', { reason: 'Full', next: 'Revert the commit' });
+    const { id: packId } = await buildPack({ sessionPath });
+    const origin = { packId, sourceThreadId: source.threadId, sourceLines: source.lines.length, earlierFiles: 1 };
+    const next = rollout({ cwd }).inject(handoffTag(origin)).user('Go on').command('git revert', 'reverted 41c07aa');
+    next.writeToHome();
+    const hits = await server.text(next.threadId, 'recall', { query: '41c07aa' });
+    assert.match(hits, /@b\d+ output:\n +reverted[^]*@a\d+ output:\n +commit/);
+    assert.match(await server.text(next.threadId, 'recall', { address: 'a1-b99' }), /Start[^]*Go on/);
+    assert.match(await server.text(next.threadId, 'verify'), /Next: Revert the commit/);
   });
 
   it('keeps two sessions of one folder apart, and does not guess between them', async () => {

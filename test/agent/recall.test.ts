@@ -40,6 +40,7 @@ describe('recall', () => {
     '"OR NEAR(': '"OR NEAR(x)"',
     ファイル: '設定ファイル',
     'upload failing': 'failed uploads',
+    'what is on the queue': 'queue.cs',
   };
   for (const [query, expected] of Object.entries(cases)) {
     it(`finds ${expected} by ${query}`, async () => {

@@ -11,6 +11,7 @@ import { CLI, cliJson, runCli } from '../support/cli';
 import { startCodex } from '../support/codex';
 import { trustHooks } from '../support/connect';
 import { scratchFolder, useFreshHomes } from '../support/isolate';
+import { repository } from './helpers';
 
 const SERVER = { command: '/store/bin/packedin', args: ['mcp'], env: { CODEX_HOME: '/codex' } };
 const COMMAND = "'/store/bin/packedin' hook";
@@ -118,6 +119,16 @@ describe('packedin setup', () => {
       assert.equal((await readConnection()).state, 'broken');
     });
   }
+
+  it("with --projects, writes to each repository's AGENTS.md and not to Codex's files", async () => {
+    const folder = scratchFolder('projects');
+    fs.renameSync(repository({ 'a.ts': '' }), path.join(folder, 'app'));
+    const actions = async (...flags) =>
+      (await cliJson(['setup', '--projects', folder, ...flags])).map((it) => it.action);
+    assert.deepEqual([await actions('--dry-run'), await actions()], [['created'], ['created']]);
+    assert.match(read(path.join(folder, 'app/AGENTS.md')), /PackedIn/);
+    assert.deepEqual([await actions('--remove'), fs.readdirSync(homes.codexHome)], [['removed'], []]);
+  });
 
   it('does not overwrite an edit made after the change was shown', async () => {
     const plan = await planSetup({ remove: false });

@@ -45,14 +45,14 @@ describe('recall, checkpoints and connecting in the editor', () => {
     await editor.runCommand('PackedIn: Connect to Codex');
     await editor.editorText('+[mcp_servers.packedin]');
     await editor.screenshot('agent-connect');
-    await editor.clickNotification('Connect PackedIn to Codex?', 'Cancel');
+    await editor.pick('Cancel');
     assert.equal(readConfig(), OWN_CONFIG);
     await editor.runCommand('PackedIn: Connect to Codex');
-    await editor.clickNotification('Connect PackedIn to Codex?', 'Connect');
-    await editor.notification('until you trust them');
+    await editor.pick('Make the change');
+    await editor.answerDialog('until you trust them', 'OK');
     assert.match(readConfig(), /^# My settings[^]*mcp_servers\.packedin/);
     await editor.runCommand('PackedIn: Disconnect from Codex');
-    await editor.clickNotification('Disconnect PackedIn from Codex?', 'Disconnect');
+    await editor.pick('Make the change');
     await editor.notification('not connected');
     assert.equal(readConfig(), OWN_CONFIG);
   });

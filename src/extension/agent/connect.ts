@@ -10,14 +10,16 @@ export async function changeConnection(agent: AgentServices, { remove }: { remov
   if (plan.changes.length > 0 && !(await agreesTo(agent, plan))) return;
   await applySetup(plan);
   const { summary, remedy } = await readConnection();
-  const message = remove || !remedy ? summary : `${summary} ${remedy}`;
-  void vscode.window.showInformationMessage(plainMessage(message));
+  // Hooks do nothing until they are trusted, so what is left to do must not fade away as a notification would.
+  const options = remove || !remedy ? {} : { modal: true, detail: remedy };
+  void vscode.window.showInformationMessage(plainMessage(summary), options);
 }
 
-/** Not a modal dialog, which would cover the change and keep it from being scrolled. */
+/** A quick pick waits for as long as the user reads, and leaves the change free to be scrolled. */
 async function agreesTo({ reports }: AgentServices, plan: SetupPlan): Promise<boolean> {
   await reports.show('Change to Codex.diff', describePlan(plan));
-  const verb = plan.remove ? 'Disconnect' : 'Connect';
-  const question = `${verb} PackedIn ${plan.remove ? 'from' : 'to'} Codex? The editor shows the change to Codex's files.`;
-  return (await vscode.window.showInformationMessage(question, verb, 'Cancel')) === verb;
+  const agree = { label: plan.remove ? 'Disconnect' : 'Connect', description: 'Make the change that the editor shows' };
+  const placeHolder = plan.remove ? 'Disconnect PackedIn from Codex?' : 'Connect PackedIn to Codex?';
+  const choice = await vscode.window.showQuickPick([agree, { label: 'Cancel' }], { placeHolder, ignoreFocusOut: true });
+  return choice === agree;
 }
