@@ -10,7 +10,7 @@ const SEPARATOR = '\n\n';
 
 /** The text to add to the thread, if any. A hook runs after every tool call, so work is imported when it is needed. */
 export async function respondTo(input: HookInput): Promise<string | undefined> {
-  // A subagent's events carry its parent's session id, and only the rollout has its own.
+  // A subagent's session id is its parent's, so the thread is read from the rollout.
   const { threadId } = await readMeta(input.transcriptPath);
   if (input.event === 'PreCompact') {
     await (await import('./before-compaction')).saveWorkingSet(threadId, input);

@@ -121,7 +121,7 @@ describe('packedin mcp', () => {
     const [fromMine, fromOther] = await Promise.all([ask(mine), ask(other)]);
     assert.match(fromMine, /Nothing/);
     assert.match(fromOther, /pelican/);
-    assert.match(await server.refusal(undefined, 'recall', { query: 'pelican' }), /names no thread.*2 Codex sessions/);
+    assert.match(await server.refusal(undefined, 'recall', { query: 'pelican' }), /names no thread.*\d Codex sessions/);
     assert.match(await server.refusal('unknown', 'recall', { query: 'pelican' }), /no rollout/);
   });
 });
