@@ -144,7 +144,10 @@ describe('library: PDF, DOCX and bad files', () => {
     const page = (heading, text) =>
       `<h2 style="break-before: page">${heading}</h2><p>${`${text} `.repeat(12)}</p><pre>open {\n  slowly\n}</pre>`;
     const pages = page('Valves', 'Close the inlet valve first.') + page('Gaskets', 'Tighten a gasket to 12 newtons.');
-    await printPdf(`<h1>Pump manual</h1><p>Read all of it.</p>${pages}`, library.at(inbox('pump.pdf')));
+    await printPdf(
+      `<h1>Pump manual</h1><p>Read the main-<br>tenance notes before any maintenance, on a non-<br>slip floor.</p>${pages}`,
+      library.at(inbox('pump.pdf')),
+    );
     writeDocx(
       '# Leave\n\n## Sabbatical\n\n| Years | Weeks |\n|---|---|\n| 5 | 8 |\n\n```\nask\n  hr\n```',
       library.at(inbox('leave.docx')),
@@ -175,6 +178,11 @@ describe('library: PDF, DOCX and bad files', () => {
     assert.deepEqual([passage.source, passage.heading, passage.page], [inbox('pump.pdf'), 'Pump manual > Gaskets', 3]);
     assert.match(passage.text, /^Tighten a gasket[^]*newtons\.\n\n```\nopen \{\n {2}slowly\n\}\n```$/);
     assert.match(fs.readFileSync(passage.file, 'utf8').split('\n')[passage.line - 1], /^Tighten a gasket/);
+  });
+
+  it('joins a word that a PDF broke at the end of a line, and keeps a real hyphen', async () => {
+    const [{ text }] = await library.search('maintenance');
+    assert.equal(text, 'Read the maintenance notes before any maintenance, on a non-\nslip floor.');
   });
 
   it("keeps a DOCX's headings, tables and code", async () => {

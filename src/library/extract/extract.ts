@@ -28,7 +28,8 @@ export async function extract(request: ExtractionRequest): Promise<Extraction> {
   try {
     const markdown = maskSecrets(withoutControls(await toMarkdown(request))).text;
     const passages = splitPassages(markdown);
-    if (passages.length === 0) return { failure: 'It has no text. If a script fills the page, save it as a PDF.' };
+    if (passages.length === 0)
+      return { failure: 'It has no text. Pictures, and pages that a script fills, are not read.' };
     return { markdown, passages, ...digest(passages) };
   } catch (error) {
     if (error instanceof PackedInError) return { failure: describeError(error) };

@@ -30,15 +30,27 @@ export async function pdfToMarkdown(bytes: Uint8Array): Promise<string> {
     placeMark('page', index + 1),
     ...groupParagraphs(lines, typography).map((paragraph) => paragraphToMarkdown(paragraph, typography)),
   ]);
-  return `${blocks.join('\n\n')}\n`;
+  return `${joinBrokenWords(blocks.join('\n\n'))}\n`;
 }
 
-/** Drops headers, footers and page numbers: small lines at the same place on most pages that differ only in digits. */
+/** A hyphen at a line's end may be the author's, so it goes only where the document has the word without it. */
+function joinBrokenWords(text: string): string {
+  const words = new Set(text.toLowerCase().match(/\p{L}+/gu));
+  return text.replace(
+    /(?<!\p{L})(\p{L}+)([-\u00AD\u2010])\n(\p{Ll}+)/gu,
+    (broken, start: string, hyphen, end: string) =>
+      hyphen === '\u00AD' || words.has((start + end).toLowerCase()) ? start + end : broken,
+  );
+}
+
+/** Drops headers, footers and page numbers: lines at the same place on most pages that differ only in digits. */
 function withoutRunningLines(pages: Line[][]): Line[][] {
   const { bodySize } = measureType(pages);
   const shape = ({ text, y }: Line) => `${Math.round(y)} ${text.replace(/\d+/g, '#')}`;
-  const couldRun = (line: Line, index: number, lines: Line[]) =>
-    (index < 2 || index >= lines.length - 2) && (line.size < bodySize || PAGE_NUMBER.test(line.text));
+  // In the body's size, lines that differ in their digits may be real content, such as "Step 2".
+  const couldRun = ({ size, text }: Line, index: number, lines: Line[]) =>
+    (index < 2 || index >= lines.length - 2) &&
+    (size < bodySize || PAGE_NUMBER.test(text) || (size === bodySize && lines.length > 4 && !/\d/.test(text)));
   const counts = new Map<string, number>();
   for (const line of pages.flatMap((lines) => lines.filter(couldRun))) {
     counts.set(shape(line), (counts.get(shape(line)) ?? 0) + 1);
@@ -81,7 +93,7 @@ function paragraphToMarkdown(lines: Line[], typography: Typography): string {
   const depth = text.length <= LONGEST_HEADING ? headingDepth(lines, typography) : 0;
   if (depth > 0) return `${'#'.repeat(Math.min(depth, 6))} ${text.replaceAll('\n', ' ')}`;
   if (lines.every(({ monospace }) => monospace)) return codeBlock(indented(lines));
-  return text.replace(/(?<=\p{Ll})[\u00AD\u2010]\n(?=\p{Ll})/gu, '').replace(/^(?=#|```|~~~|<|[-=]+$)/gm, '\\');
+  return text.replace(/^(?=#|```|~~~|<|[-=]+$)/gm, '\\');
 }
 
 /** 0 for no heading. The lowest level is often of the body's size: a line by itself in another font, usually bold. */
