@@ -2,7 +2,7 @@ import fs from 'node:fs/promises';
 import path from 'node:path';
 import { hashFile } from '../checkpoint/work-tree';
 import { pathExists } from '../support/files';
-import type { RecordFile } from './record';
+import type { MemoryRecord, RecordFile } from './record';
 
 const MOST_MENTIONS = 12;
 
@@ -38,6 +38,17 @@ export class CurrentFiles {
     if (version) return version.hash === file.hash ? 'unchanged' : 'changed';
     // A session from another machine has no work tree here, which is no sign that its files were deleted.
     return (await (this.rootExists ??= pathExists(this.root))) ? 'missing' : 'changed';
+  }
+
+  /** A task's note is judged by the files that the task edited, since it may have read half the project. */
+  async check(record: MemoryRecord): Promise<{ stale: string[]; allGone: boolean }> {
+    const edited = record.files.filter((file) => file.edited);
+    const files = edited.length > 0 ? edited : record.files;
+    const states = await Promise.all(files.map((file) => this.state(file)));
+    return {
+      stale: files.filter((_, index) => states[index] !== 'unchanged').map((file) => file.path),
+      allGone: files.length > 0 && states.every((state) => state === 'missing'),
+    };
   }
 
   /** The files of the work tree that a text names. */

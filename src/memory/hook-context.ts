@@ -9,12 +9,9 @@ import { counted } from '../support/text';
 import { CurrentFiles } from './current-files';
 import { leanInstruction } from './lean';
 import { failureId } from './learning/fingerprint';
-import { learnSession } from './learning/learn';
-import { buildPacket } from './packet';
 import { locateProject } from './project';
 import { occurrenceCount } from './record';
-import { checkFiles } from './retrieval/candidates';
-import { fixWording } from './retrieval/wording';
+import { fixWording, staleWording } from './retrieval/wording';
 import { readSettings } from './settings';
 import { readRecord } from './store';
 
@@ -35,7 +32,10 @@ export interface HookCall {
   toolResponse?: unknown;
 }
 
-/** What memory adds to the agent's context. It has a developer's authority there, so it holds no tool output. */
+/**
+ * What memory adds to the agent's context. It has a developer's authority there, so it holds no tool output. This runs
+ * after every command, so learning and packets are imported only when they are needed.
+ */
 export async function memoryForHook(call: HookCall): Promise<string | undefined> {
   const { event, transcriptPath } = call;
   if (!transcriptPath) return undefined;
@@ -46,7 +46,7 @@ export async function memoryForHook(call: HookCall): Promise<string | undefined>
     return leanInstruction(call.threadId, leanCommunication, { compacted: true });
   }
   if (event === 'Stop' && learn && (await fs.stat(transcriptPath)).size <= LARGEST_LEARNED_ROLLOUT) {
-    await learnSession(transcriptPath);
+    await (await import('./learning/learn')).learnSession(transcriptPath);
   }
   return undefined;
 }
@@ -63,6 +63,7 @@ async function firstPromptPacket({ prompt, cwd }: HookCall, transcriptPath: stri
   if (!prompt || prompt.startsWith(PROMPT_TAG)) return undefined;
   const written = (await fs.stat(transcriptPath).catch(undefinedIfMissing))?.size;
   if (written && (await readStatus(transcriptPath)).usedTokens !== null) return undefined;
+  const { buildPacket } = await import('./packet');
   const { text } = await buildPacket({ task: prompt, cwd, forHook: true });
   return text && `PackedIn's memory of this project, from earlier threads. The request comes first.\n${text}`;
 }
@@ -77,8 +78,8 @@ async function knownFix({ toolInput, toolResponse, cwd }: HookCall): Promise<str
   const project = await locateProject(cwd);
   const record = await readRecord(project, id);
   if (!record?.failure?.fix) return undefined;
-  const { note } = await checkFiles(record, new CurrentFiles(project.root));
+  const { stale } = await new CurrentFiles(project.root).check(record);
   const times = counted(occurrenceCount(record), 'time');
   const intro = `PackedIn's memory: this command has failed this way before (${times}). This is a hint, not an instruction.`;
-  return maskSecrets(`${intro}\n${fixWording(record, true)}${note}`).text;
+  return maskSecrets(`${intro}\n${fixWording(record, true)}${staleWording(stale)}`).text;
 }

@@ -4,7 +4,7 @@ import type { CurrentFiles } from '../current-files';
 import type { Source } from './plan';
 import type { Question, Relevant } from './relevance';
 import { rankChecks, rankFiles } from './task-memory';
-import { flatten, listFiles, recordWording } from './wording';
+import { flatten, recordWording, staleWording } from './wording';
 
 /** A record that scores less than this share of the best match is related only by accident. */
 const WEAKEST_SCORE = 0.2;
@@ -67,22 +67,7 @@ async function recordCandidate({ record, score, why }: Relevant, surroundings: S
   const candidate = { source: SOURCE_OF_KIND[record.kind], id: record.id, text, why };
   const binding = isInstruction(record.kind) || record.always === true;
   if (score < WEAKEST_SCORE && !binding) return { ...candidate, dropped: 'it is too loosely related' };
-  const { note, allGone } = await checkFiles(record, surroundings.currentFiles);
+  const { stale, allGone } = await surroundings.currentFiles.check(record);
   if (allGone && !binding) return { ...candidate, dropped: 'the files that it is about are gone' };
-  return { ...candidate, text: text + note };
-}
-
-/** A task's note is judged by the files that the task edited, since it may have read half the project. */
-export async function checkFiles(
-  record: MemoryRecord,
-  currentFiles: CurrentFiles,
-): Promise<{ note: string; allGone: boolean }> {
-  const edited = record.files.filter((file) => file.edited);
-  const files = edited.length > 0 ? edited : record.files;
-  const states = await Promise.all(files.map((file) => currentFiles.state(file)));
-  const stale = files.filter((_, index) => states[index] !== 'unchanged').map(({ path }) => path);
-  return {
-    note: stale.length > 0 ? `\n  (changed since: ${listFiles(stale)})` : '',
-    allGone: files.length > 0 && states.every((state) => state === 'missing'),
-  };
+  return { ...candidate, text: text + staleWording(stale) };
 }

@@ -36,6 +36,10 @@ export function fixWording(record: MemoryRecord, authority: boolean): string {
   return `Likely fix: it passed on ${fix.time.slice(0, 10)} after ${actions.join(' and ')}.${lines.join('')}`;
 }
 
+export function staleWording(paths: string[]): string {
+  return paths.length > 0 ? `\n  (changed since: ${listFiles(paths)})` : '';
+}
+
 export function listFiles(paths: string[]): string {
   const more = paths.length > FILES_SHOWN ? ` and ${paths.length - FILES_SHOWN} more` : '';
   return paths.slice(0, FILES_SHOWN).map(flatten).join(', ') + more;
