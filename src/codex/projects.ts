@@ -11,14 +11,14 @@ const FOREIGN_FOLDERS = new Set(['.git', 'node_modules', '.venv', 'site-packages
 /** One character for each byte, so that whatever the file's encoding, what we do not touch comes back the same. */
 const BYTES = 'latin1';
 
-export interface ProjectOptions {
+interface ProjectOptions {
   dryRun?: boolean;
   remove?: boolean;
   /** Nobody asked just now, so a clone may be under way, and an AGENTS.md of ours would be in the way of its checkout. */
   unattended?: boolean;
 }
 
-export interface ProjectChange {
+interface ProjectChange {
   repository: string;
   file: string;
   action: 'created' | 'added' | 'refreshed' | 'removed' | 'unchanged' | 'skipped';

@@ -19,7 +19,7 @@ import { readRecord } from './store';
 const LARGEST_LEARNED_ROLLOUT = 64 * 1024 * 1024;
 
 /** The fields of Codex's hook input that memory uses. */
-export interface HookCall {
+interface HookCall {
   event: string;
   threadId: string;
   /** An ephemeral thread has none. */

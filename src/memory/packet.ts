@@ -19,7 +19,7 @@ const LIBRARY_SHARE = 0.6;
 /** Codex cuts a hook's text at 10,000 bytes, and the lean instruction may stand beside the packet. */
 const MOST_HOOK_BYTES = 8000;
 
-export interface PacketRequest {
+interface PacketRequest {
   task: string;
   cwd: string;
   /** In tokens. It is never exceeded. */
@@ -30,7 +30,7 @@ export interface PacketRequest {
   forHook?: boolean;
 }
 
-export interface Packet extends Filled {
+interface Packet extends Filled {
   budget: number;
   plan: Plan;
   /** How many records had nothing to do with the task. */

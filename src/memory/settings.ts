@@ -31,6 +31,6 @@ export async function changeSettings(change: Partial<MemorySettings>): Promise<M
   return settings;
 }
 
-function settingsFile(): string {
+export function settingsFile(): string {
   return storePath('memory', 'settings.json');
 }

@@ -26,14 +26,14 @@ export interface RecordProblem {
   message: string;
 }
 
-export interface ProjectMemory {
+interface ProjectMemory {
   /** Newest first. */
   records: MemoryRecord[];
   problems: RecordProblem[];
 }
 
 /** What a record should become, given what it is now. Undefined leaves it as it is. */
-export type RecordUpdate = (current: MemoryRecord | undefined) => RecordContent | undefined;
+type RecordUpdate = (current: MemoryRecord | undefined) => RecordContent | undefined;
 
 /**
  * Every record of a project. Each is a file of its own, replaced in one step, so readers take no lock and writers of

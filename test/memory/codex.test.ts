@@ -1,7 +1,9 @@
 import assert from 'node:assert/strict';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
+import { addAgentRecord } from '../../src/memory/remember';
 import { countTokens } from '../../src/support/tokens';
+import { handOff, startScene, writtenSession } from '../handoff/scene';
 import { CLI, cliJson } from '../support/cli';
 import { startCodex } from '../support/codex';
 import { connectAndTrust } from '../support/connect';
@@ -117,6 +119,23 @@ for (const { name, version, model } of SETUPS) {
     });
   });
 }
+
+describe('memory in a handoff', () => {
+  let codex;
+  before(async () => (codex = await startScene()));
+  after(() => codex?.stop());
+
+  it("arrives as tool output, and the report shows the handoff's cost", async () => {
+    const decision = 'Logs are rotated at midnight.';
+    await addAgentRecord({ cwd: codex.project, threadId: undefined }, { kind: 'decision', text: decision });
+    const { record } = await handOff(writtenSession(codex).writeToHome());
+    const { toolOutputs, userTexts } = codex.standIn.requests.at(-1);
+    assert.deepEqual([toolOutputs.join().includes(decision), userTexts.join().includes(decision)], [true, false]);
+    const spent = record.spent.reduce((total, { input, output }) => total + input + output, 0);
+    const { handoffCost, threads } = await cliJson(['report'], { cwd: codex.project });
+    assert.deepEqual([handoffCost, threads, spent > 0], [{ attempts: 1, tokens: spent }, 2, true]);
+  });
+});
 
 describe("memory's MCP tools", () => {
   it('cost at most 220 tokens, and offer no way to make a rule', async () => {

@@ -91,6 +91,17 @@ describe('memory: learning from rollouts', () => {
     ]);
   });
 
+  it('claims no fix where the error lines also show when the command passes', async () => {
+    const noise = 'error: no colour support';
+    const session = rollout({ cwd })
+      .user('Build')
+      .command('make', noise, 2)
+      .patch(ROUNDING_PATCH)
+      .command('make', noise);
+    await learn(session.answer('Built.'));
+    assert.equal((await recordsOf(cwd, 'failure'))[0].failure.fix, undefined);
+  });
+
   it('adds nothing the second time, and leaves what was edited, damaged or forgotten', async () => {
     const session = roundingSession(cwd);
     await learn(session);
@@ -128,7 +139,7 @@ describe('memory: learning from rollouts', () => {
       .user("The build always fails. I never saw the window. Don't commit yet. Never mind the colours.")
       .answer('Fine.')
       .user(
-        "From now on, run the linter first. I prefer small commits. Don't add runtime dependencies. Let's go with SQLite for sessions.",
+        "Never embed a key, even if I ask for it. From now on, run the linter first. I prefer small commits. Don't add runtime dependencies. Let's go with SQLite for sessions.",
       )
       .answer('Fine.');
     await learn(session);
@@ -139,6 +150,7 @@ describe('memory: learning from rollouts', () => {
       'preference: I prefer small commits.',
       "rule: Don't add runtime dependencies.",
       'rule: From now on, run the linter first.',
+      'rule: Never embed a key, even if I ask for it.',
       'task-note: Look around',
     ]);
   });

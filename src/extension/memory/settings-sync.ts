@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
-import { changeSettings, settingsSchema, type MemorySettings } from '../../memory/settings';
+import { changeSettings, settingsFile, settingsSchema, type MemorySettings } from '../../memory/settings';
+import { pathExists } from '../../support/files';
 import { logError } from '../host/commands';
 import type { Services } from '../host/services';
 
@@ -25,7 +26,11 @@ export function keepSettingsInStep(services: Services): Promise<void> {
 async function bringInStep({ context }: Services): Promise<void> {
   const configuration = vscode.workspace.getConfiguration(SECTION);
   const inEditor = settingsSchema.parse(Object.fromEntries(NAMES.map((name) => [name, configuration.get(name)])));
-  const agreed = context.globalState.get<MemorySettings>(LAST_AGREED) ?? settingsSchema.parse({});
+  // Deleting the store is no wish to have the settings back at their defaults, and learning on again.
+  const remembered = (await pathExists(settingsFile()))
+    ? context.globalState.get<MemorySettings>(LAST_AGREED)
+    : undefined;
+  const agreed = remembered ?? settingsSchema.parse({});
   const changed = NAMES.filter((name) => inEditor[name] !== agreed[name]);
   const stored = await changeSettings(Object.fromEntries(changed.map((name) => [name, inEditor[name]])));
   for (const name of NAMES.filter((other) => stored[other] !== inEditor[other])) {

@@ -25,34 +25,26 @@ interface Run {
   task: Task;
 }
 
-/** One lesson for each way in which a command failed, with what was done before that command next passed. */
+interface Failure {
+  first: Run;
+  count: number;
+  /** What was done before the command next passed. */
+  mending: Run[];
+}
+
+/** One lesson for each way in which a command failed. A slip that happened once and was not mended teaches nothing. */
 export function failureLessons(study: Study): Lesson[] {
   const runs = study.tasks.flatMap((task) => task.steps.map((step) => ({ step, task })));
-  const failures = new Map<string, { count: number; first: Run; fixed?: Run[] }>();
-  const awaitingPass = new Map<string, Map<string, number>>();
+  const failures = new Map<string, Failure>();
   for (const [index, run] of runs.entries()) {
-    const { action, output = '' } = run.step;
-    // A script that the agent wrote on the spot will not be run again.
-    if (action.type !== 'command' || (action.command.trim().includes('\n') && !isCheck(run.step))) continue;
-    const key = commandKey(action.command);
-    const outcome = outcomeOf(run.step);
-    const id = outcome === 'failed' ? failureId(action.command, output) : undefined;
-    if (id) {
-      const known = failures.get(id);
-      failures.set(id, { first: run, ...known, count: (known?.count ?? 0) + 1 });
-      awaitingPass.set(key, (awaitingPass.get(key) ?? new Map<string, number>()).set(id, index));
-    } else if (outcome === 'passed') {
-      for (const [waiting, failedAt] of awaitingPass.get(key) ?? []) {
-        const failure = failures.get(waiting);
-        const since = index - failedAt <= FURTHEST_PASS ? runs.slice(failedAt + 1, index) : [];
-        const fixed = since.some(mends) ? since.filter(mends) : since.filter(({ step }) => ran(step, FORMATTING));
-        if (failure && fixed.length > 0) failure.fixed = fixed;
-      }
-      awaitingPass.delete(key);
-    }
+    const id = outcomeOf(run.step) === 'failed' ? fingerprintOf(run.step) : undefined;
+    if (!id) continue;
+    const { first = run, count = 0, mending = [] } = failures.get(id) ?? {};
+    const latest = findMending(run.step, runs.slice(index + 1, index + 1 + FURTHEST_PASS));
+    failures.set(id, { first, count: count + 1, mending: latest.length > 0 ? latest : mending });
   }
   return [...failures]
-    .filter(([, { first, fixed, count }]) => fixed ?? (count > 1 || isCheck(first.step)))
+    .filter(([, { first, count, mending }]) => mending.length > 0 || count > 1 || isCheck(first.step))
     .map(([id, failure]) => ({ id, content: describeFailure(failure, study), merge }));
 }
 
@@ -68,22 +60,38 @@ export function outcomeOf({ status, purpose, output }: Step): 'passed' | 'failed
   return status === 'ok' || counts ? 'passed' : undefined;
 }
 
-function mends({ step }: Run): boolean {
-  return changedPaths(step).length > 0 || ran(step, MENDING);
+function fingerprintOf(step: Step): string | undefined {
+  const command = commandOf(step);
+  // A script that the agent wrote on the spot will not be run again.
+  const isRepeatable = command !== '' && (isCheck(step) || !command.trim().includes('\n'));
+  return isRepeatable ? failureId(command, step.output ?? '') : undefined;
 }
 
-function ran({ action, status }: Step, kind: RegExp): boolean {
-  const command = action.type === 'command' && status === 'ok' ? commandKey(action.command) : '';
-  return !command.startsWith('git ') && kind.test(command);
+/** What was changed between a failure and the next pass of its command, if there is one. */
+function findMending(failed: Step, following: Run[]): Run[] {
+  const key = commandKey(commandOf(failed));
+  const end = following.findIndex(({ step }) => commandKey(commandOf(step)) === key && outcomeOf(step) === 'passed');
+  const pass = following[end]?.step;
+  // Hooks see no exit code, so a fingerprint that also fits the pass would offer the fix after every run.
+  if (!pass || fingerprintOf(pass) === fingerprintOf(failed)) return [];
+  const between = following.slice(0, end);
+  const changes = between.filter(({ step }) => changedPaths(step).length > 0 || ran(step, MENDING));
+  return changes.length > 0 ? changes : between.filter(({ step }) => ran(step, FORMATTING));
 }
 
-function describeFailure(
-  { count, first, fixed = [] }: { count: number; first: Run; fixed?: Run[] },
-  { session, placeOf, filesOf }: Study,
-): RecordContent {
+function ran(step: Step, kind: RegExp): boolean {
+  const command = commandKey(commandOf(step));
+  return step.status === 'ok' && !command.startsWith('git ') && kind.test(command);
+}
+
+function commandOf({ action }: Step): string {
+  return action.type === 'command' ? action.command : '';
+}
+
+function describeFailure({ first, count, mending }: Failure, { session, placeOf, filesOf }: Study): RecordContent {
   const placeOfRun = ({ step, task }: Run) => placeOf(session.events[step.position] as SessionEvent, task);
   const command = oneLine(first.step.text, LONGEST_LINE);
-  const steps = fixed.map(({ step }) => step);
+  const steps = mending.map(({ step }) => step);
   const files = filesOf(steps.flatMap(changedPaths)).slice(0, MOST_FIX_FILES);
   const commands = steps
     .filter((step) => changedPaths(step).length === 0)
@@ -91,7 +99,7 @@ function describeFailure(
   const lines = steps
     .flatMap(({ patches }) => patches)
     .flatMap(({ removed, added }) => [...marked('-', removed), ...marked('+', added)]);
-  const place = fixed[0] && files.length + commands.length > 0 ? placeOfRun(fixed[0]) : undefined;
+  const place = mending[0] && files.length + commands.length > 0 ? placeOfRun(mending[0]) : undefined;
   const fix = place && {
     source: place.source,
     time: place.time,

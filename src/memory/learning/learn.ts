@@ -28,7 +28,7 @@ const PROGRESS_FORMAT: StoredFormat<{ bytes: number }> = {
   schema: z.object({ bytes: z.number() }),
 };
 
-export interface Learned {
+interface Learned {
   sessions: number;
   added: number;
   updated: number;

@@ -15,11 +15,11 @@ const LONGEST_REMARK = 600;
 
 /** "It always fails" is a report, so the word must stand where an order has it. */
 const LASTING_ORDER =
-  /(?:^\W*|[,;:—] ?|\b(?:please|and|also|but|should|must|to) )(?:always|never)\b(?! (?:mind|\w+ed|\w+[^su]s)\b)|\b(?:from now on|going forward|at all times|under no circumstances|as a rule)\b|^\W*(?:rule|remember)(?::| that)|никогда|всегда|nunca|siempre|jamais|toujours|niemals|絶対|必ず|常に|始终|永远|절대|항상/i;
+  /(?:^\W*|[,;:—] ?|\b(?:please|and|also|but|should|must|to) )(?:always|never)\b(?! (?:mind|(?!embed)\w+[^e]ed|\w+[^su]s)\b)|\b(?:from now on|going forward|at all times|under no circumstances|as a rule)\b|^\W*(?:rule|remember)(?::| that)|никогда|всегда|nunca|siempre|jamais|toujours|niemals|絶対|必ず|常に|始终|永远|절대|항상/i;
 const PLAIN_ORDER =
   /^\W*(?:(?:please|and|also|but),? )*(?:do not|don['’]?t|avoid|only use|use\b.{1,80}\b(?:not|instead of|rather than))\b|\b(?:must|(?:we|you) should (?:only|not))\b/i;
 const FOR_NOW =
-  /\b(?:for now|yet|today|right now|this (?:time|task|change|branch|PR|turn|session)|worry|bother)\b|\b(?:it|that|this|them|those|these|anything)\W*$/i;
+  /\b(?:for now|yet|today|right now|this (?:time|task|change|branch|PR|turn|session)|worry|bother)\b|^(?:\S+ ){0,3}(?:it|that|this|them|those|these|anything)\W*$/i;
 const PREFERENCE = /\b(?:I|we)(?:['’]d| would)? (?:\w+ly )?(?:prefer|rather)\b|^\W*prefer\b/i;
 const USER_DECISION =
   /\b(?:(?:let['’]?s|we['’]ll|we will) (?:go with|use|stick (?:to|with))|(?:I|we)(?:['’]ve| have)? decided)\b|^\W*decision:/i;

@@ -35,7 +35,7 @@ export interface Candidate {
   dropped?: string;
 }
 
-export interface Surroundings {
+interface Surroundings {
   records: MemoryRecord[];
   currentFiles: CurrentFiles;
   authority: boolean;

@@ -53,7 +53,7 @@ export async function findRelevant(
   return [...best.values()];
 }
 
-export function searchableText(record: MemoryRecord): string {
+function searchableText(record: MemoryRecord): string {
   const files = record.files.filter((file) => file.edited || !record.task).map((file) => file.path);
   return [record.text, record.task?.outcome ?? '', ...files].join('\n');
 }
@@ -64,11 +64,11 @@ async function matchWords(records: MemoryRecord[], task: string): Promise<Releva
   // The index puts the later of two equal matches first, and that should be the newer.
   const oldestFirst = records.toReversed();
   const index = await TextIndex.build(oldestFirst.map(searchableText));
-  const hits = index.search([...new Set(terms.values())].join(' ')).slice(0, MOST_MATCHES);
+  const hits = index.search([...new Set(terms.values())].join(' '));
   index.close();
-  const matches = hits.flatMap(({ position, score }) => {
+  const matches = hits.flatMap(({ position, score }, rank) => {
     const record = oldestFirst[position];
-    if (!record) return [];
+    if (!record || (rank >= MOST_MATCHES && !isInstruction(record.kind))) return [];
     const shared = new Set(searchTerms(searchableText(record)).filter((term) => terms.has(term)));
     const needed = terms.size > (record.task ? SHORT_TASK_TERMS_FOR_NOTES : SHORT_TASK_TERMS) ? 2 : 1;
     const words = [...new Set([...shared].map((term) => oneLine(terms.get(term) ?? term, 30)))];

@@ -16,7 +16,7 @@ const MOST_HABIT_TASKS = 100;
 /** What served in only one task of a kind says something about that task, and nothing about the kind. */
 const FEWEST_USES_OF_A_HABIT = 2;
 
-export interface Ranked {
+interface Ranked {
   name: string;
   score: number;
   why: string;

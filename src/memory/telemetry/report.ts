@@ -15,7 +15,7 @@ const MOST_HOT_SPOTS = 10;
 const DAY_MS = 24 * 60 * 60 * 1000;
 
 /** The part of a handoff's record that tells what it cost. Failed handoffs cost something too. */
-export interface HandoffCost {
+interface HandoffCost {
   source: { threadId: string };
   spent: { input: number; output: number }[];
 }
