@@ -26,8 +26,13 @@ export function decodeWav(file: Buffer): Sound | undefined {
   const plain = file.toString('latin1', 36, 40) === 'data' && file.readUInt16LE(34) === 16;
   if (!plain || file.readUInt32LE(4) !== file.length - 8 || file.readUInt32LE(40) !== file.length - 44)
     return undefined;
+  return decodeSamples(file);
+}
+
+/** Ignores the lengths in the header, so it also reads a file that is still growing. */
+export function decodeSamples(file: Buffer): Sound {
   const step = file.readUInt16LE(32);
-  const samples = new Float32Array((file.length - 44) / step);
+  const samples = new Float32Array(Math.floor((file.length - 44) / step));
   for (let index = 0; index < samples.length; index++) samples[index] = file.readInt16LE(44 + index * step) / 32768;
   return { rate: file.readUInt32LE(24), samples };
 }

@@ -35,6 +35,12 @@ export async function startTranscriptionServer({ key = undefined } = {}) {
   const scripted: ScriptedAnswer[] = [];
   const uploads = [];
 
+  function bestPhrase(recording) {
+    const heard = recording.slice(0, SEARCHED_HUNDREDTHS);
+    const fits = [...phrases.values()].map(({ text, levels }) => ({ text, fit: likeness(levels, heard) }));
+    return fits.sort((one, other) => other.fit - one.fit)[0];
+  }
+
   function answer(upload): ScriptedAnswer {
     if (key && upload.authorization !== `Bearer ${key}`) {
       return refusal(401, `Incorrect API key provided: ${upload.authorization}`, 'invalid_api_key');
@@ -42,9 +48,7 @@ export async function startTranscriptionServer({ key = undefined } = {}) {
     const problem = findProblem(upload);
     if (problem) return problem;
     if (scripted.length > 0) return scripted.shift();
-    const heard = upload.levels?.slice(0, SEARCHED_HUNDREDTHS) ?? [];
-    const fits = [...phrases.values()].map(({ text, levels }) => ({ text, fit: likeness(levels, heard) }));
-    const [best] = fits.sort((one, other) => other.fit - one.fit);
+    const best = bestPhrase(upload.levels ?? []);
     if (best?.fit >= RECOGNISED_LIKENESS) return { body: { text: best.text } };
     return refusal(400, `The stand-in heard no phrase that it knows (best fit ${best?.fit.toFixed(2)}).`);
   }
@@ -73,6 +77,7 @@ export async function startTranscriptionServer({ key = undefined } = {}) {
         ),
       });
     },
+    recognises: (sound) => bestPhrase(envelope(sound)).fit >= RECOGNISED_LIKENESS,
     /** Answers for the next uploads that pass the checks. */
     script: (...answers: ScriptedAnswer[]) => scripted.push(...answers),
     reset() {

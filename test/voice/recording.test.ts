@@ -69,8 +69,7 @@ describe('recording with the native recorder', () => {
   });
 
   it('lists the microphones, and hears only the chosen one', async () => {
-    const names = await listMicrophones();
-    assert.ok(names.includes('Desk') && names.includes('Headset'), String(names));
+    assert.deepEqual(await listMicrophones(), ['Desk', 'Headset']);
     assert.equal(await transcribe((await recordSpeech(['Headset'], 'Headset')).file), WORDS);
     await assert.rejects(transcribe((await recordSpeech(['Headset'], 'Desk')).file), /silent/);
   });

@@ -10,6 +10,9 @@ import { codexTerminals } from './codex-terminals';
 import type { Target } from './settings';
 import { showBriefly } from './status';
 
+/** After this, as after an earlier dictation, the text needs a space before it. */
+const ENDS_IN_WORD = /[\p{L}\p{N}.,;:!?]$/u;
+
 export interface Destination {
   target: Target;
   selection?: SelectedLines;
@@ -116,6 +119,10 @@ async function sendToThread({ session }: Services, text: string): Promise<void> 
 /** Selected text stays: speech that was misheard must not replace code. */
 async function insertAtCursor(text: string): Promise<void> {
   const editor = vscode.window.activeTextEditor;
-  const inserted = await editor?.edit((edit) => edit.insert(editor.selection.active, text));
+  const inserted = await editor?.edit((edit) => {
+    const cursor = editor.selection.active;
+    const before = editor.document.lineAt(cursor).text.slice(0, cursor.character);
+    edit.insert(cursor, ENDS_IN_WORD.test(before) ? ` ${text}` : text);
+  });
   if (!inserted) throw new PackedInError('No editable file has the cursor.', 'Paste it where you want it.');
 }

@@ -30,6 +30,7 @@ export class Transcriber implements vscode.Disposable {
   /** The user may dictate again before the last words are back, and they must arrive in the order spoken. */
   private queue: Promise<unknown> = Promise.resolve();
   private lastTranscript: string | undefined;
+  private disposed = false;
 
   constructor(
     private readonly services: Services,
@@ -59,6 +60,8 @@ export class Transcriber implements vscode.Disposable {
 
   /** Keeps a recording and asks what to do with it. Left unanswered, it waits in the status bar. */
   async offer(take: Take, message: string, action: string): Promise<void> {
+    // A closing window can ask nothing. The next one finds the file.
+    if (this.disposed) return;
     this.kept.set(take.file, take);
     await this.refreshStatus();
     const shown = plainMessage(`${message} The audio is kept.`);
@@ -100,6 +103,7 @@ export class Transcriber implements vscode.Disposable {
   }
 
   dispose(): void {
+    this.disposed = true;
     this.worker.dispose();
   }
 

@@ -6,8 +6,8 @@ const SAMPLES_PER_READ = SAMPLE_RATE / 10;
 /** Ten seconds, so that a busy machine loses no audio. */
 const BUFFERED_READS = 100;
 const DEFAULT_DEVICE = -1;
-/** ALSA lists this even where there is no microphone. */
-const NULL_DEVICE = /^Discard all samples|^NULL Capture Device/;
+/** ALSA lists a null device even where there is no microphone, and PulseAudio a monitor for each loudspeaker. */
+const NO_MICROPHONE = /^(?:Discard all samples|NULL Capture Device|Monitor of )/;
 
 const stop = new AbortController();
 
@@ -17,7 +17,7 @@ async function main([task, device = '']: string[]): Promise<void> {
   });
   const devices = library.PvRecorder.getAvailableDevices();
   if (task === 'list') {
-    process.send?.(devices.filter((name) => !NULL_DEVICE.test(name)));
+    process.send?.(devices.filter((name) => !NO_MICROPHONE.test(name)));
     return;
   }
   if (device && !devices.includes(device)) throw new Error(`the microphone "${device}" is not connected`);
