@@ -43,7 +43,7 @@ export async function holdQuiz(
   return { usage: reply.usage, value: mark(questions, given) };
 }
 
-export function quizPrompt(questions: QuizQuestion[]): string {
+function quizPrompt(questions: QuizQuestion[]): string {
   return [
     `${PROMPT_TAG}This is a reading test. Use no tool and do no other work. Answer each question from what you can ` +
       'see above, giving the value alone. Some questions have no answer there: answer those with "", and never guess.',

@@ -33,10 +33,16 @@ export async function continueSession(request: HandoffRequest, hooks: HandoffHoo
   });
 }
 
+/** What earlier handoffs left must not stand in the way of this one, so trouble here only warns. */
 async function tidyUp(codex: CodexProgram, journal: Journal): Promise<void> {
-  await listHandoffs((problem) => journal.warn(describeError(problem)));
-  const archived = await archiveAbandoned(codex);
-  if (archived.length) journal.warn(`Archived ${counted(archived.length, 'thread')} that an interrupted handoff left.`);
+  const warn = (problem: unknown) => journal.warn(describeError(problem));
+  try {
+    await listHandoffs(warn);
+    const { length } = await archiveAbandoned(codex);
+    if (length) journal.warn(`Archived ${counted(length, 'thread')} that an interrupted handoff left.`);
+  } catch (error) {
+    warn(error);
+  }
 }
 
 /** Neither step may hide the failure that led here. If one fails, the record stays open and the next run finishes it. */

@@ -1,7 +1,7 @@
 import { type AppServer, type Fields, RefusedError } from '../codex/app-server';
 import { PackedInError } from '../support/errors';
 import { asRecord, asString, asStrings } from '../support/json';
-import { type CarriedSettings, configOverrides } from './settings';
+import { type CarriedSettings, configOverrides, sandboxMode } from './settings';
 
 const SANDBOX_WIDTHS: Record<string, number> = {
   'read-only': 0,
@@ -48,7 +48,7 @@ function startParams(settings: CarriedSettings): object {
   return {
     modelProvider: settings.provider,
     model: settings.model,
-    sandbox: settings.profile ? undefined : settings.sandbox.mode,
+    sandbox: sandboxMode(settings),
     approvalPolicy: settings.approvalPolicy,
     approvalsReviewer: settings.approvalsReviewer,
     config: { ...configOverrides(settings), notify: [] },

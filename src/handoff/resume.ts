@@ -3,7 +3,7 @@ import type { CodexProgram } from '../codex/locate';
 import type { ThreadSettings } from '../session/model';
 import { isRecord } from '../support/json';
 import type { ResumeCommand } from './model';
-import { type CarriedSettings, carrySettings, configOverrides } from './settings';
+import { type CarriedSettings, carrySettings, configOverrides, sandboxMode } from './settings';
 
 /** Opens any thread in Codex's terminal interface with the settings that it last had. */
 export async function resumeCommandFor(
@@ -22,6 +22,7 @@ export async function buildResumeCommand(
   prompt?: string,
 ): Promise<ResumeCommand> {
   const { cwd, approvalPolicy } = settings;
+  const mode = sandboxMode(settings);
   const omitsPolicy = approvalPolicy === 'untrusted' && !(await takesUntrustedArgument(codex));
   const overrides = {
     model_provider: settings.provider,
@@ -32,7 +33,7 @@ export async function buildResumeCommand(
   };
   const args = [
     ...['resume', threadId, '-C', cwd],
-    ...(settings.profile ? [] : ['-s', settings.sandbox.mode]),
+    ...(mode ? ['-s', mode] : []),
     ...(typeof approvalPolicy === 'string' && !omitsPolicy ? ['-a', approvalPolicy] : []),
     ...Object.entries(overrides).flatMap(([key, value]) =>
       value === undefined ? [] : ['-c', `${key}=${toml(value)}`],

@@ -65,7 +65,8 @@ export async function carrySettings(codex: CodexProgram, source: ThreadSettings)
  * The settings that only configuration keys can express. Every key is given, even at its default, because the user's
  * config.toml may be wider than the source was.
  */
-export function configOverrides({ effort, profile, sandbox }: CarriedSettings): Record<string, unknown> {
+export function configOverrides(settings: CarriedSettings): Record<string, unknown> {
+  const { effort, profile, sandbox } = settings;
   const workspace = {
     'sandbox_workspace_write.network_access': sandbox.networkAccess,
     'sandbox_workspace_write.writable_roots': sandbox.writableRoots,
@@ -75,8 +76,13 @@ export function configOverrides({ effort, profile, sandbox }: CarriedSettings): 
   return {
     model_reasoning_effort: effort,
     default_permissions: profile,
-    ...(!profile && sandbox.mode === 'workspace-write' ? workspace : {}),
+    ...(sandboxMode(settings) === 'workspace-write' ? workspace : {}),
   };
+}
+
+/** Undefined where the permissions come from a profile: naming a mode would drop its finer rules. */
+export function sandboxMode({ profile, sandbox }: CarriedSettings): string | undefined {
+  return profile || sandbox.hasFinerRules ? undefined : sandbox.mode;
 }
 
 function carrySandbox(sandbox: Sandbox | undefined, losses: string[]): Sandbox {

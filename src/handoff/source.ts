@@ -44,12 +44,12 @@ export async function readSettledSource(path: string, journal: Journal): Promise
   }
 }
 
-/** The thread's rollout if its history has changed since `source` was read. Merely opening it also adds records. */
+/** The thread's rollout if its history or its settings have changed since `source` was read. Merely opening it also adds records. */
 export async function findIfMovedOn(source: Source): Promise<string | undefined> {
   // Undoing a turn starts another file.
   const current = isInside(codexPath(), source.path) ? await findThread(source.session.meta.threadId) : undefined;
   const path = current?.path ?? (await relocateRollout(source.path));
   if (!path || (path === source.path && (await fs.stat(path)).size === source.bytes)) return undefined;
-  const extent = ({ events }: Session) => `${events.length} ${events.at(-1)?.address ?? ''}`;
+  const extent = ({ events, settings }: Session) => JSON.stringify([events.length, events.at(-1)?.address, settings]);
   return extent(await readSession(path)) === extent(source.session) ? undefined : path;
 }

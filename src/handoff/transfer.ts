@@ -8,7 +8,7 @@ import { readStatus } from '../session/status';
 import { PROMPT_TAG } from '../session/tags';
 import { PackedInError } from '../support/errors';
 import { oneLine } from '../support/text';
-import { assertRoomToWork, describeRestoration, findConcerns } from './concerns';
+import { assertRoomToWork, describeRestoration, findConcerns, findLeftBehind } from './concerns';
 import { deliver, type Delivery, discardThread } from './delivery';
 import { densityFor } from './densities';
 import type { Journal } from './journal';
@@ -90,7 +90,8 @@ export class Transfer {
     const packer = new Packer(source, this.request, journal);
     const first = await packer.pack(density, { summary: this.summary, draft: this.summaryPending });
     assertRoomToWork(first.manifest);
-    const concerns = await findConcerns(source, first.manifest, settings.losses);
+    const losses = [...settings.losses, ...(await findLeftBehind(server, source))];
+    const concerns = await findConcerns(source, first.manifest, losses);
     const unheard = concerns.filter((concern) => !this.accepts(concern));
     if (unheard.length) return unheard;
     const notices = [...concerns.map(({ message }) => message), describeRestoration(source, first.manifest)];

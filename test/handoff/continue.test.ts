@@ -2,9 +2,12 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { findSuccessor, listHandoffs } from '../../src/handoff/records';
+import { changeSettings } from '../../src/memory/settings';
 import { openPack } from '../../src/pack/store';
 import { readSession } from '../../src/session/read';
+import { cliJson } from '../support/cli';
 import { CODEX_PROGRAMS } from '../support/codex';
+import { connectAndTrust } from '../support/connect';
 import { STAND_IN_SUMMARY } from '../support/stand-in-reader';
 import {
   changeConfig,
@@ -17,6 +20,7 @@ import {
   processesOf,
   RULE,
   startScene,
+  writtenSession,
 } from './scene';
 
 for (const version of Object.keys(CODEX_PROGRAMS)) {
@@ -128,3 +132,20 @@ for (const version of Object.keys(CODEX_PROGRAMS)) {
     });
   });
 }
+
+describe('a handoff in a project that is connected to PackedIn', () => {
+  let codex;
+  before(async () => (codex = await startScene()));
+  after(() => codex.stop());
+
+  it("brings the project's memory as evidence, and lean communication through the hook", async () => {
+    await connectAndTrust(codex);
+    await cliJson(['memory', 'add', 'The ledger logs are rotated by logkeeper at midnight.'], { cwd: codex.project });
+    await changeSettings({ leanCommunication: 'brief' });
+    await handOff(writtenSession(codex).writeToHome());
+    const { toolOutputs, userTexts, text } = codex.standIn.requests.find(isFirstTurn);
+    assert.match(toolOutputs.join(''), /## Project memory \[DERIVED[^]*logkeeper/);
+    assert.doesNotMatch(userTexts.join(), /logkeeper/);
+    assert.match(text, /turned on lean communication/);
+  });
+});

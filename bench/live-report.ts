@@ -1,0 +1,64 @@
+import { markdownTable } from '../src/calibration/describe';
+import { formatNumber } from '../src/support/text';
+import { type ArmResult, ARMS } from './live-arms';
+
+/** Student's t at 97.5%, for 1 to 10 degrees of freedom. The last also serves for more, which errs on the wide side. */
+const T_VALUES = [12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262, 2.228];
+
+/** Each arm's means over the seeds. Questions on one session are not independent, so a seed is one observation. */
+export function summarize(results: ArmResult[]) {
+  return ARMS.map((arm) => {
+    const runs = results.filter((result) => result.arm === arm);
+    const marks = runs.flatMap((run) => run.marks ?? []);
+    const kinds = [...new Set(marks.flatMap(({ right }) => Object.keys(right)))].sort();
+    return {
+      arm,
+      score: estimate(
+        runs.map((run) => 100 * (run.marks?.accuracy ?? 0)),
+        100,
+      ),
+      contextTokens: estimate(runs.map((run) => run.contextTokens)),
+      spentTokens: estimate(runs.map((run) => run.spentTokens)),
+      spentIsEstimate: runs.some((run) => run.spentIsEstimate),
+      invented: total(marks.map(({ invented }) => invented)),
+      voidReplies: runs.length - marks.length,
+      byKind: Object.fromEntries(kinds.map((kind) => [kind, total(marks.flatMap(({ right }) => right[kind] ?? []))])),
+    };
+  });
+}
+
+export function describeSummary(arms: ReturnType<typeof summarize>): string {
+  const range = ({ mean, interval }) =>
+    `${formatNumber(mean)}${interval ? ` (${interval.map(formatNumber).join(' to ')})` : ''}`;
+  const outOf = ({ count, of } = { count: 0, of: 0 }) => `${count} of ${of}`;
+  const kinds = [...new Set(arms.flatMap(({ byKind }) => Object.keys(byKind)))];
+  const overall = arms.map(({ arm, score, contextTokens, spentTokens, spentIsEstimate, invented, voidReplies }) => [
+    arm,
+    range(score),
+    range(contextTokens),
+    `${range(spentTokens)}${spentIsEstimate ? ', estimated' : ''}`,
+    outOf(invented),
+    String(voidReplies),
+  ]);
+  return [
+    markdownTable(['Arm', 'Score, %', 'Context used', 'Tokens spent', 'Invented', 'Void replies'], overall),
+    'Means over the seeds, with 95% intervals. Tokens are as the provider reported them.',
+    markdownTable(
+      ['Arm', ...kinds],
+      arms.map(({ arm, byKind }) => [arm, ...kinds.map((kind) => outOf(byKind[kind]))]),
+    ),
+  ].join('\n\n');
+}
+
+export function estimate(values: number[], ceiling = Infinity) {
+  const mean = values.reduce((sum, value) => sum + value, 0) / values.length;
+  const degrees = values.length - 1;
+  if (degrees === 0) return { mean, interval: null };
+  const variance = values.reduce((sum, value) => sum + (value - mean) ** 2, 0) / degrees;
+  const margin = T_VALUES[Math.min(degrees, T_VALUES.length) - 1] * Math.sqrt(variance / values.length);
+  return { mean, interval: [Math.max(0, mean - margin), Math.min(ceiling, mean + margin)] };
+}
+
+function total(tallies) {
+  return tallies.reduce((sum, { count, of }) => ({ count: sum.count + count, of: sum.of + of }), { count: 0, of: 0 });
+}

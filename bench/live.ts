@@ -1,0 +1,107 @@
+// Compares what a real model knows about a long session after no compaction, Codex's own, and PackedIn's as text and as
+// pages. It runs on the user's account, through their Codex. docs/calibration.md gives the method.
+import { Command } from 'commander';
+import fs from 'node:fs/promises';
+import os from 'node:os';
+import path from 'node:path';
+import { cancellable, confirm, isInteractive, YES_FLAG } from '../src/cli/interaction';
+import { JSON_FLAG, printNotice, printResult } from '../src/cli/output';
+import { addPackOptions } from '../src/cli/pack-options';
+import { AppServer } from '../src/codex/app-server';
+import { locateCodex } from '../src/codex/locate';
+import { resolveModel } from '../src/codex/side-thread';
+import { densityFor } from '../src/handoff/densities';
+import { Random } from '../src/sample/random';
+import { writeSampleSession } from '../src/sample/sample-session';
+import { parseAddress } from '../src/session/address';
+import { resolveSession } from '../src/session/discover';
+import { readLines } from '../src/session/lines';
+import { readSession } from '../src/session/read';
+import { describeError, PackedInError, UsageError } from '../src/support/errors';
+import { formatNumber } from '../src/support/text';
+import { type ArmResult, runArms } from './live-arms';
+import { makeQuestions } from './live-questions';
+import { describeSummary, summarize } from './live-report';
+
+const WINDOW_SHARE = 0.8;
+const SAMPLE_TOKENS = 205_000;
+/** For the estimate: three calls send the whole session, and five send about a third as much. */
+const SESSIONS_SENT_PER_SEED = 4.7;
+
+async function main(folder: string) {
+  const command = addPackOptions(new Command('npm run bench:live --'))
+    .argument('[session]', "a rollout's path or a thread id (default: a made-up session for each seed)")
+    .option('--seeds <count>', 'how many times to run', wholeNumber, 5)
+    .option('--tokens <count>', 'the length of a made-up session', wholeNumber, SAMPLE_TOKENS)
+    .option('--model <model>', "the model to ask (default: Codex's)")
+    .option(...YES_FLAG)
+    .option(...JSON_FLAG)
+    .parse();
+  const options = command.opts();
+  const real = command.args[0] ? await cutSession(await resolveSession(command.args[0]), folder) : undefined;
+  const cost = formatNumber(options.seeds * SESSIONS_SENT_PER_SEED * (real?.tokens ?? options.tokens));
+  printNotice(`This spends an estimated ${cost} tokens on your account.`);
+  if (!options.yes && !isInteractive()) throw new UsageError('Nobody is there to agree.', 'Add --yes to go on.');
+  if (!options.yes) await confirm('Go on?');
+  const report = await cancellable((signal) => runSeeds(options, real?.path, folder, signal));
+  printResult(
+    options,
+    report,
+    () => `${report.model}, pages at "${report.density}"\n\n${describeSummary(report.arms)}`,
+  );
+}
+
+async function runSeeds({ seeds, tokens, model, budget, ...options }, realPath, folder, signal) {
+  const server = await AppServer.start(await locateCodex(), { signal, cwd: folder });
+  try {
+    const choice = await resolveModel(server, { model });
+    const remembered = await densityFor(choice.provider, choice.model);
+    const density = options.density ?? (remembered === 'text' ? 'standard' : remembered);
+    // From here on, packs go to a store that is removed at the end.
+    process.env.PACKEDIN_HOME = path.join(folder, 'store');
+    const results: ArmResult[] = [];
+    for (let seed = 1; seed <= seeds; seed++) {
+      const sessionPath = realPath ?? (await writeSampleSession(path.join(folder, `${seed}`), { seed, tokens })).path;
+      const questions = makeQuestions((await readSession(sessionPath)).events, new Random(seed));
+      if (!questions.length) throw new PackedInError('The session gives no questions.', 'Choose a longer one.');
+      printNotice(`Seed ${seed} of ${seeds}: ${questions.length} questions`);
+      results.push(...(await runArms({ server, choice, sessionPath, questions, budget, density })));
+    }
+    return { model: choice.model, density, seeds, arms: summarize(results) };
+  } finally {
+    await server.close();
+  }
+}
+
+/** A copy of a session up to where it passes 80% of its window, or Codex first compacts it. */
+async function cutSession(file: string, folder: string) {
+  const { usage, events, windowTokens = Infinity } = await readSession(file);
+  const firstCompaction = events.findIndex(({ kind }) => kind === 'compaction');
+  const end = usage.findIndex(
+    ({ usedTokens, eventCount }) =>
+      usedTokens > windowTokens * WINDOW_SHARE || (firstCompaction >= 0 && eventCount > firstCompaction),
+  );
+  const last = usage.at(end < 0 ? -1 : Math.max(0, end - 1));
+  if (!last) throw new PackedInError(`${file} has no token counts.`, 'Choose a session from a later Codex.');
+  printNotice(`The session is taken at ${formatNumber(last.usedTokens)} tokens.`);
+  const copy = path.join(folder, path.basename(file).replace(/\.zst$/, ''));
+  const lastLine = parseAddress(last.address)?.line ?? 0;
+  for await (const { number, text = '' } of readLines(file)) {
+    if (number > lastLine) break;
+    await fs.appendFile(copy, `${text}\n`);
+  }
+  return { path: copy, tokens: last.usedTokens };
+}
+
+function wholeNumber(text: string): number {
+  if (!/^[1-9]\d*$/.test(text)) throw new UsageError(`"${text}" is not a count.`, 'Give a whole number above 0.');
+  return Number(text);
+}
+
+void fs.mkdtemp(path.join(os.tmpdir(), 'packedin-live-')).then(async (folder) => {
+  await main(folder).catch((error) => {
+    printNotice(describeError(error));
+    process.exitCode = error instanceof UsageError ? 2 : 1;
+  });
+  await fs.rm(folder, { recursive: true, force: true });
+});
