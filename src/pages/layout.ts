@@ -18,7 +18,7 @@ export interface Sheet {
   seal: string;
   header: Row[];
   body: Row[];
-  /** The glyphs [start, end) of the composition. */
+  /** The glyphs [start, end) of the composition's galley. */
   start: number;
   end: number;
 }
@@ -35,7 +35,7 @@ const LEGEND = [
 const EVENT_LEGEND = [
   `${MARKS.passage}@address kind: starts an event`,
   '[= address] repeats text shown there',
-  '[… left out] is in the archive',
+  '[… ] is left out, and in the archive',
 ];
 
 /** A page ends with a whole line, unless that would leave more than this many rows empty. */

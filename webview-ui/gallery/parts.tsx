@@ -1,0 +1,67 @@
+// Small pieces that the gallery and the viewer share.
+import type { ComponentChildren } from 'preact';
+import type { SharedRequest } from '../../src/extension/gallery/messages';
+import type { SharedModel } from '../../src/extension/gallery/views';
+import type { Box } from '../../src/pages/model';
+
+export function Icon({ name }: { name: string }) {
+  return <span class={`codicon codicon-${name}${name === 'loading' ? ' codicon-modifier-spin' : ''}`} aria-hidden />;
+}
+
+export function Notice({ icon, children }: { icon: string; children: ComponentChildren }) {
+  return (
+    <p class="with-icon" role={icon === 'loading' ? 'status' : undefined}>
+      <Icon name={icon} />
+      <span>{children}</span>
+    </p>
+  );
+}
+
+/** Boxes for an SVG whose units are the page's pixels. */
+export function Boxes({ boxes, kind }: { boxes: Box[]; kind: string }) {
+  return (
+    <g class={kind}>
+      {boxes.map(({ x, y, width, height }) => (
+        <rect x={x} y={y} width={width} height={height} />
+      ))}
+    </g>
+  );
+}
+
+export function NoPack({ model, send }: { model: SharedModel; send: (request: SharedRequest) => void }) {
+  const { busy, problem, hasSession } = model;
+  if (busy) {
+    return (
+      <div class="empty">
+        <Notice icon="loading">{busy}</Notice>
+      </div>
+    );
+  }
+  return (
+    <div class="empty">
+      {problem && <Notice icon="error">{problem}</Notice>}
+      {!problem && (
+        <p>
+          {hasSession
+            ? 'This session has no pack yet. A preview shows what a new thread would get, and calls no model.'
+            : 'The pages of your Codex session will appear here.'}
+        </p>
+      )}
+      <button
+        class="button primary"
+        onClick={() => send({ type: 'run', command: hasSession ? 'review' : 'trySample' })}
+      >
+        {hasSession ? 'Preview a Pack' : 'Show a Sample'}
+      </button>
+    </div>
+  );
+}
+
+export function formatTime(time: string): string {
+  return new Date(time).toLocaleString(undefined, {
+    month: 'short',
+    day: 'numeric',
+    hour: 'numeric',
+    minute: '2-digit',
+  });
+}

@@ -1,0 +1,136 @@
+import { useState } from 'preact/hooks';
+import { FATES, type Fate, type PinView } from '../../src/extension/gallery/views';
+import { formatNumber } from '../../src/support/text';
+import { useSettledEffect } from '../gallery/hooks';
+import { formatTime } from '../gallery/parts';
+import { BudgetPicker } from './budget-picker';
+import { host } from './host';
+import { AddressLink, describeFate, fateName, IconButton, PinButton, type TabProps } from './parts';
+
+const ROWS_AT_ONCE = 100;
+
+/** What the pack keeps and leaves out, and the two ways to change that: the budget and pins. */
+export function ReviewTab(props: TabProps) {
+  const { model, pack } = props;
+  const { total, text, pages } = pack.tokens;
+  return (
+    <div class="document review">
+      <section class="summary">
+        <div>
+          <h1>{`${formatNumber(total)} tokens of a budget of ${formatNumber(pack.budget)}`}</h1>
+          <p class="muted">
+            {formatNumber(text)} as text and {formatNumber(pages)} as pages · packed{' '}
+            <time>{formatTime(pack.createdAt)}</time>
+          </p>
+        </div>
+        <button class="button" onClick={() => host.send({ type: 'run', command: 'review' })}>
+          Refresh
+        </button>
+        {pack.handoff?.status !== 'done' && (
+          <button class="button primary" onClick={() => host.send({ type: 'continue' })}>
+            Pack & Continue
+          </button>
+        )}
+      </section>
+      {model.budget && <BudgetPicker budget={model.budget} />}
+      <Pins pins={model.pins ?? []} />
+      <Events {...props} />
+    </div>
+  );
+}
+
+function Pins({ pins }: { pins: PinView[] }) {
+  const [note, setNote] = useState('');
+  const add = () => {
+    if (!note.trim()) return;
+    host.send({ type: 'pinNote', text: note });
+    setNote('');
+  };
+  return (
+    <section aria-label="Pinned">
+      <h2>Pinned</h2>
+      <p class="muted">A pinned event or note stays as text in every later pack of this task.</p>
+      <ul>
+        {pins.map(({ id, address, text }) => (
+          <li class="row pin" key={id}>
+            {address ? <AddressLink address={address} /> : <span class="muted">Note</span>}
+            <span class="clipped" title={text}>
+              {text}
+            </span>
+            <IconButton
+              icon="close"
+              label={`Unpin ${address ?? 'note'}`}
+              onClick={() => host.send({ type: 'unpin', id })}
+            />
+          </li>
+        ))}
+      </ul>
+      <div class="entry">
+        <input
+          class="field"
+          aria-label="A note to pin"
+          placeholder="Something that the agent must not forget"
+          value={note}
+          onInput={(event) => setNote(event.currentTarget.value)}
+          onKeyDown={({ key, isComposing }) => key === 'Enter' && !isComposing && add()}
+        />
+        <button class="button" disabled={!note.trim()} onClick={add}>
+          Pin Note
+        </button>
+      </div>
+    </section>
+  );
+}
+
+function Events({ model: { review, pins }, pack }: TabProps) {
+  const [filter, setFilter] = useState<{ fate?: Fate; query: string; limit: number }>({
+    query: '',
+    limit: ROWS_AT_ONCE,
+  });
+  const narrow = (changes: Partial<typeof filter>) => setFilter({ ...filter, limit: ROWS_AT_ONCE, ...changes });
+  useSettledEffect(() => host.send({ type: 'loadReview', ...filter }), [pack.id, filter]);
+  if (!review) return null;
+  const chip = (fate: Fate | undefined, name: string, count: number) => (
+    <button class="chip" aria-pressed={filter.fate === fate} onClick={() => narrow({ fate })}>
+      {name} <span class="count">{formatNumber(count)}</span>
+    </button>
+  );
+  const total = FATES.reduce((sum, fate) => sum + review.counts[fate], 0);
+  return (
+    <section aria-label="Kept and left out">
+      <h2>Kept and left out</h2>
+      <p class="muted">Newest first. What is left out stays in the archive, where the agent can look it up.</p>
+      <div class="chips">
+        {chip(undefined, 'All', total)}
+        {FATES.map((fate) => chip(fate, fateName(fate, pack), review.counts[fate]))}
+        <input
+          class="field"
+          aria-label="Filter events"
+          placeholder="Filter by text"
+          maxLength={500}
+          value={filter.query}
+          onInput={(event) => narrow({ query: event.currentTarget.value })}
+        />
+      </div>
+      <ul>
+        {review.events.map((event) => (
+          <li class="row event" key={event.address}>
+            <AddressLink address={event.address} />
+            <span class="kind muted clipped">{event.kind}</span>
+            <span class="clipped" title={event.summary}>
+              {event.summary}
+            </span>
+            <span class={`fate ${event.fate}`}>{describeFate(event, pack)}</span>
+            <PinButton address={event.address} pins={pins} />
+          </li>
+        ))}
+      </ul>
+      {review.matching === 0 && <p class="muted">No event matches.</p>}
+      {review.matching > review.events.length && (
+        <button class="link" onClick={() => narrow({ limit: filter.limit + ROWS_AT_ONCE })}>
+          Show more ({formatNumber(review.matching - review.events.length)} left)
+        </button>
+      )}
+    </section>
+  );
+}
