@@ -42,7 +42,7 @@ function layerRules(layer, depth) {
 }
 
 export default typescript.config(
-  { ignores: ['dist', 'build', '.vscode-test', 'test-results'] },
+  { ignores: ['dist', '.vscode-test', 'test-results'] },
   javascript.configs.recommended,
   {
     files: ['src/**/*.ts', 'webview-ui/**/*.{ts,tsx}'],

@@ -1,0 +1,148 @@
+// The built .vsix in VS Code 1.114 (code-server, Linux), over a made-up Codex home: 5,000 rollouts of 300 kB in 365
+// day folders, 100 of them in the workspace, and an active one of 2 GB. One run, with the files in the page cache.
+// A second extension (host-probe) ticks on the extension host's thread, so a stall counts whichever extension caused
+// it. Each stall is given as it passed on the clock, and without the time that the thread waited for a free core.
+// Bytes read and CPU time are the whole host process's, workers and VS Code's own code included, from /proc.
+import { createVSIX } from '@vscode/vsce';
+import fs from 'node:fs';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { writeSampleSession } from '../src/sample/sample-session';
+import { liveSession, tokensAt } from '../test/editor/live-session';
+import { Editor } from '../test/support/editor';
+import { eventuallyShows } from '../test/support/eventually';
+import { scratchFolder, useFreshHomes } from '../test/support/isolate';
+import { rollout } from '../test/support/rollout-builder';
+
+const ROLLOUTS = 5000;
+const HUGE_BYTES = 2 * 1024 ** 3;
+const OUTPUT = 'src/billing/invoice.ts:42: const total = lines.reduce(addCents, 0);\n'.repeat(4000);
+const INSTRUCTIONS = { base_instructions: { text: 'You are a coding agent. '.repeat(900) } };
+const UPDATES = 20;
+const IDLE_SECONDS = 30;
+const CLOCK_TICKS_A_SECOND = 100;
+
+export async function measure() {
+  const { codexHome } = useFreshHomes();
+  const folder = scratchFolder('workspace');
+  const probeFile = path.join(scratchFolder(), 'probe.jsonl');
+  const huge = fillHome(codexHome, folder);
+  const editor = new Editor();
+  try {
+    await editor.start({ folder, extensions: [await packageProbe()], env: { HOST_PROBE_FILE: probeFile } });
+    await editor.openSideBar();
+    await editor.statusItem('Codex 90% left');
+    const readyAt = Date.now();
+    const [{ processId }] = readProbe(probeFile);
+    const megabytesRead = Number(/rchar: (\d+)/.exec(fs.readFileSync(`/proc/${processId}/io`, 'utf8'))[1]) / 1e6;
+    const activatedAt = loggedAt(editor.profile.readLogs('exthost.log'), '_doActivateExtension packedin.packedin');
+    const gaugeMs = loggedAt(editor.log(), 'Following') - activatedAt;
+    const delays = await growAndWatch(editor, huge);
+    await draftSample(editor, folder, codexHome);
+    const stalls = readProbe(probeFile).filter(({ endedAt }) => endedAt > activatedAt);
+    fs.rmSync(probeFile);
+    return [
+      row('Read at activation, of 3.6 GB of rollouts', `${megabytesRead.toFixed(0)} MB`, 'no file whole'),
+      row('From activation to the gauge', `${(gaugeMs / 1000).toFixed(1)} s`),
+      row(`From a new count in the 2 GB rollout to the gauge, median of ${UPDATES}`, `${delays[UPDATES / 2]} ms`),
+      stallRow(
+        'at start-up',
+        stalls.filter(({ endedAt }) => endedAt <= readyAt),
+      ),
+      stallRow(
+        'while following and drafting',
+        stalls.filter(({ endedAt }) => endedAt > readyAt),
+      ),
+      row(`CPU of an idle window's host, over ${IDLE_SECONDS} s`, await idleShare(processId), 'none to speak of'),
+    ];
+  } finally {
+    await editor.close();
+    fs.rmSync(codexHome, { recursive: true });
+  }
+}
+
+function fillHome(home, workspace) {
+  for (let index = 0; index < ROLLOUTS; index++) {
+    const day = new Date(Date.UTC(2025, 0, 1 + (index % 365)));
+    const cwd = index % 50 === 0 ? workspace : `/home/dev/project-${index % 40}`;
+    const session = rollout({ cwd, meta: INSTRUCTIONS }).user(`Task ${index}`).command('rg total', OUTPUT);
+    const file = session.answer('Done.').writeToHome(home, day.toISOString().slice(0, 10).replaceAll('-', '/'));
+    fs.utimesSync(file, day, day);
+  }
+  const huge = liveSession('A very long task', tokensAt(5), { cwd: workspace, meta: INSTRUCTIONS });
+  const step = `${rollout().command('rg total', OUTPUT).lines.slice(1).join('\n')}\n`;
+  while (fs.statSync(huge.path).size < HUGE_BYTES) fs.appendFileSync(huge.path, step.repeat(50));
+  huge.turn(tokensAt(10));
+  return huge;
+}
+
+async function packageProbe() {
+  const packagePath = path.join(scratchFolder(), 'probe.vsix');
+  const leniency = { allowMissingRepository: true, allowStarActivation: true, skipLicense: true, dependencies: false };
+  await createVSIX({ cwd: path.join(__dirname, 'host-probe'), packagePath, ...leniency });
+  return packagePath;
+}
+
+/** Turn by turn from 45% to 83%, which passes the points where drafts, the warning and autopilot start. */
+async function growAndWatch(editor, session) {
+  const delays = [];
+  for (let used = 45; delays.length < UPDATES; used += 2) {
+    const start = Date.now();
+    session.turn(tokensAt(used));
+    await editor.page.waitForFunction((text) => document.body.textContent.includes(text), `Codex ${100 - used}% left`);
+    delays.push(Date.now() - start);
+  }
+  return delays.sort((one, other) => one - other);
+}
+
+async function draftSample(editor, workspace, home) {
+  const sample = await writeSampleSession(workspace);
+  const turnEnd = rollout().event('task_complete').lines.at(-1);
+  fs.appendFileSync(sample.path, `${turnEnd}\n`);
+  fs.copyFileSync(sample.path, path.join(home, 'sessions', '2025', '01', '01', path.basename(sample.path)));
+  await eventuallyShows(() => editor.log(), 'Built draft');
+  await editor.treeRow('Draft pack');
+}
+
+async function idleShare(processId) {
+  const ticks = () => {
+    const fields = fs.readFileSync(`/proc/${processId}/stat`, 'utf8').split(') ')[1].split(' ');
+    return Number(fields[11]) + Number(fields[12]);
+  };
+  // The garbage of the work before is still being collected at first.
+  await sleep(IDLE_SECONDS * 1000);
+  const before = ticks();
+  await sleep(IDLE_SECONDS * 1000);
+  return `${((100 * (ticks() - before)) / CLOCK_TICKS_A_SECOND / IDLE_SECONDS).toFixed(2)}% of a core`;
+}
+
+function readProbe(file) {
+  return fs
+    .readFileSync(file, 'utf8')
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+}
+
+function loggedAt(log, text) {
+  return Date.parse(
+    log
+      .split('\n')
+      .find((line) => line.includes(text))
+      .slice(0, 23),
+  );
+}
+
+function stallRow(when, stalls) {
+  const longest = (field) => Math.max(...stalls.map((stall) => stall[field])).toFixed(0);
+  const result = stalls.length
+    ? `${longest('gapMs')} ms (${longest('ownMs')} ms without waiting for a core)`
+    : 'under 10 ms';
+  return row(`Longest stall of the extension host ${when}`, result, '50 ms');
+}
+
+function row(measure, result, target = '') {
+  return { measure, result, target };
+}
+
+if (require.main === module) void measure().then(console.table);
