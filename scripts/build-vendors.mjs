@@ -8,7 +8,6 @@ import { globSync } from 'tinyglobby';
 const VENDORS = {
   'gpt-tokenizer/encoding/o200k_base': 'tokenizer',
   '@picovoice/pvrecorder-node': 'recorder/dist/index',
-
   mammoth: 'mammoth',
   openai: 'openai',
   sharp: 'sharp',
