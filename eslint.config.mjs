@@ -56,7 +56,7 @@ export default typescript.config(
     },
   },
   {
-    files: ['{test,bench,scripts}/**/*.{ts,mjs}', '*.mjs'],
+    files: ['{test,bench,scripts}/**/*.{ts,mjs,cjs}', '*.mjs'],
     extends: [typescript.configs.recommended],
     languageOptions: { globals: { ...globals.node, ...globals.mocha } },
   },
