@@ -19,6 +19,9 @@ export function installPackages() {
     .digest('hex');
   const stamp = path.join(root, 'node_modules', '.installed-lock');
   if (fs.existsSync(stamp) && fs.readFileSync(stamp, 'utf8') === wanted) return;
-  runNode(process.env.npm_execpath, 'ci', '--include=dev', '--ignore-scripts', '--loglevel=error');
+  if (!process.env.npm_execpath) throw new Error('The packages are not installed. Run this script through `npm run`.');
+  // An outer `npm install --global` or `--prefix` hands its settings down, and they must not apply here.
+  const here = ['--global=false', '--location=project', '--prefix', root];
+  runNode(process.env.npm_execpath, 'ci', ...here, '--include=dev', '--ignore-scripts', '--loglevel=error');
   fs.writeFileSync(stamp, wanted);
 }

@@ -8,6 +8,6 @@ runNode('node_modules/prettier/bin/prettier.cjs', '--check', '.');
 runNode('node_modules/eslint/bin/eslint.js', '.');
 runNode('node_modules/typescript/bin/tsc');
 runNode('node_modules/typescript/bin/tsc', '--project', 'webview-ui');
-runNode('scripts/build.mjs');
+runNode('scripts/bundle.mjs');
 runNode('scripts/package.mjs');
 runNode('node_modules/mocha/bin/mocha.js', 'test/**/*.test.ts');

@@ -1,0 +1,37 @@
+// `npm run bench -- [NAME...]`: runs the offline benchmarks and prints one table. docs/benchmarks.md has the methods.
+import fs from 'node:fs';
+import os from 'node:os';
+import { SHARED } from '../test/support/corpus';
+import { useFreshHomes } from '../test/support/isolate';
+
+const BY_DEFAULT = ['render', 'pack', 'hindsight', 'recall', 'memory', 'library'];
+/** It needs Linux and a real editor, so it runs only when it is named. */
+const ON_REQUEST = ['editor'];
+
+async function main(names) {
+  const known = [...BY_DEFAULT, ...ON_REQUEST];
+  const unknown = names.find((name) => !known.includes(name));
+  if (unknown) throw new Error(`There is no benchmark "${unknown}". Choose from: ${known.join(', ')}.`);
+  const rows = [];
+  for (const name of names.length > 0 ? names : BY_DEFAULT) {
+    console.error(`Measuring: ${name}`);
+    useFreshHomes();
+    const { measure } = await import(`./${name}.bench.ts`);
+    rows.push(...(await measure()));
+  }
+  console.log(`\n${os.availableParallelism()} cores of ${os.cpus()[0].model}, ${os.type()}, Node ${process.version}`);
+  if (!fs.existsSync(SHARED)) console.log('../shared is not there, so the sample session stands in for real ones.');
+  console.log(`\n${formatTable(rows)}`);
+}
+
+function formatTable(rows) {
+  const cells = rows.map(({ measure, result, target }) => [measure, String(result), target === 'none' ? '' : target]);
+  const table = [['Measure', 'Result', 'Target'], ['---', '---', '---'], ...cells];
+  const widths = [0, 1, 2].map((column) => Math.max(...table.map((row) => row[column].length)));
+  return table.map((row) => `| ${row.map((cell, column) => cell.padEnd(widths[column])).join(' | ')} |`).join('\n');
+}
+
+main(process.argv.slice(2)).catch((error) => {
+  console.error(error);
+  process.exitCode = 1;
+});

@@ -1,0 +1,72 @@
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import { pathToFileURL } from 'node:url';
+import crossSpawn from 'cross-spawn';
+import { strFromU8, unzipSync } from 'fflate';
+import { writeSampleSession } from '../../src/sample/sample-session';
+import { scratchFolder } from '../support/isolate';
+
+const ROOT = path.resolve(__dirname, '../..');
+
+describe('the release', function () {
+  this.timeout(900_000);
+  let sample;
+  before(async () => (sample = await writeSampleSession(scratchFolder('sample'), { tokens: 80_000 })));
+
+  /** Packing draws pages, and recall loads the search engine: both need files that ship beside the code. */
+  function assertWorks(program, ...firstArguments) {
+    const packedin = (...args) => JSON.parse(run(scratchFolder(), program, ...firstArguments, ...args, '--json'));
+    const pack = packedin('pack', sample.path);
+    assert.ok(pack.pages.length > 0 && pack.pages.every((page) => fs.existsSync(page.path)));
+    assert.match(packedin('recall', 'editing migrations', '--pack', pack.id)[0].text, /under migrations/);
+  }
+
+  it('is one .vsix under 15 MB, with notices, whose command line works with no node_modules', () => {
+    const archive = fs.readFileSync(path.join(ROOT, 'packedin.vsix'));
+    assert.ok(archive.length < 15_000_000, `${archive.length} bytes`);
+    const files = unzipSync(archive);
+    const notices = strFromU8(files['extension/dist/THIRD-PARTY-NOTICES.txt']);
+    for (const name of [/^zod \d/m, /^preact \d/m, /^@vscode\/codicons \d/m, /libvips +\| LGPL/]) {
+      assert.match(notices, name);
+    }
+    const folder = scratchFolder('vsix');
+    for (const [name, content] of Object.entries(files)) {
+      assert.doesNotMatch(name, /node_modules|\.ts$|\.map$/);
+      fs.mkdirSync(path.dirname(path.join(folder, name)), { recursive: true });
+      fs.writeFileSync(path.join(folder, name), content);
+    }
+    assertWorks(process.execPath, path.join(folder, 'extension/dist/cli.js'));
+  });
+
+  it('installs from `npm pack`', () => {
+    const prefix = scratchFolder('global');
+    run(ROOT, 'npm', 'pack', '--ignore-scripts', '--pack-destination', prefix);
+    run(prefix, 'npm', 'install', '--global', '--offline', '--prefix', prefix, ...fs.readdirSync(prefix));
+    assertWorks(path.join(prefix, process.platform === 'win32' ? '' : 'bin', 'packedin'));
+  });
+
+  it('installs from a git URL, where it has to build itself', () => {
+    const project = scratchFolder('project');
+    fs.writeFileSync(path.join(project, 'package.json'), '{}');
+    run(project, 'npm', 'install', '--prefer-offline', `git+${pathToFileURL(commitWorkTree())}`);
+    assertWorks(path.join(project, 'node_modules/.bin/packedin'));
+  });
+});
+
+/** A repository with the files as they are now, committed or not. */
+function commitWorkTree() {
+  const repository = scratchFolder('repository');
+  const git = (...args) => execFileSync('git', ['--git-dir', path.join(repository, '.git'), ...args], { cwd: ROOT });
+  run(repository, 'git', 'init');
+  git('--work-tree', ROOT, 'add', '--all');
+  git('-c', 'user.name=Test', '-c', 'user.email=test@example.invalid', 'commit', '--no-gpg-sign', '--message', 'Test');
+  return repository;
+}
+
+function run(cwd, program, ...args) {
+  const { status, stdout, stderr } = crossSpawn.sync(program, args, { cwd, encoding: 'utf8' });
+  assert.equal(status, 0, stderr);
+  return stdout;
+}
