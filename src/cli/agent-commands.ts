@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import { JSON_FLAG, type JsonOption } from './output';
 import type { RecallOptions } from './recall-command';
 import type { SetupOptions } from './setup-command';
+import { wholeNumber } from './whole-number';
 
 export function addAgentCommands(program: Command): void {
   program
@@ -10,7 +11,7 @@ export function addAgentCommands(program: Command): void {
     .argument('<query>', 'any text, an address such as a412, or a range such as a412-a440')
     .option('--pack <id>', 'search this pack')
     .option('--session <session>', "search this rollout or thread id (default: the current folder's newest)")
-    .option('--limit <hits>', 'the most hits to list', '10')
+    .option('--limit <hits>', 'the most hits to list', wholeNumber, 10)
     .option(...JSON_FLAG)
     // A query may look like a flag, such as --force. A stray flag beside a query is still one argument too many.
     .allowUnknownOption()

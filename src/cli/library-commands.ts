@@ -1,7 +1,8 @@
-import { type Command, InvalidArgumentError } from 'commander';
+import type { Command } from 'commander';
 import type { ModReport } from '../library/update';
 import { describeError, UsageError } from '../support/errors';
 import { JSON_FLAG, type JsonOption, printNotice, printResult } from './output';
+import { wholeNumber } from './whole-number';
 
 const NO_LIBRARY = 'This project has no library. Start one with `packedin library add MOD PATH`.';
 
@@ -26,15 +27,14 @@ export function addLibraryCommands(program: Command): void {
     .description('print the passages that answer a question')
     .argument('<query...>')
     .option('--mod <mod>', 'search one mod alone')
-    .option('--budget <tokens>', 'the most tokens to return (default: 1500)', parseTokens)
+    .option('--budget <tokens>', 'the most tokens to return (default: 1500)', wholeNumber)
     .option(...JSON_FLAG)
     .action(search);
 }
 
 async function add(mod: string, targets: string[], options: JsonOption): Promise<void> {
   const { addToLibrary } = await import('../library/add');
-  // Codex sets this for the commands that the agent runs, and the agent's word is not the user's.
-  const namedBy = process.env.CODEX_THREAD_ID ? 'agent' : 'user';
+  const namedBy = (await import('./own-session')).callingThread() ? 'agent' : 'user';
   const { report, learned } = await addToLibrary({ cwd: process.cwd(), mod, targets, namedBy }, terminalProgress());
   await printReports(options, report, [report]);
   if (targets.length === 0) printNotice(`Put documents in the inbox of ${report.folder}, or add them here by name.`);
@@ -83,9 +83,4 @@ async function printProblems(reports: ModReport[]): Promise<void> {
 
 function terminalProgress() {
   return { report: process.stderr.isTTY ? printNotice : undefined };
-}
-
-function parseTokens(text: string): number {
-  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Give a whole number of tokens, such as 1500.');
-  return Number(text);
 }

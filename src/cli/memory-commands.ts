@@ -1,8 +1,9 @@
-import { InvalidArgumentError, Option, type Command } from 'commander';
+import { Option, type Command } from 'commander';
 import { LEAN_LEVELS, RECORD_KINDS, type LeanLevel } from '../memory/kinds';
 import { UsageError } from '../support/errors';
 import { counted, oneLine } from '../support/text';
 import { JSON_FLAG, printNotice, printResult, type JsonOption } from './output';
+import { wholeNumber } from './whole-number';
 
 type Switch = 'on' | 'off';
 
@@ -27,7 +28,7 @@ export function addMemoryCommands(program: Command): void {
     .action(list);
   command('forget <id>', 'delete a record, and never learn it again').action(forget);
   command('packet <task>', 'print what memory would tell the agent about a task')
-    .option('--budget <tokens>', 'the most tokens (default: 1500)', positiveInteger)
+    .option('--budget <tokens>', 'the most tokens (default: 1500)', wholeNumber)
     .option('--explain', 'say why each item was kept or dropped')
     .action(packet);
   command('learn [session]', "learn now from one session, or from all of this project's").action(learn);
@@ -41,7 +42,7 @@ export function addMemoryCommands(program: Command): void {
     .command('report')
     .description("where this project's tokens went, by Codex's own counts")
     .option('--all', 'across all projects')
-    .option('--days <days>', 'only threads that were active in the last days', positiveInteger)
+    .option('--days <days>', 'only threads that were active in the last days', wholeNumber)
     .option(...JSON_FLAG)
     .action(report);
 }
@@ -51,8 +52,7 @@ async function add(text: string, options: JsonOption & { kind?: string; always?:
   const { parseKind } = await import('../memory/record');
   const kind = parseKind(options.kind ?? 'task-note');
   const cwd = process.cwd();
-  // Codex sets this for the commands that its agent runs.
-  const threadId = process.env.CODEX_THREAD_ID;
+  const threadId = (await import('./own-session')).callingThread();
   if (threadId && options.always) throw new UsageError('Only the user can pass --always.', 'Leave it out.');
   const record = threadId
     ? await addAgentRecord({ cwd, threadId }, { kind, text })
@@ -143,9 +143,4 @@ async function report(options: JsonOption & { all?: boolean; days?: number }): P
 async function learnWhatIsNew(): Promise<void> {
   const { catchUp } = await import('../memory/learning/learn');
   for (const problem of (await catchUp(process.cwd())).problems) printNotice(problem);
-}
-
-function positiveInteger(value: string): number {
-  if (!/^[1-9]\d{0,8}$/.test(value)) throw new InvalidArgumentError('Give a whole number above 0.');
-  return Number(value);
 }

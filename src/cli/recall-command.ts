@@ -10,15 +10,12 @@ import { callingThread, resolveOwnSession } from './own-session';
 export interface RecallOptions extends JsonOption {
   pack?: string;
   session?: string;
-  limit: string;
+  limit: number;
 }
 
 export async function runRecall(query: string, options: RecallOptions): Promise<void> {
   if (query.trim() === '') throw new UsageError('The query is empty.', 'Give some text to look for, or an address.');
-  if (!/^[1-9]\d*$/.test(options.limit)) {
-    throw new UsageError(`"${options.limit}" is no number of hits.`, 'Give --limit a whole number above 0.');
-  }
-  const hits = await recall(await chooseScope(options), query, Number(options.limit));
+  const hits = await recall(await chooseScope(options), query, options.limit);
   const listed = hits.map(({ address, kind, text, exact, source }) => ({ address, kind, text, exact, source }));
   printResult(options, listed, () => describeHits(hits));
 }

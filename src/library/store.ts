@@ -8,7 +8,7 @@ import { errorCode } from '../support/errors';
 import { listFolder, makePrivateFolder, pathExists, writeFileAtomically } from '../support/files';
 import { sha256 } from '../support/hash';
 import { storePath } from '../support/locations';
-import { DamagedFileError, readStored, type StoredFormat, writeStored } from '../support/stored';
+import { readStored, type StoredFormat, undefinedIfDamaged, writeStored } from '../support/stored';
 import { TextIndex } from '../support/text-index';
 import { type Extraction, extractionSchema, type Mod, modSchema, type Passage, type Progress } from './model';
 
@@ -38,16 +38,8 @@ export function projectStorePath(root: string, ...parts: string[]): string {
   return storePath('library', sha256(root).slice(0, 24), ...parts);
 }
 
-/** Reads a file that the next update can make again, so damage counts as absence. */
-export async function readCached<Value>(file: string, format: StoredFormat<Value>): Promise<Value | undefined> {
-  return readStored(file, format).catch((error: unknown) => {
-    if (error instanceof DamagedFileError) return undefined;
-    throw error;
-  });
-}
-
 export function readCatalog(root: string): Promise<Catalog | undefined> {
-  return readCached(projectStorePath(root, 'catalog.json'), CATALOG_FORMAT);
+  return readStored(projectStorePath(root, 'catalog.json'), CATALOG_FORMAT).catch(undefinedIfDamaged);
 }
 
 export function extractionPath(root: string, contentId: string): string {
@@ -55,7 +47,7 @@ export function extractionPath(root: string, contentId: string): string {
 }
 
 export function readExtraction(root: string, contentId: string): Promise<Extraction | undefined> {
-  return readCached(extractionPath(root, contentId), EXTRACTION_FORMAT);
+  return readStored(extractionPath(root, contentId), EXTRACTION_FORMAT).catch(undefinedIfDamaged);
 }
 
 export async function readPassages(root: string, contentId: string): Promise<Passage[]> {

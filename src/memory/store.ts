@@ -5,7 +5,7 @@ import { lock } from 'proper-lockfile';
 import * as z from 'zod';
 import { describeError, errorCode, PackedInError } from '../support/errors';
 import { listFolder, makePrivateFolder, pathExists } from '../support/files';
-import { DamagedFileError, parseStored, readStored, writeStored, type StoredFormat } from '../support/stored';
+import { parseStored, readStored, undefinedIfDamaged, writeStored, type StoredFormat } from '../support/stored';
 import type { Project } from './project';
 import { RECORD_FORMAT, type MemoryRecord, type RecordContent } from './record';
 
@@ -92,10 +92,7 @@ export async function updateRecord(
 export async function forgetRecord(project: Project, id: string): Promise<MemoryRecord | undefined> {
   if (!RECORD_ID.test(id) || !(await pathExists(recordFile(project, id)))) throw noSuchRecord(project, id);
   return withRecordLock(project, id, async () => {
-    const record = await readRecord(project, id).catch((error: unknown) => {
-      if (error instanceof DamagedFileError) return undefined;
-      throw error;
-    });
+    const record = await readRecord(project, id).catch(undefinedIfDamaged);
     await writeStored(forgottenFile(project, id), { time: new Date().toISOString() }, FORGOTTEN_FORMAT);
     await fs.rm(recordFile(project, id), { force: true });
     return record;

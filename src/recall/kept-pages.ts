@@ -7,7 +7,7 @@ import type { Pack } from '../pack/manifest';
 import { PackedInError, undefinedIfMissing } from '../support/errors';
 import { listFolder, makePrivateFolder } from '../support/files';
 import { storePath } from '../support/locations';
-import { DamagedFileError, readStored, writeStored, type StoredFormat } from '../support/stored';
+import { readStored, undefinedIfDamaged, writeStored, type StoredFormat } from '../support/stored';
 import { counted } from '../support/text';
 
 const KEPT_FOR_MS = 30 * 24 * 60 * 60_000;
@@ -59,10 +59,7 @@ export async function readKeptPage(threadId: string, number: number): Promise<{ 
 /** Drops this thread's pages, and those of threads that have not compacted for a month. Gives its pages' pack id. */
 export async function dropKeptPages(threadId: string): Promise<string | undefined> {
   // An index of a newer format throws here, and so is left alone.
-  const index = await readStored(indexFile(threadId), INDEX_FORMAT).catch((error: unknown) => {
-    if (error instanceof DamagedFileError) return undefined;
-    throw error;
-  });
+  const index = await readStored(indexFile(threadId), INDEX_FORMAT).catch(undefinedIfDamaged);
   for (const name of await listFolder(storePath('compactions'))) {
     const stats = await fs.stat(compactionFolder(name)).catch(undefinedIfMissing);
     const expired = stats !== undefined && Date.now() - stats.mtimeMs > KEPT_FOR_MS;

@@ -14,7 +14,7 @@ export interface Portion {
 }
 
 /** Reads `a412`, `a412-a440` or `a412-440`. */
-export function parseRange(text: string): { first: Address; last: Address } | undefined {
+function parseRange(text: string): { first: Address; last: Address } | undefined {
   const [from = '', to = from, ...more] = text.split(/-|–|\.\./);
   const first = parseAddress(from);
   const last = first && (parseAddress(to) ?? parseAddress(first.letter + to.trim()));

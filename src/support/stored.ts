@@ -23,10 +23,17 @@ export async function readStored<Value>(file: string, format: StoredFormat<Value
   return text === undefined ? undefined : parseStored(text, file, format);
 }
 
+/** For a `catch` around a file that can be made again: a damaged one counts as absent, and a newer one still throws. */
+export function undefinedIfDamaged(error: unknown): undefined {
+  if (error instanceof DamagedFileError) return undefined;
+  throw error;
+}
+
 export function parseStored<Value>(text: string, file: string, format: StoredFormat<Value>): Value {
   const damaged = (reason: string) =>
     new DamagedFileError(`The ${format.name} ${file} is damaged: ${reason}.`, 'Mend or delete the file.');
   const value = parseJson(text.replace(/^\uFEFF/, ''));
+  if (value === undefined) throw damaged('it is not valid JSON');
   if (!isRecord(value)) throw damaged('it is not a JSON object');
   const { formatVersion, ...content } = value;
   if (typeof formatVersion !== 'number') throw damaged('it has no formatVersion');

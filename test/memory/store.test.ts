@@ -69,7 +69,7 @@ describe('memory: the record store', () => {
   });
 
   const damages = {
-    'cut short': [(text) => text.slice(0, 40), /not a JSON object/],
+    'cut short': [(text) => text.slice(0, 40), /not valid JSON/],
     'of an unknown kind': [(text) => text.replace('"rule"', '"law"'), /damaged.*kind/],
     'a rule that was only observed': [(text) => text.replace('"user"', '"observed"'), /only the user/],
     'of a newer format': [(text) => text.replace('"formatVersion": 1', '"formatVersion": 2'), /Update PackedIn/],

@@ -7,7 +7,7 @@ import { findOurHooks, HOOK_EVENTS, withHooks, withoutHooks, type HookEntry } fr
 import { hookCommand, installLauncher, launcherIsInstalled, launcherPath } from './launcher';
 import { parseConfig, serverIn, withoutServer, withServer } from './server-entry';
 
-export const TRUST_NOTICE =
+const TRUST_NOTICE =
   'Codex skips new hooks until you trust them. Start Codex in a terminal and accept its prompt to review the hooks, ' +
   'or type /hooks there. PackedIn never answers that prompt for you. Sessions that are running need a restart.';
 

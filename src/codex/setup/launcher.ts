@@ -8,7 +8,7 @@ import { version } from '../../../package.json';
 import { listFolder, makePrivateFolder, pathExists, renameWithRetry, writeFileAtomically } from '../../support/files';
 import { sha256 } from '../../support/hash';
 import { shippedPath, storePath } from '../../support/locations';
-import { DamagedFileError, readStored, writeStored, type StoredFormat } from '../../support/stored';
+import { readStored, undefinedIfDamaged, writeStored, type StoredFormat } from '../../support/stored';
 
 const ENGINES_KEPT = 3;
 const WINDOWS = process.platform === 'win32';
@@ -70,13 +70,8 @@ export async function launcherIsInstalled(): Promise<boolean> {
 }
 
 /** A damaged record is simply written again. One of a newer format is an error. */
-async function readInstallation(): Promise<Installation | undefined> {
-  try {
-    return await readStored(storePath('runtime.json'), FORMAT);
-  } catch (error) {
-    if (error instanceof DamagedFileError) return undefined;
-    throw error;
-  }
+function readInstallation(): Promise<Installation | undefined> {
+  return readStored(storePath('runtime.json'), FORMAT).catch(undefinedIfDamaged);
 }
 
 function programOf(copy: string): string {

@@ -2,13 +2,13 @@ import fs from 'node:fs/promises';
 import * as z from 'zod';
 import { describeError, undefinedIfMissing } from '../../support/errors';
 import { sha256 } from '../../support/hash';
-import { serializeStored, type StoredFormat, writeStored } from '../../support/stored';
+import { readStored, serializeStored, type StoredFormat, undefinedIfDamaged, writeStored } from '../../support/stored';
 import type { Extractor } from '../extractor';
 import { extensionOf, formatOf, LARGEST_SOURCE_BYTES } from '../formats';
 import { derivedName, modPath } from '../layout';
 import { refuseLinks, sweepDerivedFiles, writeLibraryFile } from '../library-files';
 import type { Progress } from '../model';
-import { projectStorePath, readCached } from '../store';
+import { projectStorePath } from '../store';
 import { type Download, download } from './download';
 
 const snapshotSchema = z.object({
@@ -48,7 +48,7 @@ export interface SnapshotContext extends Progress {
 
 /** The record is in the user's store, and a copy in the project counts only while it is the text that we fetched. */
 export async function readSnapshot(context: SnapshotContext, url: string): Promise<Snapshot> {
-  const snapshot = (await readCached(recordPath(context, url), SNAPSHOT_FORMAT)) ?? {};
+  const snapshot = (await readStored(recordPath(context, url), SNAPSHOT_FORMAT).catch(undefinedIfDamaged)) ?? {};
   const file = extractedPath(context, url);
   await refuseLinks(context.root, file);
   const stats = await fs.stat(file).catch(undefinedIfMissing);

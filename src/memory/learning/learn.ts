@@ -6,10 +6,16 @@ import { listSessions } from '../../session/discover';
 import type { Session, SessionSummary } from '../../session/model';
 import { readSession } from '../../session/read';
 import { describeError, PackedInError } from '../../support/errors';
-import { DamagedFileError, NewerFormatError, writeStored, type StoredFormat } from '../../support/stored';
+import {
+  DamagedFileError,
+  NewerFormatError,
+  readStored,
+  undefinedIfDamaged,
+  writeStored,
+  type StoredFormat,
+} from '../../support/stored';
 import { CurrentFiles } from '../current-files';
 import { locateProject, projectLocator, projectPathsFrom, type Project } from '../project';
-import { readRebuildable } from '../rebuildable';
 import { recordId, sourceOf } from '../record';
 import { readSettings } from '../settings';
 import { readRecord, updateRecord } from '../store';
@@ -124,7 +130,7 @@ async function keep(
 
 /** How large the thread's rollout was when it was last learned. */
 async function learnedBytes(project: Project, threadId: string): Promise<number | undefined> {
-  return (await readRebuildable(progressFile(project, threadId), PROGRESS_FORMAT))?.bytes;
+  return (await readStored(progressFile(project, threadId), PROGRESS_FORMAT).catch(undefinedIfDamaged))?.bytes;
 }
 
 function progressFile(project: Project, threadId: string): string {

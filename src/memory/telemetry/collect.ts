@@ -4,10 +4,9 @@ import { listSessions } from '../../session/discover';
 import type { SessionSummary } from '../../session/model';
 import { readSession } from '../../session/read';
 import { describeError } from '../../support/errors';
-import { writeStored } from '../../support/stored';
+import { readStored, undefinedIfDamaged, writeStored } from '../../support/stored';
 import { readLeanChanges } from '../lean';
 import { projectLocator, type Project } from '../project';
-import { readRebuildable } from '../rebuildable';
 import { measureThread } from './measure';
 import { USAGE_FORMAT, type ThreadUsage } from './usage';
 
@@ -45,7 +44,7 @@ export async function collectUsage(filter: UsageFilter): Promise<{ threads: Thre
 
 /** What was last measured of a thread, even if its rollout is gone. */
 export function storedUsage(threadId: string): Promise<ThreadUsage | undefined> {
-  return readRebuildable(usageFile(threadId), USAGE_FORMAT);
+  return readStored(usageFile(threadId), USAGE_FORMAT).catch(undefinedIfDamaged);
 }
 
 async function usageOf(summary: SessionSummary, project: Project): Promise<ThreadUsage> {
