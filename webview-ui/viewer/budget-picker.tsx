@@ -32,7 +32,7 @@ export function BudgetPicker({ budget: { setting, sizes } }: { budget: BudgetVie
           class="field"
           inputMode="numeric"
           aria-label="A budget in tokens"
-          placeholder="Or a number of tokens"
+          placeholder="Other, in tokens"
           maxLength={40}
           value={custom}
           onInput={(event) => setCustom(event.currentTarget.value)}

@@ -2,7 +2,7 @@ import { useEffect, useRef, useState } from 'preact/hooks';
 import type { EventView, PackView, PageView } from '../../src/extension/gallery/views';
 import { Boxes, formatTime, Notice } from '../gallery/parts';
 import type { PageContent } from './page-text';
-import { reveal, usePan } from './pan';
+import { useInSight, usePan } from './pan';
 import { describeFate, openSource, type TabProps } from './parts';
 import { useScale, zoomKeys } from './zoom';
 
@@ -25,16 +25,18 @@ const KEY_HELP = 'Up and Down pick an event, Enter opens its source, P pins it, 
 export function PageImage({ pack, place, move, page, detail, hits, current, selected, select, keys }: Props) {
   const frame = useRef<HTMLDivElement>(null);
   const [hover, setHover] = useState<Hover>();
-  const { scale, onWheel } = useScale(frame, place.zoom, page.width, (zoom) => move({ zoom }));
+  const { scale, frameWidth, onWheel } = useScale(frame, place.zoom, page.width, (zoom) => move({ zoom }));
   const runsOf = (address?: string) => detail?.runs.filter((run) => run.address === address) ?? [];
   const eventAt = ({ offsetX, offsetY }: PointerEvent) => {
     const [x, y] = [offsetX / scale, offsetY / scale];
     const run = detail?.runs.find((one) => x >= one.x && x < one.x + one.width && y >= one.y && y < one.y + one.height);
     return detail?.events.find((event) => event.address === run?.address);
   };
+  const keepInSight = useInSight(frame, scale, frameWidth);
   const { drag, ...panHandlers } = usePan(frame, (pointer) => {
     const address = eventAt(pointer)?.address;
     if (!address) return;
+    keepInSight({ x: pointer.offsetX / scale, y: pointer.offsetY / scale });
     select(address);
     openSource(address);
   });
@@ -43,9 +45,9 @@ export function PageImage({ pack, place, move, page, detail, hits, current, sele
     setHover(event && { event, x: pointer.clientX, y: pointer.clientY });
   };
   const currentBoxes = current?.page === page.number ? current.boxes : [];
-  useEffect(() => frame.current?.scrollTo(0, 0), [page.number]);
-  useEffect(() => reveal(frame.current, currentBoxes[0], scale), [currentBoxes[0]]);
-  useEffect(() => (hover ? undefined : reveal(frame.current, runsOf(selected)[0], scale)), [selected]);
+  useEffect(() => keepInSight({ x: 0, y: 0 }), [page.number]);
+  useEffect(() => keepInSight(currentBoxes[0]), [currentBoxes[0]]);
+  useEffect(() => (hover ? undefined : keepInSight(runsOf(selected)[0])), [selected]);
   if (detail?.image === null) return <MissingPage />;
 
   const onKeyDown = (event: KeyboardEvent) => {

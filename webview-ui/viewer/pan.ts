@@ -1,9 +1,13 @@
 import type { RefObject } from 'preact';
-import { useRef } from 'preact/hooks';
+import { useEffect, useRef } from 'preact/hooks';
 import type { Box } from '../../src/pages/model';
+
+type Point = Pick<Box, 'x' | 'y'>;
 
 /** A press that moves less than this many pixels is a click. */
 const DRAG_DISTANCE = 4;
+/** Text that starts this near the frame's right or lower edge is mostly out of sight. */
+const EDGE_MARGIN = 40;
 
 /** Pointer handlers with which dragging scrolls the frame. They go on its content, so that its scroll bars work too. */
 export function usePan(frame: RefObject<HTMLElement | null>, onClick: (event: PointerEvent) => void) {
@@ -32,14 +36,38 @@ export function usePan(frame: RefObject<HTMLElement | null>, onClick: (event: Po
   };
 }
 
-/** Scrolls the start of a box to the middle of the frame, in each direction in which it is out of sight. */
-export function reveal(frame: HTMLElement | null, box: Box | undefined, scale: number): void {
-  if (!frame || !box) return;
-  const margin = 40;
+/**
+ * Gives a function that scrolls a point of the page into sight. The point stays in sight when the frame narrows, as it
+ * does when the transcript opens beside it, unless the user has panned away from it since.
+ */
+export function useInSight(frame: RefObject<HTMLElement | null>, scale: number, frameWidth: number) {
+  const last = useRef<{ point?: Point; width: number; height: number }>({ width: 0, height: 0 }).current;
+  useEffect(() => {
+    if (!frame.current) return;
+    const { point, width, height } = last;
+    const { scrollLeft, scrollTop, clientWidth, clientHeight } = frame.current;
+    Object.assign(last, { width: clientWidth, height: clientHeight });
+    if (point && isWithin(point.x * scale, scrollLeft, width) && isWithin(point.y * scale, scrollTop, height)) {
+      reveal(frame.current, point, scale);
+    }
+  }, [frameWidth]);
+  return (point: Point | undefined) => {
+    if (!frame.current || !point) return;
+    last.point = point;
+    reveal(frame.current, point, scale);
+  };
+}
+
+/** Scrolls a point to the middle of the frame, in each direction in which it is out of sight. */
+function reveal(frame: HTMLElement, point: Point, scale: number): void {
   const centred = (position: number, scroll: number, size: number) =>
-    position >= scroll && position < scroll + size - margin ? scroll : position - size / 2;
+    isWithin(position, scroll, size - EDGE_MARGIN) ? scroll : position - size / 2;
   frame.scrollTo(
-    centred(box.x * scale, frame.scrollLeft, frame.clientWidth),
-    centred(box.y * scale, frame.scrollTop, frame.clientHeight),
+    centred(point.x * scale, frame.scrollLeft, frame.clientWidth),
+    centred(point.y * scale, frame.scrollTop, frame.clientHeight),
   );
+}
+
+function isWithin(position: number, start: number, size: number): boolean {
+  return position >= start && position < start + size;
 }

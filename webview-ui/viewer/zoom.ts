@@ -54,7 +54,7 @@ export function useScale(
     onZoom(steppedZoom(zoom, last.wheel < 0 ? 1 : -1));
     Object.assign(last, { wheel: 0, anchor: [event.clientX - left, event.clientY - top] });
   };
-  return { scale, onWheel };
+  return { scale, frameWidth, onWheel };
 }
 
 function useWidth(element: RefObject<HTMLElement | null>): number {

@@ -47,6 +47,7 @@ export class Viewer implements vscode.WebviewPanelSerializer {
     const page = new PackWebview<ViewerModel>(services, selection, panel.webview);
     this.panel = panel;
     this.page = page;
+    panel.iconPath = vscode.Uri.joinPath(services.context.extensionUri, 'media', 'icon.png');
     const refresh = () => this.listening && this.refresh(page);
     const subscriptions = vscode.Disposable.from(
       loadWebview(services, panel.webview, {

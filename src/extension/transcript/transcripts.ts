@@ -66,7 +66,9 @@ export class Transcripts implements vscode.Disposable {
     const range = new vscode.Range(entry.line, 0, entry.line + entry.lineCount - 1, Number.MAX_SAFE_INTEGER);
     editor.selection = new vscode.Selection(range.start, range.start);
     editor.setDecorations(this.highlight, [range]);
-    editor.revealRange(new vscode.Range(range.start, range.start), vscode.TextEditorRevealType.AtTop);
+    // An event's links are drawn above its header, so the view starts a line earlier.
+    const top = Math.max(0, entry.line - 1);
+    editor.revealRange(new vscode.Range(top, 0, top, 0), vscode.TextEditorRevealType.AtTop);
   }
 }
 
