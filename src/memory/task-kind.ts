@@ -9,18 +9,24 @@ const TELLING_LENGTH = 400;
 const CUES: [TaskKind, RegExp][] = [
   [
     'performance',
-    /\b(?:perf|performance|slow\w*|faster|speed\w*|latency|throughput|optimi[sz]\w+|profiling|memory (?:use|usage))\b/,
+    /\b(?:perf|performance|slow\w*|faster|speed\w*|latency|throughput|optimi[sz]\w+|profiling|memory (?:use|usage)|bundle size)\b/,
   ],
   [
     'testing',
     /\b(?:(?:write|add|more|missing|extend|improve|run)(?: (?!and\b|with\b)[\w-]+){0,3} (?:tests?|specs?)|coverage|flaky)\b|^test\b/,
   ],
-  ['refactoring', /\b(?:refactor\w*|renam\w+|clean(?:ing)? ?up|simplify|restructure|deduplicate|extract|split|tidy)\b/],
+  [
+    'refactoring',
+    /\b(?:refactor\w*|renam\w+|clean(?:ing)? ?up|simplify|restructure|deduplicate|extract|split|tidy|dead code)\b/,
+  ],
   [
     'bug fix',
-    /\b(?:fix\w*|bugs?|debug\w*|crash\w*|broken?|breaks|fail(?:s|ed|ing)|regression|wrong|throws|hangs|(?:not|n['’]?t) work\w*)\b|n['’]t work/,
+    /\b(?:fix\w*|bugs?|debug\w*|crash\w*|broken?|breaks|fail(?:s|ed|ing)|regression|wrong|incorrect\w*|race condition|deadlock\w*|leak\w*|does nothing|throws|hangs|(?:not|n['’]?t) work\w*)\b|n['’]t work/,
   ],
-  ['architecture', /\b(?:architect\w*|redesign|design|overview|trade-?offs?|layering|module boundaries|rewrite)\b/],
+  [
+    'architecture',
+    /\b(?:architect\w*|redesign|design|overview|trade-?offs?|layering|module boundaries|(?:how|where) should (?:we|i) (?:structure|organi[sz]e)|rewrite)\b/,
+  ],
   ['feature', /\b(?:add\w*|implement\w*|create|build|support|introduce|new|feature|allow|enable|expose)\b/],
   ['bug fix', /\b(?:errors?|exceptions?|failures?|panic|traceback)\b/],
 ];

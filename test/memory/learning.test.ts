@@ -102,6 +102,50 @@ describe('memory: learning from rollouts', () => {
     assert.equal((await recordsOf(cwd, 'failure'))[0].failure.fix, undefined);
   });
 
+  it('learns nothing from a command that was stopped or never started', async () => {
+    const session = rollout({ cwd }).user('Get it green');
+    for (const output of ['aborted by user after 10.2s', 'exec_command failed for `npm test`: CreateProcess']) {
+      session.tool('exec_command', { cmd: 'npm test' }, output);
+    }
+    session.command('npm test', '^C', 130).patch(ROUNDING_PATCH).command('npm test', '12 passing');
+    await learn(session.answer('Green.'));
+    assert.deepEqual(await recordsOf(cwd, 'failure'), []);
+  });
+
+  it("names the compiler's line, and keeps what stayed changed when the check passes after a formatter", async () => {
+    const error = 'a.go:11:2: "time" imported and not used';
+    const session = rollout({ cwd })
+      .user('Build')
+      .command('gofmt -w a.go && go test ./...', `# shop\n${error}\nFAIL\tshop [build failed]\nFAIL`, 1)
+      .patch('*** Update File: a.go\n@@\n-"time"\n-}\n+attempt()')
+      .patch('*** Update File: a.go\n@@\n-attempt()\n+solution()')
+      .command('gofmt -w a.go b.go && go test ./...', 'ok\tshop');
+    await learn(session.answer('Built.'));
+    const [{ text, failure }] = await recordsOf(cwd, 'failure');
+    assert.ok(text.startsWith(error), text);
+    assert.deepEqual(failure.fix.lines, ['- "time"', '+ solution()']);
+  });
+
+  it('takes a habit that is asked for as a rule, and no guess or report', async () => {
+    const habits = [
+      'Make sure to run the linter before committing.',
+      'We use pnpm here, not npm.',
+      'Whenever you change the schema, regenerate the client.',
+    ];
+    const others = [
+      'It must be a caching problem.',
+      'You must have forgotten the import.',
+      "Don't know why the build fails.",
+      'Whenever you click save, the page crashes.',
+      'Should we use yarn instead of pnpm?',
+    ];
+    const session = rollout({ cwd });
+    for (const sentence of [...habits, ...others]) session.user(sentence).answer('Fine.');
+    await learn(session);
+    assert.deepEqual((await recordsOf(cwd)).map(({ text }) => text).sort(), habits);
+    assert.match((await buildPacket({ task: 'Add a dark mode', cwd })).text, /linter before committing/);
+  });
+
   it('adds nothing the second time, and leaves what was edited, damaged or forgotten', async () => {
     const session = roundingSession(cwd);
     await learn(session);
@@ -215,11 +259,13 @@ describe('memory: fingerprints', () => {
     ['Error: HTTP 404', 'Error: HTTP 500'],
     ["Error: Cannot find module 'a'", "Error: Cannot find module 'b'"],
     ['--- FAIL: TestSync (0.1s)', '--- FAIL: TestPush (0.1s)'],
+    ['a.go:1:2: x declared and not used\nFAIL a [build failed]', 'a.go:1:2: missing return\nFAIL a [build failed]'],
   ];
   it('ignores paths, lines, times and order, and not codes, names or the command', () => {
     for (const [one, other] of same) assert.equal(failureId('make', one), failureId('cd app && make', other), one);
     for (const [one, other] of different) assert.notEqual(failureId('make', one), failureId('make', other), one);
     assert.notEqual(failureId('make', 'Error: x'), failureId('make docs', 'Error: x'));
+    assert.equal(failureId('git commit -m "One"', 'Error: x'), failureId('git commit -m "Two"', 'Error: x'));
     assert.equal(failureId('make', ' \n'), undefined);
   });
 });
@@ -228,6 +274,8 @@ describe('memory: kinds of task', () => {
   const requests = {
     'Fix the crash on empty input': 'bug fix',
     "The upload doesn't work": 'bug fix',
+    'Resolve the race condition in the queue': 'bug fix',
+    'How should we structure the plugins?': 'architecture',
     'Add a dark mode with tests': 'feature',
     'Add an error page': 'feature',
     'Refactor the parser. It has a bug too.': 'refactoring',

@@ -44,6 +44,19 @@ describe('memory: the packet', () => {
     assert.deepEqual([built.plan.kind, built.unrelated, built.tokens], ['bug fix', 1, countTokens(built.text)]);
   });
 
+  it('gives a failure that happened once to a task that mends or names it, and not to one beside it', async () => {
+    const session = rollout({ cwd })
+      .user('Add totals to the monthly statement')
+      .command('npm test', 'Error: cents is not defined in strict mode', 1)
+      .patch('*** Update File: src/tax.js\n@@\n+let cents;')
+      .command('npm test', '12 passing');
+    await learn(session.answer('Added.'));
+    assert.doesNotMatch(await textFor('Add a logo to the monthly statement'), /Known failures/);
+    assert.doesNotMatch(await textFor('Add a dark mode toggle to the header'), /Known failures/);
+    assert.match(await textFor('Fix the monthly statement'), /cents is not defined/);
+    assert.match(await textFor('Add a rate to src/tax.js'), /cents is not defined/);
+  });
+
   it('is empty for an unrelated task, and for the thread that the records came from', async () => {
     const session = roundingSession(cwd);
     await learn(session);

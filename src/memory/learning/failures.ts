@@ -4,7 +4,7 @@ import { changedPaths, type Step } from '../../state/steps';
 import { oneLine, opening } from '../../support/text';
 import type { MemoryRecord, RecordContent } from '../record';
 import type { Task } from '../tasks';
-import { commandKey, failureId } from './fingerprint';
+import { commandKey, failureId, tellingLines } from './fingerprint';
 import type { Lesson, Study } from './lesson';
 
 /** After more steps than this, what was done in between no longer points at a fix. */
@@ -19,6 +19,10 @@ const MENDING = /^(?:\S+ ){0,4}(?:install|ci|add|sync|tidy|generate|migrate)\b|^
 
 /** A formatter follows most edits, so it is the fix only where nothing else was done. */
 const FORMATTING = /^(?:\S+ ){0,4}(?:(?:go)?fmt|format|--fix|--write)\b/;
+
+/** Codex's own words, in place of an output, for a command that it stopped or never started. */
+const NOT_FINISHED = /^(?:aborted\b|\w+ failed for `|exec command rejected)/;
+const INTERRUPTED_EXIT = 130;
 
 interface Run {
   step: Step;
@@ -53,8 +57,9 @@ export function isCheck({ purpose }: Step): boolean {
 }
 
 /** A test runner's own summary counts too: code mode can hide the exit status, and a pipe can replace it. */
-export function outcomeOf({ status, purpose, output }: Step): 'passed' | 'failed' | undefined {
+export function outcomeOf({ status, purpose, output, exitCode }: Step): 'passed' | 'failed' | undefined {
   if (purpose === 'read' || purpose === 'search' || status === 'running') return undefined;
+  if (exitCode === INTERRUPTED_EXIT || (exitCode === undefined && NOT_FINISHED.test(output ?? ''))) return undefined;
   const counts = purpose === 'test' ? testCounts(output) : undefined;
   if (status === 'failed' || counts?.failed) return 'failed';
   return status === 'ok' || counts ? 'passed' : undefined;
@@ -96,30 +101,40 @@ function describeFailure({ first, count, mending }: Failure, { session, placeOf,
   const commands = steps
     .filter((step) => changedPaths(step).length === 0)
     .map(({ text }) => oneLine(text, LONGEST_LINE));
-  const lines = steps
-    .flatMap(({ patches }) => patches)
-    .flatMap(({ removed, added }) => [...marked('-', removed), ...marked('+', added)]);
   const place = mending[0] && files.length + commands.length > 0 ? placeOfRun(mending[0]) : undefined;
   const fix = place && {
     source: place.source,
     time: place.time,
-    lines: lines.slice(0, MOST_FIX_LINES),
+    lines: changedLines(steps),
     commands: [...new Set(commands)].slice(0, MOST_FIX_COMMANDS),
   };
   return {
     kind: 'failure',
     origin: 'observed',
-    text: `${errorLine(first.step.output ?? '')}, from \`${command}\``,
+    text: `${errorLine(tellingLines(first.step.output ?? '').join('\n'))}, from \`${command}\``,
     ...placeOfRun(first),
     files: files.map((file) => ({ ...file, edited: true })),
     failure: { command, occurrences: { [session.meta.threadId]: count }, fix },
   };
 }
 
-/** At most half of the lines, so that a long removal leaves room for what replaced it. */
-function marked(sign: string, lines: string[]): string[] {
-  const shown = lines.map((line) => line.trim()).filter(Boolean);
-  return shown.slice(0, MOST_FIX_LINES / 2).map((line) => `${sign} ${opening(line, LONGEST_LINE)}`);
+/** The first lines that the steps changed for good, without those that only moved or were tried and taken back. */
+function changedLines(steps: Step[]): string[] {
+  const patches = steps.flatMap((step) => step.patches);
+  const telling = (lines: string[]) => lines.map((line) => line.trim()).filter((line) => /[\p{L}\p{N}]/u.test(line));
+  const removed = new Set(telling(patches.flatMap((patch) => patch.removed)));
+  const added = new Set(telling(patches.flatMap((patch) => patch.added)));
+  // At most half of the lines, so that a long removal leaves room for what replaced it.
+  const marked = (sign: string, lines: string[], opposite: Set<string>) =>
+    telling(lines)
+      .filter((line) => !opposite.has(line))
+      .slice(0, MOST_FIX_LINES / 2)
+      .map((line) => `${sign} ${opening(line, LONGEST_LINE)}`);
+  const lines = patches.flatMap((patch) => [
+    ...marked('-', patch.removed, added),
+    ...marked('+', patch.added, removed),
+  ]);
+  return [...new Set(lines)].slice(0, MOST_FIX_LINES);
 }
 
 function merge(current: MemoryRecord, learned: RecordContent): RecordContent | undefined {

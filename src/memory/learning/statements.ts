@@ -18,6 +18,12 @@ const LASTING_ORDER =
   /(?:^\W*|[,;:—] ?|\b(?:please|and|also|but|should|must|to) )(?:always|never)\b(?! (?:mind|(?!embed)\w+[^e]ed|\w+[^su]s)\b)|\b(?:from now on|going forward|at all times|under no circumstances|as a rule)\b|^\W*(?:rule|remember)(?::| that)|никогда|всегда|nunca|siempre|jamais|toujours|niemals|絶対|必ず|常に|始终|永远|절대|항상/i;
 const PLAIN_ORDER =
   /^\W*(?:(?:please|and|also|but),? )*(?:do not|don['’]?t|avoid|only use|use\b.{1,80}\b(?:not|instead of|rather than))\b|\b(?:must|(?:we|you) should (?:only|not))\b/i;
+/** A habit that is asked for. "Whenever I click, it crashes" is a report, and has no "you". */
+const STANDING_ORDER =
+  /^\W*(?:whenever|every time|each time) you \w+.*, (?!it\b|the\b|I\b)\w|^\W*(?:please )?(?:(?:make sure|be sure|remember) (?:to|you) \w+|run|update|check|ask)\b.*\b(?:before|after) (?:every|each|committing|pushing|you (?:commit|push))\b|^\W*(?:in this (?:repo|project|codebase)\w*,? )?we (?:only )?use\b.{1,80}\b(?:not|instead of|rather than)\b/i;
+/** A guess or a confession, in the words of an order. */
+const NO_ORDER =
+  /\b(?:it|that|this|there|something) must be (?:an?|the|some\w*|because)\b|\bmust(?: have|['’]ve) \w+(?:ed|en)\b|^\W*(?:do not|don['’]?t) (?:know|think|understand|see|remember|care|get)\b/i;
 const FOR_NOW =
   /\b(?:for now|yet|today|right now|this (?:time|task|change|branch|PR|turn|session)|worry|bother)\b|^(?:\S+ ){0,3}(?:it|that|this|them|those|these|anything)\W*$/i;
 const PREFERENCE = /\b(?:I|we)(?:['’]d| would)? (?:\w+ly )?(?:prefer|rather)\b|^\W*prefer\b/i;
@@ -65,8 +71,12 @@ export function statementsIn(event: SessionEvent): Statement[] {
 function lastingRules(message: string): Statement[] {
   const lasts = (rule: string) =>
     LASTING_ORDER.test(rule) || (message.length <= LONGEST_REMARK && PLAIN_ORDER.test(rule));
-  return ruleSentences(message)
-    .filter((rule) => lasts(rule) && !FOR_NOW.test(rule))
+  const habits = sentences(message).filter(
+    (part) =>
+      part.length <= LONGEST_STATEMENT && STANDING_ORDER.test(part) && !/[?:]$/.test(part) && !looksPasted(part),
+  );
+  return [...new Set([...ruleSentences(message).filter(lasts), ...habits])]
+    .filter((rule) => !FOR_NOW.test(rule) && !NO_ORDER.test(rule))
     .map((text) => ({ kind: 'rule', text }));
 }
 

@@ -1,5 +1,5 @@
 import type { RecordKind } from '../kinds';
-import { isInstruction, type MemoryRecord } from '../record';
+import { isInstruction, occurrenceCount, type MemoryRecord } from '../record';
 import type { CurrentFiles } from '../current-files';
 import type { Source } from './plan';
 import type { Question, Relevant } from './relevance';
@@ -50,7 +50,8 @@ export async function gatherCandidates(
   const { records, currentFiles } = surroundings;
   const strong = relevant.filter(({ score }) => score >= WEAKEST_SCORE);
   const candidates: Candidate[] = [];
-  for (const found of relevant.slice(0, MOST_RECORDS)) candidates.push(await recordCandidate(found, surroundings));
+  for (const found of relevant.slice(0, MOST_RECORDS))
+    candidates.push(await recordCandidate(found, question, surroundings));
   for (const { name, why, file } of rankFiles(records, strong, question).slice(0, MOST_FILES)) {
     const state = await currentFiles.state(file);
     const text = flatten(name) + (state === 'changed' ? ' (changed since)' : '');
@@ -62,12 +63,20 @@ export async function gatherCandidates(
   return candidates;
 }
 
-async function recordCandidate({ record, score, why }: Relevant, surroundings: Surroundings): Promise<Candidate> {
+async function recordCandidate(found: Relevant, question: Question, surroundings: Surroundings): Promise<Candidate> {
+  const { record, score, why } = found;
   const text = recordWording(record, surroundings);
   const candidate = { source: SOURCE_OF_KIND[record.kind], id: record.id, text, why };
   const binding = isInstruction(record.kind) || record.always === true;
   if (score < WEAKEST_SCORE && !binding) return { ...candidate, dropped: 'it is too loosely related' };
+  if (isPassingSlip(found, question) && !binding) return { ...candidate, dropped: 'it happened once, in other work' };
   const { stale, allGone } = await surroundings.currentFiles.check(record);
   if (allGone && !binding) return { ...candidate, dropped: 'the files that it is about are gone' };
   return { ...candidate, text: text + staleWording(stale) };
+}
+
+/** Every task leaves a few failures behind. One that never came back helps only with its fix, and only in mending. */
+function isPassingSlip({ record, indirect }: Relevant, { plan }: Question): boolean {
+  if (!record.failure || !indirect || occurrenceCount(record) > 1) return false;
+  return !record.failure.fix || (plan.kind !== 'bug fix' && plan.kind !== 'testing');
 }

@@ -13,14 +13,15 @@ const WORDS_SHOWN = 4;
 /** In a task with more subject terms than this, one in common with a record is chance. */
 const SHORT_TASK_TERMS = 12;
 
-/** A task's note holds a whole request and answer, so one term in common says even less. */
+/** A task's note holds a whole request and answer, and a failure a command and its error, so one term in common says even less. */
 const SHORT_TASK_TERMS_FOR_NOTES = 3;
 
 /** The share of a node's score that passes over a link. A file that was only read says little about a task. */
 const STRONG_LINK = 0.65;
 const WEAK_LINK = 0.3;
 
-const LASTING = /\b(?:always|never|from now on|going forward|every time|whenever)\b/i;
+const LASTING =
+  /\b(?:always|never|from now on|going forward|(?:every|each) time|whenever|(?:before|after) (?:every|each|you|committing|pushing)|we (?:only )?use)\b/i;
 
 /** A record that bears on the task. */
 export interface Relevant {
@@ -28,6 +29,8 @@ export interface Relevant {
   /** 1 for the best match. */
   score: number;
   why: string;
+  /** Neither the task's words nor its files lead to it: only another record does. */
+  indirect?: boolean;
 }
 
 export interface Question {
@@ -70,7 +73,8 @@ async function matchWords(records: MemoryRecord[], task: string): Promise<Releva
     const record = oldestFirst[position];
     if (!record || (rank >= MOST_MATCHES && !isInstruction(record.kind))) return [];
     const shared = new Set(searchTerms(searchableText(record)).filter((term) => terms.has(term)));
-    const needed = terms.size > (record.task ? SHORT_TASK_TERMS_FOR_NOTES : SHORT_TASK_TERMS) ? 2 : 1;
+    const needed =
+      terms.size > ((record.task ?? record.failure) ? SHORT_TASK_TERMS_FOR_NOTES : SHORT_TASK_TERMS) ? 2 : 1;
     const words = [...new Set([...shared].map((term) => oneLine(terms.get(term) ?? term, 30)))];
     return shared.size < needed ? [] : [{ record, score, why: `shares "${words.slice(0, WORDS_SHOWN).join('", "')}"` }];
   });
@@ -83,11 +87,14 @@ function followLinks(graph: MemoryGraph, matches: Relevant[], { plan, namedFiles
     ...matches.slice(0, MOST_STARTS).map(({ record, score }) => [graph.record(record.id), score] as const),
   ]);
   const starts = [...scores.keys()].filter((node) => node !== undefined);
+  const matched = new Set(matches.map(({ record }) => record));
   return graph.walk(starts, plan.branching).flatMap(({ node, from }) => {
     if (!from) return [];
     const score = (scores.get(from.node) ?? 0) * linkStrength(graph, from, node);
     scores.set(node, score);
-    return node.type === 'record' ? [{ record: node.record, score, why: describeLink(from) }] : [];
+    if (node.type !== 'record') return [];
+    const indirect = !matched.has(node.record) && (from.steps > 0 || from.node.type === 'record');
+    return [{ record: node.record, score, why: describeLink(from), indirect }];
   });
 }
 
