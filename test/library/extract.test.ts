@@ -100,6 +100,17 @@ describe('library: extraction', () => {
     assert.equal((await find('json', JSON.stringify({ paths })))[0], 'paths > /item7');
   });
 
+  it('spells out the letters that JSON escapes, and no other escape', async () => {
+    const [[, , text]] = await passagesOf('json', '[\n"caf\\u00e9 \\u8a2d\\u5b9a",\n"\\\\u00e9 \\u0022"\n]');
+    assert.equal(text, '```json\n[\n"café 設定",\n"\\\\u00e9 \\u0022"\n]\n```');
+  });
+
+  it('says nothing twice in a summary', async () => {
+    const markdown = '# Name\n\nIt is a block-sorting compressor.\n\n# Use\n\nIt is a block sorting compressor.\n';
+    const { summary } = await extract({ extension: 'md', bytes: Buffer.from(markdown) });
+    assert.equal(summary, '- It is a block-sorting compressor.');
+  });
+
   it('repeats the header over each part of a CSV, whatever its delimiter', async () => {
     for (const delimiter of [',', ';', '\t']) {
       const rows = [['Price list'], ['part', 'note'], ...repeat(200, (index) => [`P${index}`, '"3,5 | two\nlines"'])];
@@ -178,6 +189,17 @@ describe('library: PDF, DOCX and bad files', () => {
     assert.deepEqual([passage.source, passage.heading, passage.page], [inbox('pump.pdf'), 'Pump manual > Gaskets', 3]);
     assert.match(passage.text, /^Tighten a gasket[^]*newtons\.\n\n```\nopen \{\n {2}slowly\n\}\n```$/);
     assert.match(fs.readFileSync(passage.file, 'utf8').split('\n')[passage.line - 1], /^Tighten a gasket/);
+  });
+
+  it('drops a running header that names the chapter', async () => {
+    const pages = repeat(9, (page) => {
+      const chapter = ['Intake', 'Rotor', 'Outlet'][Math.floor(page / 3)];
+      return `<div style="break-after: page"><small>${chapter}</small><p>${`Oil part ${page}. `.repeat(200)}</p></div>`;
+    });
+    await printPdf(`<body style="margin: 0">${pages.join('')}`, library.at('chapters.pdf'));
+    const { markdown } = await extract({ extension: 'pdf', bytes: fs.readFileSync(library.at('chapters.pdf')) });
+    assert.doesNotMatch(markdown, /Intake|Rotor|Outlet/);
+    assert.equal(markdown.match(/Oil/g).length, 9 * 200);
   });
 
   it('joins a word that a PDF broke at the end of a line, and keeps a real hyphen', async () => {

@@ -48,6 +48,19 @@ describe('library: remote sources', () => {
     assert.doesNotMatch(JSON.stringify(filesBelow(library.root)), /shells/);
   });
 
+  it('takes a declared type in any case, and names a manifest of another shape and leaves it alone', async () => {
+    site.routes['/otters'] = serve(PAGE, { 'content-type': 'text/plain' });
+    library.write(MANIFEST, JSON.stringify({ sources: [{ url, declared_type: 'HTML' }] }));
+    await library.add([url]);
+    assert.deepEqual(await textOf('otter floats'), ['An otter floats on its back.']);
+    for (const manifest of [{ sources: url }, { urls: [url] }]) {
+      library.write(MANIFEST, JSON.stringify(manifest));
+      assert.match((await library.update()).problems[0].message, /no list named "sources"/);
+      await assert.rejects(library.add([url]), /no list named "sources"/);
+      assert.equal(library.read(MANIFEST), JSON.stringify(manifest));
+    }
+  });
+
   it('keeps the last good copy through every kind of failure', async () => {
     await library.add([url]);
     const endless = zlib.gzipSync(Buffer.alloc(51 * 1024 * 1024), { level: 1 });

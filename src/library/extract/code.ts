@@ -28,7 +28,8 @@ export function codeToMarkdown(text: string, language: string): string {
 /** JSON or YAML as code blocks, with its keys as headings down to where the values fit a passage. */
 export function dataToMarkdown(original: string, language: string): string {
   const minified = !original.trim().includes('\n') && parseJson(original);
-  const text = maskSecrets(minified ? JSON.stringify(minified, null, 2) : original).text;
+  const spelled = language.startsWith('json') ? withoutLetterEscapes(original) : original;
+  const text = maskSecrets(minified ? JSON.stringify(minified, null, 2) : spelled).text;
   const lineCounter = new LineCounter();
   const small = text.length <= LARGEST_PARSED_DATA;
   const documents = small ? parseAllDocuments(text, { lineCounter, uniqueKeys: false }) : [];
@@ -44,6 +45,13 @@ export function dataToMarkdown(original: string, language: string): string {
     return heading + codeBlocks(code, language, line);
   });
   return `${parts.join('\n\n')}\n`;
+}
+
+/** Python and PHP write every letter beyond ASCII as an escape, which no query would match. */
+function withoutLetterEscapes(json: string): string {
+  return json.replace(/(?:\\u(?!00[0-9])[\da-f]{4})+|\\./gi, (escapes) =>
+    escapes.length > 2 ? ((parseJson(`"${escapes}"`) as string | undefined) ?? escapes) : escapes,
+  );
 }
 
 function outline(node: unknown, depth: number): { offset: number; heading: string }[] {

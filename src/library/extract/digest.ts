@@ -17,7 +17,12 @@ export function digest(passages: Passage[]): { topics: string[]; notes: string; 
     const place = `**${heading || 'Opening'}**${page === undefined ? '' : ` (page ${page})`}`;
     return [`- ${place}`, keySentences[index]?.text].filter(Boolean).join(': ');
   });
-  const candidates = keySentences.filter((sentence) => sentence !== undefined);
+  const distinct = new Map<string, { text: string; score: number }>();
+  for (const sentence of keySentences.filter((found) => found !== undefined)) {
+    const wording = [...stemsOf(sentence.text)].join(' ');
+    if (!distinct.has(wording)) distinct.set(wording, sentence);
+  }
+  const candidates = [...distinct.values()];
   // A document's opening says what it is, whichever words it uses.
   const best = new Set(
     candidates

@@ -6,6 +6,7 @@ import { commonest, type Line, readPdfLines } from './pdf-lines';
 const HEADING_SCALE = 1.12;
 const LONGEST_HEADING = 120;
 const PAGE_NUMBER = /^(?:page )?\d+(?: ?(?:of|\/) ?\d+)?$/i;
+const LEAST_REPEATS = 3;
 /** A step down of this many times the document's leading ends a paragraph. Code may hold a blank line. */
 const PARAGRAPH_STEP = 1.25;
 const CODE_STEP = 2.5;
@@ -46,7 +47,8 @@ function joinBrokenWords(text: string): string {
 /** Drops headers, footers and page numbers: lines at the same place on most pages that differ only in digits. */
 function withoutRunningLines(pages: Line[][]): Line[][] {
   const { bodySize } = measureType(pages);
-  const shape = ({ text, y }: Line) => `${Math.round(y)} ${text.replace(/\d+/g, '#')}`;
+  const height = ({ y }: Line) => Math.round(y);
+  const shape = (line: Line) => `${height(line)} ${line.text.replace(/\d+/g, '#')}`;
   // In the body's size, lines that differ in their digits may be real content, such as "Step 2".
   const couldRun = ({ size, text }: Line, index: number, lines: Line[]) =>
     (index < 2 || index >= lines.length - 2) &&
@@ -55,8 +57,14 @@ function withoutRunningLines(pages: Line[][]): Line[][] {
   for (const line of pages.flatMap((lines) => lines.filter(couldRun))) {
     counts.set(shape(line), (counts.get(shape(line)) ?? 0) + 1);
   }
-  const leastRepeats = Math.max(3, pages.length / 2);
-  return pages.map((lines) => lines.filter((line) => (counts.get(shape(line)) ?? 0) < leastRepeats));
+  const leastRepeats = Math.max(LEAST_REPEATS, pages.length / 2);
+  const repeats = (line: Line) => counts.get(shape(line)) ?? 0;
+  // A header that names the chapter changes, so it is known by its height, at which most pages repeat some line.
+  const repeated = pages.flatMap((lines) => lines.filter((line) => repeats(line) >= LEAST_REPEATS));
+  const heights = [...new Set(repeated.map(height))].filter(
+    (y) => repeated.filter((line) => height(line) === y).length >= leastRepeats,
+  );
+  return pages.map((lines) => lines.filter((line) => repeats(line) < 2 || !heights.includes(height(line))));
 }
 
 function measureType(pages: Line[][]): Typography {

@@ -1,4 +1,4 @@
-import { UsageError } from '../../support/errors';
+import { PackedInError, UsageError } from '../../support/errors';
 import { asArray, asRecord, asString } from '../../support/json';
 import { oneLine } from '../../support/text';
 import { derivedName, modPath } from '../layout';
@@ -13,6 +13,9 @@ export interface RemoteManifest extends Record<string, unknown> {
 
 export async function readRemoteManifest(root: string, mod: string): Promise<RemoteManifest> {
   const list = await readList(root, manifestPath(root, mod), 'sources');
+  if (!Array.isArray(list.sources ?? []) || (list.sources === undefined && JSON.stringify(list).includes('://'))) {
+    throw new PackedInError('The manifest has no list named "sources".', 'Write it as {"sources": [{"url": "…"}]}.');
+  }
   const sources = asArray(list.sources).map((row) => (typeof row === 'string' ? { url: row } : asRecord(row)));
   return { ...list, sources };
 }

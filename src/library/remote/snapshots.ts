@@ -2,6 +2,7 @@ import fs from 'node:fs/promises';
 import * as z from 'zod';
 import { describeError, undefinedIfMissing } from '../../support/errors';
 import { sha256 } from '../../support/hash';
+import { asString } from '../../support/json';
 import { readStored, serializeStored, type StoredFormat, undefinedIfDamaged, writeStored } from '../../support/stored';
 import type { Extractor } from '../extractor';
 import { extensionOf, formatOf, LARGEST_SOURCE_BYTES } from '../formats';
@@ -83,8 +84,8 @@ async function keepDownload(
   declaredType: unknown,
 ): Promise<Snapshot> {
   const { bytes, contentType, ...origin } = fetched;
-  const extension =
-    typeof declaredType === 'string' && formatOf(declaredType) ? declaredType : detectExtension(fetched);
+  const declared = asString(declaredType)?.toLowerCase().replace(/[\s.]/g, '') ?? '';
+  const extension = formatOf(declared) ? declared : detectExtension(fetched);
   const encoding = /charset="?([\w-]+)/i.exec(contentType)?.[1];
   const extraction = await context.extractor.extract({ bytes, extension, encoding });
   if ('failure' in extraction) return extraction;
