@@ -10,7 +10,7 @@ const MOST_MATCHES_IN_AN_EVENT = 200;
 const WORD_CHARACTER = /[\p{L}\p{N}_]/u;
 /** Rare in logs and code, so that BM25 would take them for the point of a question. */
 const QUESTION_WORDS =
-  /(?<!\S)(?:a|about|an|and|are|did|do|does|for|how|i|in|is|it|of|on|that|the|to|was|we|were|what|when|where|which|who|why|with|you)(?!\S)/gi;
+  /(?<!\S)(?:a|about|an|and|are|can|could|did|do|does|for|get|got|had|has|have|how|i|in|is|it|of|on|that|the|to|was|we|were|what|when|where|which|who|why|with|you)(?!\S)/gi;
 const RECALL_TOOL = /packedin_+recall$/;
 
 export interface Hit {

@@ -55,6 +55,12 @@ describe('recall', () => {
     assert.deepEqual(texts.slice(0, 2), ['src/net/header.ts', 'src/net/header.tsx']);
   });
 
+  it('looks past the words that only make a question', async () => {
+    const session = rollout().user('Push it').command('git push', 'push rejected').command('curl', 'GET /push');
+    const hits = await recall({ sessionPath: session.write() }, 'why did the push get rejected?', 5);
+    assert.equal(hits[0].text, 'push rejected');
+  });
+
   it('takes any query as plain text', async () => {
     const unit = fc.constantFrom(...'\\/.*+?^${}()|[]"\'-:% \nab設😀', '\uD800');
     await fc.assert(
