@@ -1,5 +1,5 @@
 // The library on real documents: READMEs and guides from node_modules, a DOCX made by pandoc and a PDF printed by
-// Chromium, all in one mod. Run `npm run build` first.
+// Chromium, all in one mod. It needs nothing from ../shared. Run `npm run build` first.
 //
 // A question counts when one of the first 3 passages, at the default budget, is from the labelled document and holds
 // the labelled phrase. The questions are model-labelled. The ranking was tuned on the 50 and on the unrelated ones,
@@ -48,6 +48,7 @@ export async function measure() {
 async function measureAnswers(root, report) {
   const processed = path.join(report.folder, 'processed');
   const texts = fs.readdirSync(processed).map((name) => fs.readFileSync(path.join(processed, name), 'utf8'));
+  requireAnswers(texts);
   const documentTokens = countTokens(texts.join('\n'));
   const [tuned, heldOut] = [await ask(root, QUESTIONS), await ask(root, HELD_OUT_QUESTIONS)];
   const unrelated = await ask(
@@ -58,7 +59,11 @@ async function measureAnswers(root, report) {
   const tokens = tuned.map((answer) => answer.tokens);
   const [mean, most] = [tokens.reduce((sum, count) => sum + count) / tokens.length, Math.max(...tokens)];
   return [
-    { measure: 'Library: right passage in the first 3', result: right(tuned), target: '85%' },
+    {
+      measure: 'Library: right passage in the first 3, on the questions that the ranking was tuned on',
+      result: right(tuned),
+      target: '85%',
+    },
     { measure: 'Library: the same, on held-out questions', result: right(heldOut), target: 'none' },
     {
       measure: 'Library: unrelated questions that get no passage',
@@ -73,8 +78,18 @@ async function measureAnswers(root, report) {
   ];
 }
 
+/** The documents come with dependencies, so an update can take an answer away. That would be no miss of the search. */
+function requireAnswers(texts) {
+  const all = comparable(texts.join(''));
+  const lost = [...QUESTIONS, ...HELD_OUT_QUESTIONS].filter(([, , phrase]) => !all.includes(comparable(phrase)));
+  if (lost.length > 0) throw new Error(`The documents no longer answer: ${lost.map(([query]) => query).join(' ')}`);
+}
+
+function comparable(text) {
+  return text.toLowerCase().replace(/[`*\s]/g, '');
+}
+
 async function ask(root, questions) {
-  const comparable = (text) => text.toLowerCase().replace(/[`*\s]/g, '');
   const answers = [];
   for (const [query, document, phrase = ''] of questions) {
     const passages = await searchLibrary({ root, query });
@@ -110,5 +125,3 @@ function markCopy(file, copy) {
     fs.writeFileSync(file, zipSync({ ...unzipSync(fs.readFileSync(file)), 'copy.txt': strToU8(String(copy)) }));
   }
 }
-
-if (require.main === module) void measure().then(console.table);

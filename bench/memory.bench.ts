@@ -3,7 +3,7 @@
 // of the project's files that the session then read or edited and that the packet lists, pooled over sessions. The
 // baseline lists as many files, the most recently touched first. The second row asks with each task's request and
 // scores that task's files. The ranking was developed on these same sessions, and no work tree is at hand, so no file
-// is dropped as deleted.
+// is dropped as deleted. Without ../shared, two made-up sample sessions take the corpus's place.
 // Scale: the median of 5 packets, each read from disk, from made-up records.
 import fs from 'node:fs';
 import path from 'node:path';
@@ -13,10 +13,12 @@ import { locateProject } from '../src/memory/project';
 import { RECORD_FORMAT } from '../src/memory/record';
 import { recordFile, recordsFolder } from '../src/memory/store';
 import { splitIntoTasks } from '../src/memory/tasks';
+import { writeSampleSession } from '../src/sample/sample-session';
 import { readMeta } from '../src/session/meta';
 import { readSession } from '../src/session/read';
 import { changedPaths } from '../src/state/steps';
 import { serializeStored } from '../src/support/stored';
+import { counted } from '../src/support/text';
 import { SHARED } from '../test/support/corpus';
 import { scratchFolder, useFreshHomes } from '../test/support/isolate';
 
@@ -25,29 +27,47 @@ const PROJECT = path.resolve('/packedin-bench/project');
 const CORPUS = path.join(SHARED, 'corpus', 'public');
 
 export async function measure() {
-  return [...(fs.existsSync(CORPUS) ? await measureFilesNamed() : []), await measureScale()];
+  const rows = fs.existsSync(CORPUS)
+    ? await measureFilesNamed(await corpusCases(), 'of the public corpus')
+    : await measureFilesNamed([await sampleCase()], 'of made-up samples, as ../shared is not there');
+  return [...rows, await measureScale()];
 }
 
-async function measureFilesNamed() {
-  const sessions = await listCorpus();
+async function measureFilesNamed(cases, material) {
   const scores = { first: [], each: [] };
-  for (const later of sessions.filter(({ client }) => client !== 'subagent')) {
-    const earlier = sessions.filter(
-      (other) => other.repository === later.repository && other.startedAt < later.startedAt,
-    );
-    if (earlier.length === 0) continue;
+  for (const { history, later } of cases) {
     useFreshHomes();
-    const history = earlier.map((session) => moveToProject(session, later.startedAt));
     for (const file of history) await learnSession(file);
     const recent = await mostRecentFiles(history);
-    const tasks = splitIntoTasks(await readSession(moveToProject(later))).filter(({ request }) => request);
+    const tasks = splitIntoTasks(await readSession(later)).filter(({ request }) => request);
     scores.first.push(await score(tasks[0].request, tasks, recent));
     for (const task of tasks) scores.each.push(await score(task.request, [task], recent));
   }
   return [
-    scoreRow("Files that a later session touched and its first request's packet named", 'sessions', scores.first),
-    scoreRow('Files that a later task touched and its packet named', 'tasks', scores.each),
+    scoreRow(
+      "Memory: files that a later session touched and its first request's packet named",
+      'session',
+      scores.first,
+      material,
+    ),
+    scoreRow('Memory: files that a later task touched and its packet named', 'task', scores.each, material),
   ];
+}
+
+async function corpusCases() {
+  const sessions = await listCorpus();
+  return sessions.flatMap((later) => {
+    const earlier = sessions.filter(
+      (other) => other.repository === later.repository && other.startedAt < later.startedAt,
+    );
+    if (later.client === 'subagent' || earlier.length === 0) return [];
+    return { history: earlier.map((session) => moveToProject(session, later.startedAt)), later: moveToProject(later) };
+  });
+}
+
+async function sampleCase() {
+  const write = async (seed) => moveToProject(await writeSampleSession(scratchFolder('sample'), { seed }));
+  return { history: [await write(1)], later: await write(2) };
 }
 
 async function listCorpus() {
@@ -92,13 +112,13 @@ async function score(request, tasks, recent) {
   };
 }
 
-function scoreRow(measure, noun, scores) {
+function scoreRow(measure, noun, scores, material) {
   const scored = scores.filter(({ touched }) => touched > 0);
   const total = (field) => scored.reduce((sum, entry) => sum + entry[field], 0);
   const share = (field) =>
     `${((100 * total(field)) / total('touched')).toFixed(1)}% (${total(field)} of ${total('touched')})`;
   return {
-    measure: `${measure} (${scored.length} ${noun})`,
+    measure: `${measure} (${counted(scored.length, noun)} ${material})`,
     result: `${share('packet')}; ${share('known')} had been touched before`,
     target: `above the most recent files: ${share('baseline')}`,
   };
@@ -107,7 +127,7 @@ function scoreRow(measure, noun, scores) {
 async function measureScale() {
   const [small, large] = [await timePacket(1000), await timePacket(10_000)];
   return {
-    measure: 'A packet from 10,000 records beside one from 1,000',
+    measure: 'Memory: a packet from 10,000 records beside one from 1,000',
     result: `${(large / small).toFixed(1)} times as long (${Math.round(large)} ms, ${Math.round(small)} ms)`,
     target: 'at most 12 times',
   };

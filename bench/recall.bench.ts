@@ -1,13 +1,15 @@
 // Finding: every distinct path and hash in the text of each public corpus session is a query on that session. A hit
-// counts if its excerpt holds the string as a whole, and not as the start or the end of a longer word.
+// counts if its excerpt holds the string as a whole, and not as the start or the end of a longer word. Without
+// ../shared, the sample session takes the corpus's place.
 // Speed: wall time on the sample session, which fills about 80% of a window. Hooks run as whole processes.
 import { spawnSync } from 'node:child_process';
+import fs from 'node:fs';
 import { loadHistory } from '../src/pack/history';
 import { recall } from '../src/recall/recall';
 import { writeSampleSession } from '../src/sample/sample-session';
 import { formatNumber } from '../src/support/text';
 import { CLI } from '../test/support/cli';
-import { corpusRollouts } from '../test/support/corpus';
+import { corpusRollouts, SHARED } from '../test/support/corpus';
 import { scratchFolder } from '../test/support/isolate';
 
 const PATH = /(?<![\w./\\@-])(?:[\w.@-]*[/\\])+[\w.@-]*\w\.[A-Za-z]\w{0,5}(?![\w-])/g;
@@ -15,18 +17,21 @@ const HASH = /\b(?=[a-f]*\d)(?=\d*[a-f])[\da-f]{7,64}\b/g;
 const RUNS = 7;
 
 export async function measure() {
-  const { asked, found, inFirstFive, times } = await scoreFinding(corpusRollouts('public'));
-  const share = (count) => `${formatNumber(count)} of ${formatNumber(asked)} (${((100 * count) / asked).toFixed(2)}%)`;
   const sample = await writeSampleSession(scratchFolder('sample'));
+  const [rollouts, material] = fs.existsSync(SHARED)
+    ? [corpusRollouts('public'), 'the public corpus']
+    : [[sample.path], 'the made-up sample session, as ../shared is not there'];
+  const { asked, found, inFirstFive, times } = await scoreFinding(rollouts);
+  const share = (count) => `${formatNumber(count)} of ${formatNumber(asked)} (${((100 * count) / asked).toFixed(2)}%)`;
   const hook = (fields) => {
     const input = JSON.stringify({ transcript_path: sample.path, cwd: sample.cwd, ...fields });
     return timeCommand(['hook'], input);
   };
   const toolCall = { tool_name: 'Bash', tool_input: { command: 'ls' }, tool_response: 'src' };
   return [
-    { measure: 'Recall: paths and hashes of the corpus found', result: share(found), target: 'all' },
+    { measure: `Recall: paths and hashes found, in ${material}`, result: share(found), target: 'all' },
     { measure: 'Recall: of those, in the first 5 hits', result: share(inFirstFive), target: '99%' },
-    { measure: 'Recall: a search in an open corpus session, median', result: median(times), target: '' },
+    { measure: 'Recall: a search in an open session, median', result: median(times), target: '' },
     {
       measure: 'Recall: `packedin recall` on the sample session, median',
       result: timeCommand(['recall', 'invoice total', '--session', sample.path]),
