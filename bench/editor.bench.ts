@@ -1,12 +1,14 @@
-// The built .vsix in VS Code 1.114 (code-server, Linux), over a made-up Codex home: 5,000 rollouts of 300 kB in 365
-// day folders, 100 of them in the workspace, and an active one of 2 GB. One run, with the files in the page cache.
+// The built .vsix in VS Code 1.114 (code-server, Linux), over a made-up Codex home: 5,000 rollouts in 365 day
+// folders (100 of 5 MB in the workspace, the rest of 300 kB) and an active one of 2 GB. One run, from the page cache.
 // A second extension (host-probe) ticks on the extension host's thread, so a stall counts whichever extension caused
 // it. Each stall is given as it passed on the clock, and without the time that the thread waited for a free core.
 // Bytes read and CPU time are the whole host process's, workers and VS Code's own code included, from /proc.
+// Start-up lasts until the host has stopped reading, so it includes whatever activation began in the background.
 import { createVSIX } from '@vscode/vsce';
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { folderBytes } from '../src/handoff/prune';
 import { writeSampleSession } from '../src/sample/sample-session';
 import { liveSession, tokensAt } from '../test/editor/live-session';
 import { Editor } from '../test/support/editor';
@@ -16,7 +18,10 @@ import { rollout } from '../test/support/rollout-builder';
 
 const ROLLOUTS = 5000;
 const HUGE_BYTES = 2 * 1024 ** 3;
-const OUTPUT = 'src/billing/invoice.ts:42: const total = lines.reduce(addCents, 0);\n'.repeat(4000);
+const OUTPUT = 'src/billing/invoice.ts:42: const total = lines.reduce(addCents, 0);\n'.repeat(140);
+/** One command and its output, about 10 kB. */
+const STEP = `${rollout().command('rg total', OUTPUT).lines.slice(1).join('\n')}\n`;
+const QUIET = { ms: 10_000, bytes: 500_000 };
 const INSTRUCTIONS = { base_instructions: { text: 'You are a coding agent. '.repeat(900) } };
 const UPDATES = 20;
 const IDLE_SECONDS = 30;
@@ -26,15 +31,16 @@ export async function measure() {
   const { codexHome } = useFreshHomes();
   const folder = scratchFolder('workspace');
   const probeFile = path.join(scratchFolder(), 'probe.jsonl');
-  const huge = fillHome(codexHome, folder);
+  const huge = fillHome(folder);
+  const gigabytes = (await folderBytes(codexHome)) / 1e9;
   const editor = new Editor();
   try {
     await editor.start({ folder, extensions: [await packageProbe()], env: { HOST_PROBE_FILE: probeFile } });
     await editor.openSideBar();
     await editor.statusItem('Codex 90% left');
-    const readyAt = Date.now();
     const [{ processId }] = readProbe(probeFile);
-    const megabytesRead = Number(/rchar: (\d+)/.exec(fs.readFileSync(`/proc/${processId}/io`, 'utf8'))[1]) / 1e6;
+    const megabytesRead = (await bytesReadUntilQuiet(processId)) / 1e6;
+    const readyAt = Date.now();
     const activatedAt = loggedAt(editor.profile.readLogs('exthost.log'), '_doActivateExtension packedin.packedin');
     const gaugeMs = loggedAt(editor.log(), 'Following') - activatedAt;
     const delays = await growAndWatch(editor, huge);
@@ -42,7 +48,11 @@ export async function measure() {
     const stalls = readProbe(probeFile).filter(({ endedAt }) => endedAt > activatedAt);
     fs.rmSync(probeFile);
     return [
-      row('Read at activation, of 3.6 GB of rollouts', `${megabytesRead.toFixed(0)} MB`, 'no file whole'),
+      row(
+        `Read at start-up, of ${gigabytes.toFixed(1)} GB of rollouts`,
+        `${megabytesRead.toFixed(0)} MB`,
+        'no file whole',
+      ),
       row('From activation to the gauge', `${(gaugeMs / 1000).toFixed(1)} s`),
       row(`From a new count in the 2 GB rollout to the gauge, median of ${UPDATES}`, `${delays[UPDATES / 2]} ms`),
       stallRow(
@@ -61,17 +71,23 @@ export async function measure() {
   }
 }
 
-function fillHome(home, workspace) {
+function fillHome(workspace) {
   for (let index = 0; index < ROLLOUTS; index++) {
     const day = new Date(Date.UTC(2025, 0, 1 + (index % 365)));
-    const cwd = index % 50 === 0 ? workspace : `/home/dev/project-${index % 40}`;
-    const session = rollout({ cwd, meta: INSTRUCTIONS }).user(`Task ${index}`).command('rg total', OUTPUT);
-    const file = session.answer('Done.').writeToHome(home, day.toISOString().slice(0, 10).replaceAll('-', '/'));
-    fs.utimesSync(file, day, day);
+    const isOurs = index % 50 === 0;
+    const options = { cwd: isOurs ? workspace : `/home/dev/project-${index % 40}`, meta: INSTRUCTIONS };
+    const session = liveSession(
+      `Task ${index}`,
+      tokensAt(5),
+      options,
+      day.toISOString().slice(0, 10).replaceAll('-', '/'),
+    );
+    fs.appendFileSync(session.path, STEP.repeat(isOurs ? 500 : 28));
+    session.turn(tokensAt(30));
+    fs.utimesSync(session.path, day, day);
   }
   const huge = liveSession('A very long task', tokensAt(5), { cwd: workspace, meta: INSTRUCTIONS });
-  const step = `${rollout().command('rg total', OUTPUT).lines.slice(1).join('\n')}\n`;
-  while (fs.statSync(huge.path).size < HUGE_BYTES) fs.appendFileSync(huge.path, step.repeat(50));
+  while (fs.statSync(huge.path).size < HUGE_BYTES) fs.appendFileSync(huge.path, STEP.repeat(1000));
   huge.turn(tokensAt(10));
   return huge;
 }
@@ -102,6 +118,15 @@ async function draftSample(editor, workspace, home) {
   fs.copyFileSync(sample.path, path.join(home, 'sessions', '2025', '01', '01', path.basename(sample.path)));
   await eventuallyShows(() => editor.log(), 'Built draft');
   await editor.treeRow('Draft pack');
+}
+
+async function bytesReadUntilQuiet(processId) {
+  const bytesRead = () => Number(/rchar: (\d+)/.exec(fs.readFileSync(`/proc/${processId}/io`, 'utf8'))[1]);
+  for (;;) {
+    const before = bytesRead();
+    await sleep(QUIET.ms);
+    if (bytesRead() - before < QUIET.bytes) return bytesRead();
+  }
 }
 
 async function idleShare(processId) {
@@ -144,5 +169,3 @@ function stallRow(when, stalls) {
 function row(measure, result, target = '') {
   return { measure, result, target };
 }
-
-if (require.main === module) void measure().then(console.table);

@@ -23,6 +23,13 @@ export function readSettings(): Settings {
   return settingsSchema.parse(Object.fromEntries(names.map((name) => [name, configuration.get(name)])));
 }
 
+/** The log then shows which values were in force when something happened. */
+export function logSettings(log: vscode.LogOutputChannel): vscode.Disposable {
+  const write = () => log.info(`Settings: ${JSON.stringify(readSettings())}`);
+  write();
+  return vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration('packedin') && write());
+}
+
 /** A mistyped budget is an error, because falling back could spend more tokens than the user meant to allow. */
 export function readBudget(): Budget {
   return parseBudget(vscode.workspace.getConfiguration('packedin').get<string | number>('budget', 'balanced'));

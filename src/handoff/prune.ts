@@ -11,10 +11,12 @@ import { listHandoffs } from './records';
 /** A handoff in another process builds its pack a while before its record names it. */
 const FRESH_MS = 15 * 60 * 1000;
 
-/** Deletes the thread's other drafts, which the pack `latest` makes obsolete. */
+/** Deletes the thread's drafts from before `latest`. Two windows that draft at once must not delete each other's. */
 export async function replaceDrafts(latest: Pack): Promise<void> {
+  const { threadId, createdAt } = latest.manifest;
   const obsolete = (await listPacks()).filter(
-    ({ id, manifest }) => manifest.draft && manifest.threadId === latest.manifest.threadId && id !== latest.id,
+    ({ id, manifest }) =>
+      manifest.draft && manifest.threadId === threadId && id !== latest.id && manifest.createdAt <= createdAt,
   );
   for (const { id } of obsolete) await deletePack(id);
 }

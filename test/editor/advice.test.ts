@@ -15,6 +15,15 @@ describe('warnings and the offers of autopilot', () => {
     return { settings: { 'packedin.drafts': false } };
   });
   const count = (text) => editor.log().split(text).length - 1;
+  const settingsInForce = (text) =>
+    eventuallyShows(
+      () =>
+        editor
+          .log()
+          .match(/Settings: .*/g)
+          .at(-1),
+      text,
+    );
 
   /** A session that has filled slowly, so that the size of its turns is no reason to act. */
   function sessionAt(percent, title, meta = {}) {
@@ -114,15 +123,16 @@ describe('warnings and the offers of autopilot', () => {
       [offer],
     );
     await other.close();
+    await eventuallyShows(() => editor.profile.readLogs('exthost.log'), 'Extension host terminating');
   });
 
-  it('can be silenced from its notification', async () => {
+  it('can be silenced from its notifications', async () => {
     sessionAt(90, 'Enough');
     await editor.clickNotification('Move "Enough"', 'Turn Off Autopilot');
-    const settings = path.join(editor.profile.userData, 'User', 'settings.json');
-    await eventuallyShows(() => fs.readFileSync(settings, 'utf8'), '"packedin.autopilot": "off"');
+    await settingsInForce('"autopilot":"off"');
     sessionAt(90, 'Only a warning');
-    await editor.notification('"Only a warning" has 10%');
+    await editor.clickNotification('"Only a warning" has 10%', "Don't Warn Again");
+    await settingsInForce('"warnAtPercent":0');
   });
 });
 

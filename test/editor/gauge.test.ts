@@ -24,6 +24,8 @@ describe('the gauge, the sessions view and the first run, in a workspace of two 
   const gauge = (text) => editor.statusItem(`Codex ${text}`);
 
   it('opens a walkthrough from the welcome content, with a step that connects to Codex', async () => {
+    // In a narrower window VS Code leaves out a step's picture.
+    await editor.page.setViewportSize({ width: 1500, height: 1100 });
     await editor.openSideBar();
     await editor.view('Sessions').getByText('take the tour').click();
     await editor.page.locator('.getting-started-step', { hasText: 'Connect to Codex' }).click();
@@ -103,9 +105,9 @@ describe('the gauge, the sessions view and the first run, in a workspace of two 
     const checkpoint = { threadId: first.threadId, reason: 'Totals are right', next: 'Refunds', handoff: false };
     await storeCheckpoint({ ...checkpoint, author: 'agent', workTree });
     assert.match(await editor.tooltip(await editor.treeRow('Totals are right')), /Next: Refunds/);
-    await editor.chooseFromMenu(/^Pack\s*\d/, 'Delete Pack');
+    await editor.chooseFromMenu(/^Pack\s*text only/, 'Delete Pack');
     await editor.answerDialog('can be packed again', 'Delete');
-    await eventually(async () => assert.doesNotMatch((await editor.treeRows()).join(), /\d pages? ·/));
+    await eventually(async () => assert.doesNotMatch((await editor.treeRows()).join(), /text only/));
     assert.deepEqual(await packsOf(first), []);
   });
 
@@ -120,6 +122,11 @@ describe('the gauge, the sessions view and the first run, in a workspace of two 
     fs.writeFileSync(manifest, fs.readFileSync(manifest, 'utf8').replace(sample.manifest.createdAt, '2026-01-01'));
     editor.changeSettings({ 'packedin.storeSizeMB': 0 });
     await eventuallyShows(() => editor.log(), `Pruned 1 pack: ${sample.id}`);
+  });
+
+  it('shows its log', async () => {
+    await editor.runCommand('PackedIn: Show Log');
+    await editor.page.locator('.part.panel .view-line', { hasText: /Pruned\s1\spack/ }).waitFor();
   });
 
   it('opens any rollout file, shows its text as text, and explains a file that is none', async () => {

@@ -1,13 +1,12 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { storeCheckpoint } from '../../src/checkpoint/store';
-import { recordWorkTree } from '../../src/checkpoint/work-tree';
 import { findSuccessor, listHandoffs } from '../../src/handoff/records';
 import { openPack } from '../../src/pack/store';
 import { startCodex } from '../support/codex';
+import { connectAndTrust } from '../support/connect';
 import { useEditor } from '../support/editor';
-import { eventually } from '../support/eventually';
+import { eventually, eventuallyShows } from '../support/eventually';
 import { readPagePng } from '../support/page-reader';
 import { readingModel } from '../support/stand-in-reader';
 
@@ -74,6 +73,15 @@ describe('Pack & Continue in VS Code 1.114', () => {
     return thread;
   }
 
+  /** The agent calls the real MCP server, and then ends its turn. */
+  async function askForHandoff(request, reason) {
+    const thread = await world.codex.startThread({ approvalPolicy: 'on-request' });
+    const input = { reason, next: 'Round the totals up', handoff: true };
+    const tool = { name: 'checkpoint', namespace: 'mcp__packedin', arguments: input };
+    await thread.turn(request, [{ tool }, { text: 'Waiting.', usedTokens: 150_000 }]);
+  }
+
+  const carriesOn = ({ userTexts }) => userTexts.some((text) => /^\[PackedIn\].*carry on/.test(text));
   const terminalCount = () => editor.page.locator('.tabs-list .monaco-list-row').count();
 
   afterEach(async () => {
@@ -138,11 +146,17 @@ describe('Pack & Continue in VS Code 1.114', () => {
   it('asks before a handoff that frees little, and opens no terminal for a session of the Codex app', async () => {
     await threadAt(15_000, 'From the app', 'codex_vscode');
     const terminals = await terminalCount();
+    await editor.chooseFromMenu('From the app', 'Pin Session to Gauge');
     await editor.runCommand('PackedIn: Pack & Continue');
-    await editor.answerDialog('frees little', 'Continue Anyway');
+    await editor.answerDialog(/would free (little|nothing)/, 'Continue Anyway');
     await editor.notification(/Open "Continued: From the app" from Codex's own list/);
     assert.equal(await terminalCount(), terminals);
     await editor.clearNotifications();
+  });
+
+  it('has moved the pin on to the new thread', async () => {
+    await editor.page.locator('.statusbar-item[aria-label*="pinned, Continued: From the app"]').waitFor();
+    await editor.runCommand('PackedIn: Unpin Session');
   });
 
   it('resumes a thread from the sessions view', async () => {
@@ -163,21 +177,40 @@ describe('Pack & Continue in VS Code 1.114', () => {
     await editor.clearNotifications();
   });
 
+  it('lists what Doctor finds', async () => {
+    await editor.runCommand('PackedIn: Doctor');
+    await editor
+      .quickPickRows()
+      .filter({ hasText: /Version\s*0\.177\.3/ })
+      .waitFor();
+    await editor.pick('not connected');
+    await editor.answerDialog('Connect to Codex', 'Cancel');
+  });
+
+  it("offers the handoff that the agent asks for, and the new thread carries on with the agent's plan", async () => {
+    await connectAndTrust(world.codex);
+    await askForHandoff('Survey first', 'The survey is over');
+    await editor.clickNotification('The agent asks for a handoff: "The survey is over"', 'Pack & Continue');
+    await editor.notification(VERIFIED);
+    const request = await world.codex.standIn.waitForRequest(carriesOn);
+    assert.match(request.toolOutputs.join(), /Next: Round the totals up/);
+    await editor.terminalText(/carry on[^]*Done\./);
+    await editor.clearNotifications();
+  });
+
   it('hands off on autopilot without taking the keyboard, and carries on if the agent asked', async () => {
     editor.changeSettings({ 'packedin.autopilot': 'auto' });
+    await eventuallyShows(() => editor.log(), '"autopilot":"auto"');
     await editor.runCommand('Terminal: Create New Terminal');
     await editor.typeInTerminal('echo still typing', { enter: false });
-    const thread = await threadAt(150_000, 'Two phases');
-    const request = { threadId: thread.id, reason: 'Phase one is over', next: 'Phase two', handoff: true };
-    await storeCheckpoint({ ...request, author: 'agent', workTree: await recordWorkTree(world.codex.project, []) });
-    await thread.turn('Finish phase one.', [{ text: 'Waiting.', usedTokens: 151_000 }]);
+    await askForHandoff('Two phases', 'Phase one is over');
     await eventually(async () => {
       await editor.page.keyboard.press('Shift');
       assert.match((await editor.notifications()).join(), /Phase one is over.*The new thread is verified/);
     });
     await editor.page.keyboard.type(' here');
     await editor.terminalText('echo still typing here');
-    await world.codex.standIn.waitForRequest(({ prompt }) => /^\[PackedIn\].*carry on/.test(prompt));
+    await world.codex.standIn.waitForRequest(carriesOn);
     await editor.clickNotification(VERIFIED, 'Show Terminal');
     await editor.terminalText('carry on');
   });
@@ -192,16 +225,6 @@ describe('Pack & Continue in VS Code 1.114', () => {
     assert.equal(await terminalCount(), terminals);
     await editor.clickNotification(VERIFIED, 'Close Old Terminal');
     await eventually(async () => assert.equal(await terminalCount(), terminals - 1));
-  });
-
-  it('lists what Doctor finds', async () => {
-    await editor.runCommand('PackedIn: Doctor');
-    await editor
-      .quickPickRows()
-      .filter({ hasText: /Version\s*0\.177\.3/ })
-      .waitFor();
-    await editor.pick('not connected');
-    await editor.answerDialog('Connect to Codex', 'Cancel');
   });
 });
 

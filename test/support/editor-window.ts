@@ -24,8 +24,9 @@ export class EditorWindow {
     return this;
   }
 
+  /** Unless the page gets to say goodbye, code-server keeps its extension host running for hours. */
   close() {
-    return this.page.close();
+    return this.page.close({ runBeforeUnload: true });
   }
 
   /** Runs a command by its whole title in the palette, such as "PackedIn: Doctor". */
@@ -188,7 +189,8 @@ export class EditorWindow {
   }
 
   private toast(text) {
-    return this.page.locator('.notification-toast').filter({ hasText: text }).first();
+    const message = this.page.locator('.notification-list-item-message', { hasText: text });
+    return this.page.locator('.notification-toast').filter({ has: message }).first();
   }
 
   private shownLines(selector, expected) {

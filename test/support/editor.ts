@@ -8,7 +8,8 @@ import { EditorWindow } from './editor-window';
 import { scratchFolder } from './isolate';
 
 const VSIX = path.resolve(__dirname, '../../packedin.vsix');
-const START_TIMEOUT_MS = 300_000;
+/** Starting an editor, or a test that starts Codex a few times, takes minutes on a busy machine. */
+const TIMEOUT_MS = 300_000;
 
 export interface EditorOptions {
   /** The folder or `.code-workspace` file to open. By default, a new empty folder. */
@@ -37,8 +38,11 @@ export interface EditorOptions {
 export function useEditor(prepare: () => EditorOptions | Promise<EditorOptions> = () => ({})) {
   const editor = new Editor();
   before('start the editor', async function () {
-    this.timeout(START_TIMEOUT_MS);
+    this.timeout(TIMEOUT_MS);
     await editor.start(await prepare());
+  });
+  beforeEach('allow time', function () {
+    this.currentTest.timeout(Math.max(TIMEOUT_MS, this.currentTest.timeout()));
   });
   afterEach('explain a failure', async function () {
     if (this.currentTest.state === 'failed') await editor.explainFailure(this.currentTest.title);

@@ -22,12 +22,10 @@ export function activateFirstRun(
     const { id } = await packer.pack(sample.path);
     await vscode.commands.executeCommand('packedin.showPages', { packId: id });
   };
-  const openWalkthrough = () =>
-    vscode.commands.executeCommand('workbench.action.openWalkthrough', `${context.extension.id}#start`);
 
   registerCommand(services, 'packedin.trySample', trySample);
   registerCommand(services, 'packedin.doctor', () => runDoctor(services, worker));
-  registerCommand(services, 'packedin.getStarted', openWalkthrough, { needsTrust: false });
+  registerCommand(services, 'packedin.getStarted', () => openWalkthrough(context), { needsTrust: false });
   registerCommand(services, 'packedin.showLog', () => log.show(), { needsTrust: false });
   context.subscriptions.push(
     // Left pinned, the sample would keep the gauge from the user's first real session.
@@ -35,4 +33,14 @@ export function activateFirstRun(
       if (!session.isOutside && isInside(sampleFolder, tracker.pinned?.path ?? '')) void tracker.pin(undefined);
     }),
   );
+}
+
+/**
+ * In a window that has shown no welcome page, VS Code starts to list the extensions' walkthroughs only now, and shows
+ * one of its own in place of ours. The second call finds ours, and changes nothing if the first did.
+ */
+async function openWalkthrough({ extension }: vscode.ExtensionContext): Promise<void> {
+  const open = () => vscode.commands.executeCommand('workbench.action.openWalkthrough', `${extension.id}#start`);
+  await open();
+  await open();
 }

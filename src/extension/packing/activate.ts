@@ -19,9 +19,11 @@ export function activatePacking(
   registerCommand(services, 'packedin.pack', async (argument) => {
     const { id, pages, tokens, context, warnings } = await packer.pack((await targetSession(tracker, argument)).path);
     const source = context.before === null ? 'the session' : `${formatNumber(context.before)} tokens`;
-    const news = `Packed ${source} into ${formatNumber(tokens.total)}, with ${counted(pages, 'page')}.`;
+    const form = pages > 0 ? `with ${counted(pages, 'page')}` : 'all of it text';
+    const news = `Packed ${source} into ${formatNumber(tokens.total)}, ${form}.`;
     offer(services, warnings.length > 0 ? 'warning' : 'info', [news, ...warnings].join(' '), {
-      'Show Pages': () => vscode.commands.executeCommand('packedin.showPages', { packId: id }),
+      [pages > 0 ? 'Show Pages' : 'Show Pack']: () =>
+        vscode.commands.executeCommand('packedin.showPages', { packId: id }),
     });
   });
   registerCommand(services, 'packedin.deletePack', async (argument) => {

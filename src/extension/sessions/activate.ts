@@ -14,20 +14,17 @@ import { SessionsTree } from './tree';
 const READS_ONLY = { needsTrust: false };
 
 export function activateSessions(services: Services, tracker: SessionTracker): void {
-  const openTranscript = async (argument: unknown) => {
-    const { path } = await targetSession(tracker, argument);
-    await vscode.commands.executeCommand('packedin.openSource', { sessionPath: path });
-  };
   const pin = async (argument: unknown) =>
     argument ? tracker.pin(await targetSession(tracker, argument)) : askWhichToPin(tracker);
-  registerCommand(services, 'packedin.openTranscript', openTranscript, READS_ONLY);
   registerCommand(services, 'packedin.openRollout', () => openRollout(tracker), READS_ONLY);
   registerCommand(services, 'packedin.pinSession', pin, READS_ONLY);
   registerCommand(services, 'packedin.unpinSession', () => tracker.pin(undefined), READS_ONLY);
 
+  const tree = new SessionsTree(tracker);
   let wasPinned = false;
   services.context.subscriptions.push(
-    vscode.window.createTreeView('packedin.sessions', { treeDataProvider: new SessionsTree(tracker) }),
+    tree,
+    vscode.window.createTreeView('packedin.sessions', { treeDataProvider: tree }),
     tracker.onDidUpdate(() => {
       if (wasPinned === (tracker.pinned !== undefined)) return;
       wasPinned = !wasPinned;

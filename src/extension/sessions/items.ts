@@ -33,7 +33,6 @@ export function sessionItem(session: TrackedSession, state: { isActive: boolean;
   const facts = [titleOf(session), describeSession(session), role].filter(Boolean);
   const origin = [`Started by ${CLIENTS[session.client]}`, session.cwd, `Thread ${session.threadId}`].filter(Boolean);
   return treeItem({
-    id: `session ${session.threadId}`,
     label: oneLine(titleOf(session), LABEL_LENGTH),
     description: describeSession(session),
     tooltip: [...facts, ...origin].join('\n'),
@@ -60,7 +59,7 @@ export function describeSession(session: TrackedSession): string {
 export function packItem(pack: PackSummary, { successor }: TrackedSession): vscode.TreeItem {
   const plainKind = pack.draft ? 'Draft pack' : 'Pack';
   const label = pack.id === successor?.packId ? 'Handoff pack' : plainKind;
-  const size = `${counted(pack.pages, 'page')} · ${formatNumber(pack.tokens.total)} tokens`;
+  const size = `${pack.pages > 0 ? counted(pack.pages, 'page') : 'text only'} · ${formatNumber(pack.tokens.total)} tokens`;
   return treeItem({
     id: `pack ${pack.id}`,
     label,

@@ -12,11 +12,14 @@ interface Row {
 }
 
 /** Each chain of handoffs is one row, for its latest thread. Below it are its checkpoints, packs and earlier threads. */
-export class SessionsTree implements vscode.TreeDataProvider<Row> {
-  readonly onDidChangeTreeData: vscode.Event<void>;
+export class SessionsTree implements vscode.TreeDataProvider<Row>, vscode.Disposable {
+  private readonly changed = new vscode.EventEmitter<void>();
+  readonly onDidChangeTreeData = this.changed.event;
+  private readonly listener: vscode.Disposable;
+  private rows: Row[] = [];
 
   constructor(private readonly tracker: SessionTracker) {
-    this.onDidChangeTreeData = tracker.onDidUpdate;
+    this.listener = tracker.onDidUpdate(() => this.refresh());
   }
 
   getTreeItem({ item }: Row): vscode.TreeItem {
@@ -26,6 +29,23 @@ export class SessionsTree implements vscode.TreeDataProvider<Row> {
   async getChildren(parent?: Row): Promise<Row[]> {
     if (parent) return parent.children;
     await this.tracker.whenLoaded();
+    return this.rows;
+  }
+
+  dispose(): void {
+    this.listener.dispose();
+    this.changed.dispose();
+  }
+
+  /** A working agent writes several times a second, and each redraw would close the tooltip that is being read. */
+  private refresh(): void {
+    const rows = this.chainRows();
+    if (JSON.stringify(rows) === JSON.stringify(this.rows)) return;
+    this.rows = rows;
+    this.changed.fire();
+  }
+
+  private chainRows(): Row[] {
     const { sessions } = this.tracker;
     const isBelowAnother = (session: TrackedSession) =>
       isRetired(session) &&
@@ -54,6 +74,8 @@ export class SessionsTree implements vscode.TreeDataProvider<Row> {
     const { Collapsed, Expanded, None } = vscode.TreeItemCollapsibleState;
     const whenFilled = isActive ? Expanded : Collapsed;
     item.collapsibleState = children.length > 0 ? whenFilled : None;
+    // VS Code keeps a known row as it is, so one that gets its first child would never open by itself.
+    item.id = `session ${session.threadId} ${children.length > 0 ? 'filled' : 'empty'}`;
     return { item, children, sessionPath: session.path };
   }
 }

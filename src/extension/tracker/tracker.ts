@@ -35,6 +35,9 @@ export class SessionTracker implements ActiveSession, vscode.Disposable {
   constructor(private readonly host: Omit<Services, 'session'>) {
     const folders = vscode.workspace.onDidChangeWorkspaceFolders(() => this.scopeChanged.abort());
     host.context.subscriptions.push(this, folders, this.changed, this.updated, this.grew, this.turnEnded);
+  }
+
+  start(): void {
     void this.follow();
   }
 
