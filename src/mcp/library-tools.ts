@@ -20,7 +20,7 @@ const inputSchema = z.object({
 
 export function addLibraryTools(server: McpServer): void {
   const description =
-    "The project's document library. Give query for the passages that answer it, instead of reading whole documents. " +
+    "The project's document library. Give query for the passages that answer it, not whole documents; it matches words, so retry with others. " +
     'Give mod and add when the user says to learn a topic. Give nothing to list mods.';
   server.registerTool(
     'library',
