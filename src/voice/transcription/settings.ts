@@ -1,6 +1,7 @@
 import { UsageError } from '../../support/errors';
 
 const OPENAI_BASE_URL = 'https://api.openai.com/v1';
+const LOOPBACK_HOSTS = ['localhost', '127.0.0.1', '[::1]'];
 export const DEFAULT_MODEL = 'gpt-transcribe';
 export const DEFAULT_TIMEOUT_SECONDS = 180;
 /** Node's own HTTP client gives up after this long. */
@@ -20,14 +21,16 @@ export function resolveSettings(
   chosen: Partial<TranscriptionSettings>,
   environment: NodeJS.ProcessEnv = process.env,
 ): TranscriptionSettings {
+  const usualUrl = firstGiven(environment.OPENAI_BASE_URL) ?? OPENAI_BASE_URL;
+  const baseUrl = (firstGiven(chosen.baseUrl) ?? usualUrl).replace(/\/+$/, '');
+  checkBaseUrl(baseUrl);
   const settings = {
-    baseUrl: firstGiven(chosen.baseUrl, environment.OPENAI_BASE_URL)?.replace(/\/+$/, '') ?? OPENAI_BASE_URL,
-    apiKey: firstGiven(chosen.apiKey, environment.OPENAI_API_KEY),
+    baseUrl,
+    apiKey: firstGiven(chosen.apiKey, mayHaveUsualKey(baseUrl, usualUrl) ? environment.OPENAI_API_KEY : undefined),
     model: firstGiven(chosen.model) ?? DEFAULT_MODEL,
     language: firstGiven(chosen.language)?.toLowerCase(),
     timeoutSeconds: chosen.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS,
   };
-  checkBaseUrl(settings.baseUrl);
   if (settings.language && !/^[a-z]{2,3}(?:-[a-z]{2})?$/.test(settings.language)) {
     throw new UsageError(`"${settings.language}" is not a language code.`, 'Give one such as en, de or ja.');
   }
@@ -40,6 +43,12 @@ export function resolveSettings(
 /** OpenAI always wants a key. Another server, such as a local whisper.cpp, may not. */
 export function lacksRequiredKey({ apiKey, baseUrl }: TranscriptionSettings): boolean {
   return apiKey === undefined && new URL(baseUrl).host === new URL(OPENAI_BASE_URL).host;
+}
+
+/** OPENAI_API_KEY was set for Codex's provider. Choosing another company's speech server must not hand it over. */
+function mayHaveUsualKey(baseUrl: string, usualUrl: string): boolean {
+  const { origin, hostname } = new URL(baseUrl);
+  return LOOPBACK_HOSTS.includes(hostname) || (URL.canParse(usualUrl) && new URL(usualUrl).origin === origin);
 }
 
 function firstGiven(...values: (string | undefined)[]): string | undefined {
