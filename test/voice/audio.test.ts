@@ -50,6 +50,14 @@ describe('audio', () => {
     assert.ok(parseWav(Buffer.from(file).fill(0, 40, 44)).frames.equals(frames));
   });
 
+  it('reads RF64, and writes it as the plain WAV that servers take', () => {
+    const file = fs.readFileSync(speechFile('Hello'));
+    const sizes = Buffer.concat([Buffer.from('ds64\x1c\0\0\0'), Buffer.alloc(28)]);
+    const start = Buffer.from('RF64\xff\xff\xff\xffWAVE', 'latin1');
+    const long = Buffer.concat([start, sizes, Buffer.from(file).fill(0xff, 40, 44).subarray(12)]);
+    assert.ok(encodeWav(parseWav(long)).equals(file));
+  });
+
   it('survives any damage to the header', () => {
     const file = fs.readFileSync(speechFile('Hello')).subarray(0, 4000);
     const damage = fc.array(fc.tuple(fc.nat(43), fc.nat(255)), { maxLength: 4 });

@@ -149,6 +149,13 @@ describe('packedin transcribe', () => {
     });
   }
 
+  it('quotes a refusal whole where the key is a single letter', async () => {
+    const local = await startTranscriptionServer();
+    local.script(refusal(400, 'Unexpected context'));
+    const call = transcribe([spoken], { env: { OPENAI_BASE_URL: local.baseUrl, OPENAI_API_KEY: 'x' } });
+    await assertFails(call, /"400 Unexpected context"/).finally(() => local.stop());
+  });
+
   for (const hang of ['before headers', 'after headers']) {
     it(`times out on a server that stalls ${hang}`, async () => {
       server.script({ hang });
@@ -184,6 +191,16 @@ describe('transcription settings', () => {
     const environment = { OPENAI_BASE_URL: 'http://127.0.0.1:1/v1', OPENAI_API_KEY: 'theirs' };
     const { baseUrl, apiKey } = resolveSettings({ baseUrl: 'http://127.0.0.1:2/v1/', apiKey: 'mine\n' }, environment);
     assert.deepEqual([baseUrl, apiKey], ['http://127.0.0.1:2/v1', 'mine']);
+  });
+
+  it("give the environment's key only to the environment's server and to this machine", () => {
+    const keyFor = (baseUrl, OPENAI_BASE_URL = '') =>
+      resolveSettings({ baseUrl }, { OPENAI_API_KEY: 'key', OPENAI_BASE_URL }).apiKey;
+    assert.equal(keyFor(''), 'key');
+    assert.equal(keyFor('http://localhost:8080/v1'), 'key');
+    assert.equal(keyFor('https://speech.example/v1'), undefined);
+    assert.equal(keyFor('https://speech.example/v1', 'https://speech.example/openai'), 'key');
+    assert.equal(keyFor('https://api.openai.com/v1', 'https://gateway.example/v1'), undefined);
   });
 
   it('refuse an address that is not plain http or https', () => {

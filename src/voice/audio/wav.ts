@@ -1,3 +1,5 @@
+/** Field recorders and studio programs write RF64 or BW64, where the sound's length is given as unknown. */
+const WAV_SIGNATURE = /^(?:RIFF|RF64|BW64)[^]{4}WAVE/;
 const HEADER_BYTES = 44;
 const CHUNK_HEADER_BYTES = 8;
 const FORMAT_CHUNK_BYTES = 16;
@@ -23,7 +25,7 @@ export interface Pcm {
 
 /** The sound in a WAV file, or undefined if the file is anything but uncompressed WAV. A cut-off file is read to its end. */
 export function parseWav(file: Buffer): Pcm | undefined {
-  if (file.toString('latin1', 0, 4) !== 'RIFF' || file.toString('latin1', 8, 12) !== 'WAVE') return undefined;
+  if (!WAV_SIGNATURE.test(file.toString('latin1', 0, 12))) return undefined;
   let format: PcmFormat | undefined;
   for (let offset = 12; offset + CHUNK_HEADER_BYTES <= file.length;) {
     const name = file.toString('latin1', offset, offset + 4);

@@ -5,6 +5,8 @@ import { oneLine } from '../../support/text';
 import type { TranscriptionSettings } from './settings';
 
 const LONGEST_QUOTE = 200;
+/** A local server is often given a stand-in such as "x", and masking that would garble every word. */
+const SHORTEST_KEY = 6;
 const SET_KEY = 'Put a valid key in OPENAI_API_KEY, or run "PackedIn: Set Transcription API Key" in the editor.';
 
 /** Another key would help, so the editor offers to take one. */
@@ -75,8 +77,9 @@ function remedyForStatus(status: number): string {
     : 'Check the model, the language and the audio.';
 }
 
-function quote(message: string, apiKey: string | undefined): string {
-  return oneLine(maskSecrets(apiKey ? message.replaceAll(apiKey, SECRET_MASK) : message).text, LONGEST_QUOTE);
+function quote(message: string, apiKey = ''): string {
+  const withoutKey = apiKey.length >= SHORTEST_KEY ? message.replaceAll(apiKey, SECRET_MASK) : message;
+  return oneLine(maskSecrets(withoutKey).text, LONGEST_QUOTE);
 }
 
 function deepestCode(error: unknown): string | undefined {
