@@ -8,6 +8,7 @@ import { buildPack } from '../../src/pack/build';
 import { deletePack } from '../../src/pack/store';
 import { useFreshHomes } from '../support/isolate';
 import { rollout } from '../support/rollout-builder';
+import { asZstd } from './zstd';
 
 const session = () =>
   rollout()
@@ -19,13 +20,6 @@ const session = () =>
 async function open(source, address = undefined) {
   const place = await locateEvent({ source, address });
   return { place, ...(await readPart(place)) };
-}
-
-/** One uncompressed zstd block: the magic number, a frame header with a 128 kB window, and the block's header. */
-function asZstd(bytes) {
-  const header = Buffer.from('28b52ffd0038000000', 'hex');
-  header.writeUIntLE(bytes.length * 8 + 1, 6, 3);
-  return Buffer.concat([header, bytes]);
 }
 
 describe('the transcript', () => {
@@ -67,7 +61,8 @@ describe('the transcript', () => {
     fs.rmSync(sessionPath);
     const { place, text, entries } = await open({ sessionPath });
     assert.deepEqual([place.rolloutGone, place.source.packId], [true, pack.id]);
-    assert.equal(text, fs.readFileSync(pack.transcriptPath, 'utf8'));
+    const archive = fs.readFileSync(pack.transcriptPath, 'utf8');
+    assert.equal(text, `# The archive of pack ${pack.id}. Secrets are masked.\n\n${archive}`);
     await assert.rejects(showRawLine(entries[0].source), /is gone/);
     await deletePack(pack.id);
     await assert.rejects(open({ sessionPath }), /is gone, and no pack holds its history/);

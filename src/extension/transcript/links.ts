@@ -25,7 +25,7 @@ export function linksOf({ entries, partCount }: TranscriptPart, place: Place, pi
     part >= 1 && part <= partCount ? [lens(line, `Part ${part} of ${partCount}`, { ...place, to: 'part', part })] : [];
   const last = entries.at(-1);
   return [
-    ...toPart(place.part - 1, 0),
+    ...toPart(place.part - 1, entries[0]?.line ?? 0),
     ...entries.flatMap((entry) => linksOfEntry(entry, place, pins)),
     ...toPart(place.part + 1, last ? last.line + last.lineCount : 0),
   ];

@@ -2,7 +2,7 @@ import { renderTranscript } from '../../pack/transcript';
 import type { SessionEvent, Source } from '../../session/events';
 import { changedPaths, deriveSteps } from '../../state/steps';
 import { pathRulesFor } from '../../support/paths';
-import { formatNumber, opening } from '../../support/text';
+import { formatNumber, oneLine, opening } from '../../support/text';
 import { findEvent, loadSource, type HistorySource } from './source';
 import { summarize } from './summary';
 
@@ -10,6 +10,8 @@ import { summarize } from './summary';
 const PART_CHARACTERS = 1_500_000;
 const PART_EVENTS = 2000;
 const MOST_FILES = 4;
+/** Links above a document's first line start out of sight, so no event may stand there. */
+const HEADING_LINES = 2;
 
 /** One document of a transcript. Most sessions have one. */
 export interface TranscriptPart {
@@ -54,10 +56,12 @@ export async function readPart({ source, part }: { source: HistorySource; part: 
   const { text, entries } = renderTranscript(events);
   const summaries = summarize(events);
   const files = filesByAddress(events, history.cwd);
+  const subject = history.packId ? `The archive of pack ${history.packId}` : `Thread ${oneLine(history.threadId, 40)}`;
   return {
-    text,
+    text: `# ${subject}. Secrets are masked.\n\n${text}`,
     entries: entries.map((entry, index) => ({
       ...entry,
+      line: entry.line + HEADING_LINES,
       ...(summaries[index] ?? { kind: entry.label, summary: '' }),
       files: files.get(entry.address) ?? [],
     })),

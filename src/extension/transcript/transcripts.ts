@@ -26,13 +26,12 @@ export class Transcripts implements vscode.Disposable {
     private readonly pins: Pins,
   ) {}
 
-  /** Without an address, the transcript opens at its last event. */
+  /** Without an address, the transcript opens at the latest request. */
   async open(source: HistorySource, address: string | undefined): Promise<void> {
     const progress = { location: vscode.ProgressLocation.Window, title: 'Reading the transcript' };
     const place = await vscode.window.withProgress(progress, () => this.worker.run('locateEvent', { source, address }));
-    await this.show(place, (entries) =>
-      address ? entries.find((entry) => entry.address === address) : entries.at(-1),
-    );
+    const isWanted = (entry: Entry) => (address ? entry.address === address : entry.label === 'user');
+    await this.show(place, (entries) => entries.findLast(isWanted) ?? entries[0]);
     if (place.rolloutGone) {
       void vscode.window.showInformationMessage("This session's rollout is gone, so its pack's archive is shown.");
     }
@@ -67,7 +66,7 @@ export class Transcripts implements vscode.Disposable {
     editor.selection = new vscode.Selection(range.start, range.start);
     editor.setDecorations(this.highlight, [range]);
     // An event's links are drawn above its header, so the view starts a line earlier.
-    const top = Math.max(0, entry.line - 1);
+    const top = entry === entries[0] ? 0 : entry.line - 1;
     editor.revealRange(new vscode.Range(top, 0, top, 0), vscode.TextEditorRevealType.AtTop);
   }
 }
