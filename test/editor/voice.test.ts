@@ -241,7 +241,11 @@ describe('dictation', function () {
       await dictate('Checkpoint.');
       await eventuallyShows(() => editor.quickInput().innerText(), 'Write a Checkpoint');
       await editor.page.keyboard.press('Escape');
-      assert.doesNotMatch(await editor.editorText('three'), /Checkpoint/);
+      await editor.runCommand('View: Show Explorer');
+      await editor.treeRow('ledger.txt');
+      await dictate('Show pages!');
+      await (await editor.webview('.empty')).getByRole('button', { name: 'Preview a Pack' }).waitFor();
+      assert.doesNotMatch(await editor.editorText('three'), /Checkpoint|Show pages/);
     });
 
     it('releases the microphone when the window closes, and offers the audio in the next', async () => {
