@@ -126,6 +126,12 @@ describe('memory: learning from rollouts', () => {
     assert.deepEqual(failure.fix.lines, ['- "time"', '+ solution()']);
   });
 
+  it("names a failure by its own last line, and not by the runner's verdict", async () => {
+    const output = 'import cycle not allowed\nFAIL\tshop [setup failed]\nFAIL';
+    await learn(rollout({ cwd }).user('Build').command('go test ./...', output, 1).answer('No.'));
+    assert.match((await recordsOf(cwd, 'failure'))[0].text, /^import cycle not allowed/);
+  });
+
   it('takes a habit that is asked for as a rule, and no guess or report', async () => {
     const habits = [
       'Make sure to run the linter before committing.',

@@ -19,7 +19,7 @@ const NO_ERROR =
 
 /** Lines that any failure of a command may print: a runner's verdict, its advice, and the source that it quotes. */
 const ANY_FAILURE =
-  /^FAIL\s+\S+\s+(?:\[\w+ failed\]|[\d.]+s)$|^error: script ".*" exited with|^make(?:\[\d+\])?: \*\*\* \[|^failed in sandbox|^hint: |^>? ?\d+ +\|/;
+  /^FAIL(?:\s+\S+\s+(?:\[\w+ failed\]|[\d.]+s))?$|^Found \d+ errors?\.$|^error: script ".*" exited with|^make(?:\[\d+\])?: \*\*\* \[|^failed in sandbox|^hint: |^>? ?\d+ +\|/;
 
 /** An agent formats whichever files it has just edited, and runs the same check after them. */
 const FORMATTER_FIRST =
