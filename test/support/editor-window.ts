@@ -54,6 +54,8 @@ export class EditorWindow {
 
   /** Chooses a row of the open quick pick. */
   async pick(label) {
+    // The pointer rests where the palette's row was, and the hover that it brings up covers the next row.
+    await this.page.mouse.move(0, 0);
     await this.quickPickRows().filter({ hasText: label }).first().click();
   }
 
