@@ -1,10 +1,12 @@
-// The built .vsix in VS Code 1.114 (code-server, Linux), over a made-up Codex home: 5,000 rollouts in 365 day
-// folders (100 of 5 MB in the workspace, the rest of 300 kB) and an active one of 2 GB. One run, from the page cache.
-// A second extension (host-probe) ticks on the extension host's thread, so a stall counts whichever extension caused
-// it. Each stall is given as it passed on the clock, and without the time that the thread waited for a free core.
-// Bytes read and CPU time are the whole host process's, workers and VS Code's own code included, from /proc.
-// Start-up lasts until the host has stopped reading, so it includes whatever activation began in the background.
+// The built .vsix in VS Code 1.114 (code-server, Linux), over a made-up Codex home: 5,000 rollouts in 365 day folders
+// (100 of 5 MB in the workspace, the rest of 300 kB) and an active one of 2 GB. One run, from the page cache.
+// PackedIn is activated by opening its side bar once the window has settled, so that the start of VS Code's own
+// extensions is not counted. Start-up lasts until the host stops reading, and so includes work in the background.
+// A second extension (host-probe) ticks on the extension host's thread. Each stall is given as it passed on the clock,
+// and without the time that the thread waited for a free core. Bytes read and CPU time are the whole host process's,
+// workers included, from /proc.
 import { createVSIX } from '@vscode/vsce';
+import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -12,7 +14,7 @@ import { folderBytes } from '../src/handoff/prune';
 import { writeSampleSession } from '../src/sample/sample-session';
 import { liveSession, tokensAt } from '../test/editor/live-session';
 import { Editor } from '../test/support/editor';
-import { eventuallyShows } from '../test/support/eventually';
+import { eventually, eventuallyShows } from '../test/support/eventually';
 import { scratchFolder, useFreshHomes } from '../test/support/isolate';
 import { rollout } from '../test/support/rollout-builder';
 
@@ -35,40 +37,51 @@ export async function measure() {
   const gigabytes = (await folderBytes(codexHome)) / 1e9;
   const editor = new Editor();
   try {
-    await editor.start({ folder, extensions: [await packageProbe()], env: { HOST_PROBE_FILE: probeFile } });
-    await editor.openSideBar();
-    await editor.statusItem('Codex 90% left');
-    const [{ processId }] = readProbe(probeFile);
-    const megabytesRead = (await bytesReadUntilQuiet(processId)) / 1e6;
-    const readyAt = Date.now();
+    await editor.launch({ folder, extensions: [await packageProbe()], env: { HOST_PROBE_FILE: probeFile } });
+    activateOnlyOnDemand(editor);
+    const window = await editor.openWindow();
+    const [{ processId }] = await eventually(() => readProbe(probeFile));
+    await eventuallyShows(() => editor.profile.readLogs('exthost.log'), 'onStartupFinished');
+    const readBefore = await bytesReadUntilQuiet(processId);
+    const [, control] = await watchStalls(probeFile, 'before activation, as a control', () => sleep(QUIET.ms));
+    assert.equal(editor.log(), '', 'PackedIn was activated before it was watched.');
+    const [readAfter, startUp] = await watchStalls(probeFile, 'at start-up', async () => {
+      await window.openSideBar();
+      await window.statusItem('Codex 90% left');
+      return bytesReadUntilQuiet(processId);
+    });
     const activatedAt = loggedAt(editor.profile.readLogs('exthost.log'), '_doActivateExtension packedin.packedin');
     const gaugeMs = loggedAt(editor.log(), 'Following') - activatedAt;
-    const delays = await growAndWatch(editor, huge);
-    await draftSample(editor, folder, codexHome);
-    const stalls = readProbe(probeFile).filter(({ endedAt }) => endedAt > activatedAt);
+    const [delays, following] = await watchStalls(probeFile, 'while following', () => growAndWatch(window, huge));
+    const [, drafting] = await watchStalls(probeFile, 'while drafting', () => draftSample(window, folder, codexHome));
     fs.rmSync(probeFile);
+    const megabytesRead = ((readAfter - readBefore) / 1e6).toFixed(0);
     return [
-      row(
-        `Read at start-up, of ${gigabytes.toFixed(1)} GB of rollouts`,
-        `${megabytesRead.toFixed(0)} MB`,
-        'no file whole',
-      ),
+      row(`Read at start-up, of ${gigabytes.toFixed(1)} GB of rollouts`, `${megabytesRead} MB`, 'no file whole'),
       row('From activation to the gauge', `${(gaugeMs / 1000).toFixed(1)} s`),
       row(`From a new count in the 2 GB rollout to the gauge, median of ${UPDATES}`, `${delays[UPDATES / 2]} ms`),
-      stallRow(
-        'at start-up',
-        stalls.filter(({ endedAt }) => endedAt <= readyAt),
-      ),
-      stallRow(
-        'while following and drafting',
-        stalls.filter(({ endedAt }) => endedAt > readyAt),
-      ),
+      { ...control, target: '' },
+      startUp,
+      following,
+      drafting,
       row(`CPU of an idle window's host, over ${IDLE_SECONDS} s`, await idleShare(processId), 'none to speak of'),
     ];
   } finally {
     await editor.close();
     fs.rmSync(codexHome, { recursive: true });
   }
+}
+
+function activateOnlyOnDemand(editor) {
+  const extensions = editor.profile.folderArguments.at(-1);
+  const installed = fs.readdirSync(extensions).find((name) => name.startsWith('packedin.packedin-'));
+  const manifest = path.join(extensions, installed, 'package.json');
+  fs.writeFileSync(
+    manifest,
+    JSON.stringify({ ...JSON.parse(fs.readFileSync(manifest, 'utf8')), activationEvents: [] }),
+  );
+  // VS Code keeps a copy of the manifests for as long as this file is unchanged.
+  fs.utimesSync(path.join(extensions, 'extensions.json'), new Date(), new Date());
 }
 
 function fillHome(workspace) {
@@ -100,24 +113,24 @@ async function packageProbe() {
 }
 
 /** Turn by turn from 45% to 83%, which passes the points where drafts, the warning and autopilot start. */
-async function growAndWatch(editor, session) {
+async function growAndWatch(window, session) {
   const delays = [];
   for (let used = 45; delays.length < UPDATES; used += 2) {
     const start = Date.now();
     session.turn(tokensAt(used));
-    await editor.page.waitForFunction((text) => document.body.textContent.includes(text), `Codex ${100 - used}% left`);
+    await window.page.waitForFunction((text) => document.body.textContent.includes(text), `Codex ${100 - used}% left`);
     delays.push(Date.now() - start);
   }
   return delays.sort((one, other) => one - other);
 }
 
-async function draftSample(editor, workspace, home) {
+async function draftSample(window, workspace, home) {
   const sample = await writeSampleSession(workspace);
   const turnEnd = rollout().event('task_complete').lines.at(-1);
   fs.appendFileSync(sample.path, `${turnEnd}\n`);
   fs.copyFileSync(sample.path, path.join(home, 'sessions', '2025', '01', '01', path.basename(sample.path)));
-  await eventuallyShows(() => editor.log(), 'Built draft');
-  await editor.treeRow('Draft pack');
+  await window.treeRow('Draft pack');
+  await window.webview('img');
 }
 
 async function bytesReadUntilQuiet(processId) {
@@ -158,12 +171,16 @@ function loggedAt(log, text) {
   );
 }
 
-function stallRow(when, stalls) {
+/** Gives the result of `work`, and a row for the longest stall during it. */
+async function watchStalls(probeFile, when, work) {
+  const start = Date.now();
+  const value = await work();
+  const stalls = readProbe(probeFile).filter(({ endedAt }) => endedAt > start);
   const longest = (field) => Math.max(...stalls.map((stall) => stall[field])).toFixed(0);
   const result = stalls.length
     ? `${longest('gapMs')} ms (${longest('ownMs')} ms without waiting for a core)`
     : 'under 10 ms';
-  return row(`Longest stall of the extension host ${when}`, result, '50 ms');
+  return [value, row(`Longest stall of the extension host ${when}`, result, '50 ms')];
 }
 
 function row(measure, result, target = '') {

@@ -108,6 +108,7 @@ async function checkHandoffs(): Promise<Verdict> {
   const [latest] = records;
   if (latest?.status === 'failed')
     return { status: 'warning', summary: 'The latest one failed.', remedy: latest.error };
+  if (!latest) return { status: 'ok', summary: 'None so far.' };
   const done = records.filter(({ status }) => status === 'done');
   return { status: 'ok', summary: `${formatNumber(done.length)} completed, and none left half way.` };
 }

@@ -36,7 +36,7 @@ describe('the gauge, the sessions view and the first run, in a workspace of two 
   it('packs a sample session from the welcome content', async () => {
     await editor.view('Sessions').getByRole('button', { name: 'Try it on a sample session' }).click();
     await editor.treeRow(/^Pack\s*\d+ pages/);
-    assert.match(await editor.tooltip(await gauge('')), /After a pack: about \d\d,\d00 tokens[^]*pinned/);
+    assert.match(await editor.tooltip(await gauge('')), /pinned[^]*After a pack: about \d\d,\d00 tokens/);
     await editor.clearNotifications();
   });
 
@@ -134,8 +134,18 @@ describe('the gauge, the sessions view and the first run, in a workspace of two 
     const file = rollout().user(title).write();
     const open = async (target) => {
       await editor.runCommand('PackedIn: Open Rollout File');
-      await eventuallyShows(() => editor.quickInput().locator('input[type=text]').inputValue(), /sessions\/$/);
-      await editor.answer('Open a Codex Rollout', target);
+      const input = editor.quickInput().locator('input[type=text]');
+      await eventuallyShows(() => input.inputValue(), /sessions\/$/);
+      await input.fill(target);
+      await editor
+        .quickPickRows()
+        .filter({ hasText: path.basename(target) })
+        .waitFor();
+      // The dialog ignores Enter while it is still listing the folder.
+      await eventually(async () => {
+        if (await input.isVisible()) await input.press('Enter', { timeout: 2000 });
+        await input.waitFor({ state: 'hidden', timeout: 2000 });
+      });
     };
     await open(file);
     const item = await gauge('context unknown');

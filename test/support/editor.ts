@@ -58,6 +58,12 @@ export class Editor extends EditorWindow {
   private application;
 
   async start(options: EditorOptions = {}) {
+    await this.launch(options);
+    return this.attach(await this.application.openPage(this.folder));
+  }
+
+  /** Installs the extension and starts the editor, with no window yet. */
+  async launch(options: EditorOptions) {
     if (!fs.existsSync(VSIX)) throw new Error('packedin.vsix is missing. Run `npm run package` first.');
     const version = options.version ?? '1.114';
     const onDesktop = process.env.PACKEDIN_TEST_EDITOR === 'desktop' || !findCodeServer(version);
@@ -66,8 +72,6 @@ export class Editor extends EditorWindow {
     const installArguments = [VSIX, ...(options.extensions ?? [])].flatMap((file) => ['--install-extension', file]);
     const launch = onDesktop ? launchDesktop : launchCodeServer;
     this.application = await launch(installArguments, this.profile, { ...options, version });
-    await this.attach(await this.application.openPage(this.folder));
-    return this;
   }
 
   /** Another window, with an extension host of its own. */

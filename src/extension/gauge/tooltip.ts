@@ -19,7 +19,7 @@ export function gaugeTooltip(
     state.pinned && 'The gauge is pinned to this session.',
     state.busy && `${state.busy}…`,
   ];
-  const paragraphs = [`**${escape(titleOf(session))}**`, ...describeFigures(session), ...notes];
+  const paragraphs = [`**${escape(titleOf(session))}**`, ...notes, ...describeFigures(session)];
   return new vscode.MarkdownString(paragraphs.filter(Boolean).join('\n\n'));
 }
 

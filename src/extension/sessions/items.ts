@@ -4,7 +4,7 @@ import { counted, formatNumber, oneLine } from '../../support/text';
 import { isRetired, titleOf, type CheckpointSummary, type PackSummary, type TrackedSession } from '../tracker/overview';
 
 /** Short enough to leave room for the description in a side bar of the usual width. */
-const LABEL_LENGTH = 26;
+const LABEL_LENGTH = 23;
 const TOOLTIP_LINE_LENGTH = 400;
 
 const CLIENTS: Record<TrackedSession['client'], string> = {
