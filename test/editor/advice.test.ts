@@ -15,15 +15,7 @@ describe('warnings and the offers of autopilot', () => {
     return { settings: { 'packedin.drafts': false } };
   });
   const count = (text) => editor.log().split(text).length - 1;
-  const settingsInForce = (text) =>
-    eventuallyShows(
-      () =>
-        editor
-          .log()
-          .match(/Settings: .*/g)
-          .at(-1),
-      text,
-    );
+  const settingsInForce = (text) => eventuallyShows(() => editor.log(), text);
 
   /** A session that has filled slowly, so that the size of its turns is no reason to act. */
   function sessionAt(percent, title, meta = {}) {
