@@ -27,6 +27,8 @@ const QUIET = { ms: 10_000, bytes: 500_000 };
 const INSTRUCTIONS = { base_instructions: { text: 'You are a coding agent. '.repeat(900) } };
 const UPDATES = 20;
 const IDLE_SECONDS = 30;
+/** Workers end a minute after their last task. */
+const WINDING_DOWN_MS = 75_000;
 const CLOCK_TICKS_A_SECOND = 100;
 
 export async function measure() {
@@ -147,8 +149,7 @@ async function idleShare(processId) {
     const fields = fs.readFileSync(`/proc/${processId}/stat`, 'utf8').split(') ')[1].split(' ');
     return Number(fields[11]) + Number(fields[12]);
   };
-  // The garbage of the work before is still being collected at first.
-  await sleep(IDLE_SECONDS * 1000);
+  await sleep(WINDING_DOWN_MS);
   const before = ticks();
   await sleep(IDLE_SECONDS * 1000);
   return `${((100 * (ticks() - before)) / CLOCK_TICKS_A_SECOND / IDLE_SECONDS).toFixed(2)}% of a core`;
