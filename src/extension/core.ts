@@ -10,7 +10,6 @@ import { WorkerClient } from './host/worker-client';
 import { activatePacking } from './packing/activate';
 import { Packer, type BackgroundWorker } from './packing/packer';
 import { activateSessions } from './sessions/activate';
-import { logSettings } from './settings';
 import type { SessionTracker } from './tracker/tracker';
 
 /** The features that share the packer, the conductor and the gauge's spinner. */
@@ -19,7 +18,7 @@ export function activateCore(services: Services, tracker: SessionTracker): void 
   const worker: BackgroundWorker = new WorkerClient('background');
   const packer = new Packer(services, worker, activity);
   const conductor = new Conductor(services, tracker, activity);
-  services.context.subscriptions.push(activity, worker, logSettings(services.log));
+  services.context.subscriptions.push(activity, worker);
 
   activateGauge(services, tracker, activity);
   activateSessions(services, tracker);

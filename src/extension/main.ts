@@ -7,6 +7,7 @@ type Activate = (services: Services, tracker: SessionTracker) => void;
 
 /** Loading all of these at once would hold up the thread that every extension shares, so each has a turn of its own. */
 const FEATURES: (() => Promise<Activate>)[] = [
+  async () => (await import('./settings')).logSettings,
   async () => (await import('./core')).activateCore,
   async () => (await import('./gallery/activate')).activateGallery,
   async () => (await import('./agent/activate')).activateAgent,

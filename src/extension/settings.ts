@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import * as z from 'zod';
 import { parseBudget, type Budget } from '../pack/budget';
 import { DENSITIES } from '../pages/model';
+import type { Services } from './host/services';
 
 /** VS Code only underlines a value that does not fit, and hands it over all the same. Such a value means the default. */
 const settingsSchema = z.object({
@@ -24,10 +25,12 @@ export function readSettings(): Settings {
 }
 
 /** The log then shows which values were in force when something happened. */
-export function logSettings(log: vscode.LogOutputChannel): vscode.Disposable {
+export function logSettings({ context, log }: Services): void {
   const write = () => log.info(`Settings: ${JSON.stringify(readSettings())}`);
   write();
-  return vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration('packedin') && write());
+  context.subscriptions.push(
+    vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration('packedin') && write()),
+  );
 }
 
 /** A mistyped budget is an error, because falling back could spend more tokens than the user meant to allow. */
