@@ -23,14 +23,16 @@ export function ReviewTab(props: TabProps) {
             <time>{formatTime(pack.createdAt)}</time>
           </p>
         </div>
-        <button class="button" onClick={() => host.send({ type: 'run', command: 'review' })}>
-          Refresh
-        </button>
-        {pack.handoff?.status !== 'done' && (
-          <button class="button primary" onClick={() => host.send({ type: 'continue' })}>
-            Pack & Continue
+        <p class="entry">
+          <button class="button" onClick={() => host.send({ type: 'run', command: 'review' })}>
+            Refresh
           </button>
-        )}
+          {pack.handoff?.status !== 'done' && (
+            <button class="button primary" onClick={() => host.send({ type: 'continue' })}>
+              Pack & Continue
+            </button>
+          )}
+        </p>
       </section>
       {model.budget && <BudgetPicker budget={model.budget} />}
       <Pins pins={model.pins ?? []} />
