@@ -81,12 +81,12 @@ describe('the transcript', () => {
 
   it('comes in parts when it is long, each call with its output', async () => {
     const builder = rollout().user('Read them all.');
-    for (let number = 0; number < 1100; number++) builder.command(`cat ${number}.log`, `log ${number}`);
+    for (let number = 0; number < 700; number++) builder.command(`cat ${number}.log`, `log ${number}`);
     const sessionPath = builder.write();
     const last = await open({ sessionPath });
     assert.deepEqual([last.place.part, last.partCount, last.entries[0].label], [2, 2, 'run']);
     const first = await open({ sessionPath }, 'a4');
-    assert.equal(first.entries.length + last.entries.length, 2201);
+    assert.equal(first.entries.length + last.entries.length, 1401);
   });
 
   it('pins and unpins events and notes', async () => {

@@ -7,7 +7,7 @@ import { registerCommand } from '../host/commands';
 import type { Services } from '../host/services';
 import { WorkerClient } from '../host/worker-client';
 import { placeOf, TRANSCRIPT_SCHEME, TranscriptDocuments } from './documents';
-import { FOLLOW_LINK, linkSchema, linksOf } from './links';
+import { FOLLOW_LINK, linkSchema, linksOf, type LinkLens } from './links';
 import { outlineOf } from './outline';
 import { Pins } from './pins';
 import type { TranscriptTasks } from './transcript.worker';
@@ -35,6 +35,7 @@ export function activateTranscript(services: Services): Pins {
       onDidChangeCodeLenses: pins.onDidChange,
       provideCodeLenses: async ({ uri }) =>
         linksOf(await documents.partOf(uri), placeOf(uri), await pins.list(placeOf(uri).source).catch(() => [])),
+      resolveCodeLens: (lens: LinkLens) => lens.resolve(),
     }),
   );
 

@@ -19,10 +19,28 @@ export const linkSchema = z.discriminatedUnion('to', [
 
 export type Link = z.infer<typeof linkSchema>;
 
+/** It gets its command only when it comes into view: handing thousands to the editor would stall the extension host. */
+export class LinkLens extends vscode.CodeLens {
+  constructor(
+    line: number,
+    private readonly title: string,
+    private readonly link: Link,
+  ) {
+    super(new vscode.Range(line, 0, line, 0));
+  }
+
+  resolve(): this {
+    this.command = { title: this.title, command: FOLLOW_LINK, arguments: [this.link] };
+    return this;
+  }
+}
+
 /** The links above each event: on to its rollout line and its files, and to pin it. */
-export function linksOf({ entries, partCount }: TranscriptPart, place: Place, pins: PinView[]): vscode.CodeLens[] {
+export function linksOf({ entries, partCount }: TranscriptPart, place: Place, pins: PinView[]): LinkLens[] {
   const toPart = (part: number, line: number) =>
-    part >= 1 && part <= partCount ? [lens(line, `Part ${part} of ${partCount}`, { ...place, to: 'part', part })] : [];
+    part >= 1 && part <= partCount
+      ? [new LinkLens(line, `Part ${part} of ${partCount}`, { ...place, to: 'part', part })]
+      : [];
   const last = entries.at(-1);
   return [
     ...toPart(place.part - 1, entries[0]?.line ?? 0),
@@ -31,20 +49,16 @@ export function linksOf({ entries, partCount }: TranscriptPart, place: Place, pi
   ];
 }
 
-function linksOfEntry(entry: Entry, { source }: Place, pins: PinView[]): vscode.CodeLens[] {
+function linksOfEntry(entry: Entry, { source }: Place, pins: PinView[]): LinkLens[] {
   const { address, line } = entry;
   const pin = pins.find((one) => one.address === address);
   const pinning = pin
-    ? lens(line, '$(pinned) Unpin', { to: 'unpin', source, id: pin.id })
-    : lens(line, 'Pin', { to: 'pin', source, address });
+    ? new LinkLens(line, '$(pinned) Unpin', { to: 'unpin', source, id: pin.id })
+    : new LinkLens(line, 'Pin', { to: 'pin', source, address });
   return [
-    lens(line, `Rollout line ${entry.source.line}`, { to: 'rollout', ...entry.source }),
+    new LinkLens(line, `Rollout line ${entry.source.line}`, { to: 'rollout', ...entry.source }),
     // `$(name)` in a title is an icon.
-    ...entry.files.map((file) => lens(line, file.name.replaceAll('$(', '\\$('), { to: 'file', ...file })),
+    ...entry.files.map((file) => new LinkLens(line, file.name.replaceAll('$(', '\\$('), { to: 'file', ...file })),
     ...(entry.lineCount > 1 ? [pinning] : []),
   ];
-}
-
-function lens(line: number, title: string, link: Link): vscode.CodeLens {
-  return new vscode.CodeLens(new vscode.Range(line, 0, line, 0), { title, command: FOLLOW_LINK, arguments: [link] });
 }

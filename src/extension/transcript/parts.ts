@@ -7,8 +7,8 @@ import { findEvent, loadSource, type HistorySource } from './source';
 import { summarize } from './summary';
 
 /** A document much larger than this stalls the extension host while it is handed to the editor. */
-const PART_CHARACTERS = 1_500_000;
-const PART_EVENTS = 2000;
+const PART_CHARACTERS = 1_000_000;
+const PART_EVENTS = 1200;
 const MOST_FILES = 4;
 /** Links above a document's first line start out of sight, so no event may stand there. */
 const HEADING_LINES = 2;
