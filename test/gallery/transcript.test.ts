@@ -41,6 +41,12 @@ describe('the transcript', () => {
     );
   });
 
+  it('names a command before the folder in which it ran', async () => {
+    const builder = rollout().user('Test it.').tool('exec_command', { cmd: 'npm test', workdir: '/srv/other' }, 'ok');
+    const { entries } = await open({ sessionPath: builder.write() });
+    assert.equal(entries[1].summary, 'npm test (in /srv/other)');
+  });
+
   it('finds a rollout that was archived and compressed', async () => {
     const sessionPath = session().writeToHome();
     const { entries } = await open({ sessionPath });

@@ -25,12 +25,19 @@ export function summarize(events: SessionEvent[]): { kind: string; summary: stri
   const calls = new Map<string, string>();
   return events.map((event) => {
     const label = labelOf(event);
-    const text = label === 'patch' ? patchedFiles(event.text) : event.text;
+    const text = label === 'patch' ? patchedFiles(event.text) : commandFirst(event);
     if (event.kind === 'call') calls.set(event.callId, text);
     const subject = oneLine((event.kind === 'output' && calls.get(event.callId)) || text, SUMMARY_LENGTH);
     const outcome = outcomeOf(event);
     return { kind: KIND_NAMES[label] ?? label, summary: outcome ? `${subject} (${outcome})`.trim() : subject };
   });
+}
+
+/** The text of a command in another folder begins with that folder, which would fill a narrow row. */
+function commandFirst(event: SessionEvent): string {
+  const [action] = event.kind === 'call' && event.actions.length === 1 ? event.actions : [];
+  if (action?.type !== 'command' || !action.directory || event.text === action.command) return event.text;
+  return `${action.command} (in ${action.directory})`;
 }
 
 function patchedFiles(patch: string): string {
