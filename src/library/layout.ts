@@ -4,6 +4,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { undefinedIfMissing } from '../support/errors';
 import { pathExists } from '../support/files';
+import { holdsRepository } from '../support/git';
 import { sha256 } from '../support/hash';
 import { isInside } from '../support/paths';
 import { opening } from '../support/text';
@@ -14,10 +15,13 @@ const LONGEST_SLUG = 48;
 /** The real path of the nearest folder with a library or a repository, or else of `start`. */
 export async function findProjectRoot(start: string): Promise<string> {
   const origin = (await fs.realpath(start).catch(undefinedIfMissing)) ?? path.resolve(start);
-  const home = await fs.realpath(os.homedir()).catch(() => os.homedir());
-  // A repository of dotfiles must not turn the whole home folder into a project that is read without consent.
-  for (let folder = origin; !isInside(folder, home) && folder !== path.dirname(folder); folder = path.dirname(folder)) {
-    if ((await pathExists(libraryPath(folder))) || (await pathExists(path.join(folder, '.git')))) return folder;
+  // A repository of dotfiles, or what anyone left in /tmp, must not turn all that is there into one project, which is
+  // read without consent.
+  const limits = await Promise.all([os.homedir(), os.tmpdir()].map((limit) => fs.realpath(limit).catch(() => limit)));
+  const isTooWide = (folder: string) =>
+    folder === path.dirname(folder) || limits.some((limit) => isInside(folder, limit));
+  for (let folder = origin; !isTooWide(folder); folder = path.dirname(folder)) {
+    if ((await pathExists(libraryPath(folder))) || (await holdsRepository(folder))) return folder;
   }
   return origin;
 }

@@ -1,5 +1,6 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
+import { holdsRepository } from '../support/git';
 import { sha256 } from '../support/hash';
 import { storePath } from '../support/locations';
 import { relativeInside } from '../support/paths';
@@ -26,14 +27,14 @@ export async function locateProject(directory: string): Promise<Project> {
 }
 
 async function findRepository(directory: string): Promise<Pick<Project, 'root' | 'home'> | undefined> {
-  const marker = path.join(directory, '.git');
-  const status = await fs.stat(marker).catch(() => undefined);
-  if (status) return { root: directory, home: (status.isFile() && (await mainWorkTree(marker))) || directory };
+  if (await holdsRepository(directory)) {
+    return { root: directory, home: (await mainWorkTree(path.join(directory, '.git'))) ?? directory };
+  }
   const parent = path.dirname(directory);
   return parent === directory ? undefined : findRepository(parent);
 }
 
-/** Undefined for a submodule, whose git folder shares nothing with another. */
+/** Undefined for the main work tree itself, and for a submodule, whose git folder shares nothing with another. */
 async function mainWorkTree(marker: string): Promise<string | undefined> {
   const pointer = /^gitdir: *(.+)/.exec(await readLine(marker))?.[1];
   if (!pointer) return undefined;

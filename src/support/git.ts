@@ -1,4 +1,5 @@
 import { execFile } from 'node:child_process';
+import fs from 'node:fs/promises';
 import path from 'node:path';
 import { promisify } from 'node:util';
 
@@ -41,4 +42,11 @@ export async function readGitState(directory: string): Promise<GitState | undefi
     head: head?.trim(),
     dirtyFiles: entries.map((entry) => ({ path: entry.slice(3), status: entry.slice(0, 2).trim() })),
   };
+}
+
+/** Whether a folder is the top of a work tree. As for git, an empty `.git`, which a sandbox may leave, makes it none. */
+export async function holdsRepository(folder: string): Promise<boolean> {
+  const marker = path.join(folder, '.git');
+  const stats = await fs.stat(marker).catch(() => undefined);
+  return stats?.isDirectory() ? (await fs.readdir(marker).catch(() => [])).length > 0 : Boolean(stats?.size);
 }

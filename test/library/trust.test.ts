@@ -2,8 +2,10 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { addToLibrary } from '../../src/library/add';
+import { findProjectRoot } from '../../src/library/layout';
 import { checkRedirect } from '../../src/library/remote/redirects';
 import { UsageError } from '../../src/support/errors';
+import { cliJson } from '../support/cli';
 import { useFreshHomes } from '../support/isolate';
 import { filesBelow, GUIDE, MOD, problemsOf, project } from './project';
 
@@ -78,6 +80,17 @@ describe('library: trust', () => {
     } finally {
       process.env.HOME = home;
     }
+  });
+
+  it('takes neither an empty .git nor a library in the temporary folder for the project', async () => {
+    const outer = project({ 'app/a.md': 'a' });
+    fs.mkdirSync(outer.at('.git'));
+    assert.equal(await findProjectRoot(outer.at('app')), outer.at('app'));
+    outer.write('.codex_library/registry.json', '{}');
+    assert.equal(await findProjectRoot(outer.at('app')), outer.root);
+    const env = { TMPDIR: outer.root, TEMP: outer.root };
+    const { folder } = await cliJson(['library', 'add', 'guides', 'a.md'], { cwd: outer.at('app'), env });
+    assert.equal(folder, outer.at(`app/${MOD}`));
   });
 
   it("keeps a mod's name in its folder", async () => {

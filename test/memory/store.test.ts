@@ -24,6 +24,8 @@ describe('memory: the record store', () => {
     fs.symlinkSync(cwd, link, 'junction');
     const namesake = makeRepository(path.join(scratchFolder(), path.basename(cwd)));
     const { id } = await addUserRecord(path.join(worktree, 'src'), { kind: 'rule', text: 'Keep src/tax.js pure.' });
+    // An empty marker is no repository of its own.
+    fs.mkdirSync(path.join(cwd, 'test', '.git'));
     for (const folder of [cwd, link, path.join(cwd, 'test')]) {
       const [record] = await recordsOf(folder);
       assert.deepEqual([record.id, record.files[0].path], [id, 'src/tax.js']);
