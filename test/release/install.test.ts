@@ -44,16 +44,20 @@ describe('the release', function () {
     const prefix = scratchFolder('global');
     run(ROOT, 'npm', 'pack', '--ignore-scripts', '--pack-destination', prefix);
     run(prefix, 'npm', 'install', '--global', '--offline', '--prefix', prefix, ...fs.readdirSync(prefix));
-    assertWorks(path.join(prefix, process.platform === 'win32' ? '' : 'bin', 'packedin'));
+    assertWorks(globalProgram(prefix));
   });
 
   it('installs from a git URL, where it has to build itself', () => {
-    const project = scratchFolder('project');
-    fs.writeFileSync(path.join(project, 'package.json'), '{}');
-    run(project, 'npm', 'install', '--prefer-offline', `git+${pathToFileURL(commitWorkTree())}`);
-    assertWorks(path.join(project, 'node_modules/.bin/packedin'));
+    const prefix = scratchFolder('global');
+    const url = `git+${pathToFileURL(commitWorkTree())}`;
+    run(prefix, 'npm', 'install', '--global', '--prefer-offline', '--prefix', prefix, url);
+    assertWorks(globalProgram(prefix));
   });
 });
+
+function globalProgram(prefix) {
+  return path.join(prefix, process.platform === 'win32' ? '' : 'bin', 'packedin');
+}
 
 /** A repository with the files as they are now, committed or not. */
 function commitWorkTree() {
