@@ -1,6 +1,6 @@
 // Scores are log-odds that a block is needed again. The weights for tool text come from a regression on what real
 // agents went back for after a compaction (docs/benchmarks.md), rounded, and kept only where the sign has a reason.
-// Errors and the conversation cannot be read again from the work tree, so no such data ranks them: those are set by hand.
+// Errors and the conversation cannot be read again from the work tree, so no such data ranks them: those are a judgement.
 import type { WorkingState } from '../../state/derive';
 import { isErrorLine } from '../../state/outcomes';
 import { Attention } from './attention';
@@ -12,9 +12,8 @@ const LONG_LINE = 300;
 /** About the 260 lines with which an agent opens a file. */
 const OPENING_BLOCKS = 10;
 
-export const WEIGHTS = {
+const WEIGHTS = {
   recent: 0.2,
-
   inLatestTurn: 0.8,
   fromFile: 1,
   fileEdited: 1,
@@ -75,7 +74,7 @@ function weigh(signals: Signals): number {
 }
 
 /** Each signal is 0 where it does not apply, and about 1 where it plainly does. */
-export function readSignals({ excerpt, lines, index }: Block, attention: Attention): Signals {
+function readSignals({ excerpt, lines, index }: Block, attention: Attention): Signals {
   const { event, position, steps } = excerpt;
   const size = lines.reduce((total, { key }) => total + key.length, 0) || 1;
   const share = (measure: (line: Line) => number | boolean) =>
@@ -89,7 +88,6 @@ export function readSignals({ excerpt, lines, index }: Block, attention: Attenti
   );
   return {
     recent: attention.recency(position),
-
     inLatestTurn: Number(position > attention.latestRequest),
     fromFile: ofFile((file) => file !== ''),
     fileEdited: ofFile((file) => Math.log1p(attention.editsTo(file))),
