@@ -12,7 +12,7 @@ import { EvidencePlanner, type Evidence } from './evidence';
 import { evidenceSection } from './guide';
 
 /** The frontier needs a certain size to be of use at all, and grows more slowly than the budget from there. */
-const FRONTIER = { base: 1500, share: 0.13, mostShare: 0.5 };
+const FRONTIER = { base: 1200, share: 0.13, mostShare: 0.5 };
 const REQUEST_SHARES = { usual: 0.1, most: 0.6 };
 const SHRINK = 0.75;
 const SHRINK_ROUNDS = 16;
