@@ -19,8 +19,10 @@ export interface GitState {
 /** Git's output, or undefined where there is no git, no repository or no answer. It never writes to the repository. */
 export async function runGit(directory: string, args: string[]): Promise<string | undefined> {
   // A repository's own configuration could otherwise name a file monitor for git to run.
-  const safeArgs = ['--no-optional-locks', '-c', 'core.fsmonitor=false', '-C', directory, ...args];
-  const options = { timeout: GIT_TIMEOUT_MS, maxBuffer: LARGEST_OUTPUT, windowsHide: true };
+  const safeArgs = ['--no-optional-locks', '-c', 'core.fsmonitor=false', '-C', path.resolve(directory), ...args];
+  // Windows looks for a program in the working folder first, so that must not be the repository.
+  const cwd = path.dirname(process.execPath);
+  const options = { cwd, timeout: GIT_TIMEOUT_MS, maxBuffer: LARGEST_OUTPUT, windowsHide: true };
   return promisify(execFile)('git', safeArgs, options).then(
     ({ stdout }) => stdout,
     () => undefined,
