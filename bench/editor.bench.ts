@@ -14,7 +14,7 @@ import { folderBytes } from '../src/handoff/prune';
 import { writeSampleSession } from '../src/sample/sample-session';
 import { liveSession, tokensAt } from '../test/editor/live-session';
 import { Editor } from '../test/support/editor';
-import { eventually, eventuallyShows } from '../test/support/eventually';
+import { eventually, eventuallyShows, PATIENCE_MS } from '../test/support/eventually';
 import { scratchFolder, useFreshHomes } from '../test/support/isolate';
 import { rollout } from '../test/support/rollout-builder';
 
@@ -135,13 +135,14 @@ async function draftSample(window, workspace, home) {
   await window.webview('img');
 }
 
-async function bytesReadUntilQuiet(processId) {
+function bytesReadUntilQuiet(processId) {
   const bytesRead = () => Number(/rchar: (\d+)/.exec(fs.readFileSync(`/proc/${processId}/io`, 'utf8'))[1]);
-  for (;;) {
+  return eventually(async () => {
     const before = bytesRead();
     await sleep(QUIET.ms);
-    if (bytesRead() - before < QUIET.bytes) return bytesRead();
-  }
+    assert.ok(bytesRead() - before < QUIET.bytes, `The host goes on reading, and has read ${bytesRead()} bytes.`);
+    return bytesRead();
+  }, 3 * PATIENCE_MS);
 }
 
 async function idleShare(processId) {
