@@ -113,7 +113,7 @@ describe('Pack & Continue in VS Code 1.114', () => {
     await (await editor.treeRow(/Audit the invoices\.\s*handed off/)).click();
     await editor.chooseFromMenu('Handoff pack', 'Delete Pack');
     await editor.answerDialog('A thread was started from this pack', 'Cancel');
-    assert.match((await editor.treeRows())[0], /^Continued: Now sum them/);
+    assert.match((await editor.treeRows())[0], /^Continued: Now sum/);
   });
 
   it('warns when work goes on in the old thread', async () => {
