@@ -60,6 +60,17 @@ describe('what the gallery shows', () => {
     );
   });
 
+  it('does not call the last steps left out, when only the state has them', async () => {
+    const log = Array.from({ length: 400 }, (_, line) => `step ${line} of the build passed`).join('\n');
+    const session = rollout().user('Build it.').command('make all', log).command('git status -s', ' M app.c');
+    const { id } = await buildPack({ sessionPath: session.write(), budget: 1000 });
+    const { events } = await reviewEvents({ packId: id, query: '', limit: 10 });
+    const fates = events.toSorted((one, other) => one.time.localeCompare(other.time)).map(({ fate }) => fate);
+    assert.deepEqual(fates.slice(-2), ['state', 'state']);
+    assert.ok(!fates.includes('omitted'), fates.join());
+    await deletePack(id);
+  });
+
   it('has shares that add up to the context, before and after', async () => {
     const { before, after, samples } = await describeContext({ packId });
     assert.deepEqual([before.tokens, before.measured], [samples.at(-1).usedTokens, true]);

@@ -42,13 +42,7 @@ async function load(packId: string): Promise<OpenPack> {
       runs: runs[index] ?? [],
     })),
   );
-  const pinned = pinnedAddresses(contents);
-  const coverage = new Map(
-    contents.coverage.map((entry) => [
-      entry.address,
-      { ...entry, inState: entry.inState || pinned.has(entry.address) },
-    ]),
-  );
+  const coverage = coverageWithState(contents, events);
   const summaries = summarize(events);
   const views = events.flatMap(({ address, time }, index): EventView[] => {
     const [covered, summary] = [coverage.get(address), summaries[index]];
@@ -57,7 +51,22 @@ async function load(packId: string): Promise<OpenPack> {
   return { pack, contents, pages, events, eventViews: new Map(views.map((view) => [view.address, view])) };
 }
 
-/** A pack's coverage is that of its selection, which knows nothing of pins. */
+/** A pack's coverage is that of its selection, which knows nothing of pins or of the state's last steps. */
+function coverageWithState(contents: PackContents, events: SessionEvent[]): Map<string, Coverage> {
+  const pinned = pinnedAddresses(contents);
+  const lastSteps = contents.sections.find(({ id }) => id === 'last-steps')?.body ?? '';
+  const first = events.findIndex(({ address }) => lastSteps.startsWith(`@${address} `));
+  const whole = (first < 0 ? [] : events.slice(first)).filter(({ text }) => lastSteps.includes(text.trim()));
+  const inState = new Set([...pinned, ...whole.map(({ address }) => address)]);
+  return new Map(
+    contents.coverage.map((entry) => {
+      const isShortened = lastSteps.includes(`[… see ${entry.address}]`);
+      const kept = Math.max(entry.kept, Number(isShortened));
+      return [entry.address, { ...entry, kept, inState: entry.inState || inState.has(entry.address) }];
+    }),
+  );
+}
+
 function pinnedAddresses({ sections }: PackContents): Set<string> {
   const pins = sections.filter(({ id }) => id.startsWith('pinned-'));
   return new Set(pins.flatMap(({ body }) => body.match(/(?<=^@)[a-z]+\d+(?= \w+:)/gm) ?? []));
