@@ -32,10 +32,11 @@ describe('memory in the editor', () => {
 
   before(() => editor.page.setViewportSize({ width: 1280, height: 1400 }));
 
-  it('learns at start-up and when a turn ends, and lists the records by kind', async () => {
+  it('learns when its view is shown and when a turn ends, and lists the records by kind', async () => {
     await editor.openSideBar();
     const header = editor.view('Memory').locator('.pane-header');
     assert.equal(await header.getAttribute('aria-expanded'), 'false');
+    assert.deepEqual(await texts('rule'), [], 'starting up reads no rollout whole');
     await header.click();
     await editor.view('Sessions').locator('.pane-header').click();
     await eventuallyShows(rows, /Rules[^]*Never edit the migrations folder[^]*Failures[^]*Task notes/);

@@ -23,11 +23,11 @@ export function activateMemory(services: Services): void {
   registerReport(host);
   followProjectsFolder(host);
   // The settings say whether to learn, so they are brought in step first.
-  void keepSettingsInStep(host).then(() => learnInBackground(host));
+  void keepSettingsInStep(host).then(() => learnInBackground(host, view));
 }
 
-/** Learns from what happened while the editor was closed, and then whenever a turn ends. */
-function learnInBackground(host: MemoryHost): void {
+/** Learns when a turn ends and when the view is shown. Not at start-up, which must read no rollout whole. */
+function learnInBackground(host: MemoryHost, { view }: MemoryView): void {
   let learning = Promise.resolve();
   const learn = (directories: () => Promise<string[]> | string[]) => {
     const run = async () => {
@@ -40,9 +40,10 @@ function learnInBackground(host: MemoryHost): void {
     };
     learning = learning.then(run).catch((error: unknown) => logError(host, error));
   };
-  const learnAll = () => learn(async () => (await openProjects(host)).map(({ root }) => root));
+  const learnAll = () => view.visible && learn(async () => (await openProjects(host)).map(({ root }) => root));
   host.context.subscriptions.push(
     host.session.onDidEndTurn(({ cwd }) => learn(() => (cwd ? [cwd] : []))),
+    view.onDidChangeVisibility(learnAll),
     vscode.workspace.onDidChangeWorkspaceFolders(learnAll),
     vscode.workspace.onDidGrantWorkspaceTrust(learnAll),
   );

@@ -44,7 +44,7 @@ export class MemoryView implements vscode.TreeDataProvider<Row>, vscode.Disposab
   query = '';
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChangeTreeData = this.changed.event;
-  private readonly view = vscode.window.createTreeView('packedin.memory', { treeDataProvider: this });
+  readonly view = vscode.window.createTreeView('packedin.memory', { treeDataProvider: this });
   private readonly subscriptions: { dispose(): unknown }[] = [this.changed, this.view];
   private readonly watchedFolders = new Set<string>();
   private refreshTimer: NodeJS.Timeout | undefined;

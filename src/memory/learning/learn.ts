@@ -28,6 +28,9 @@ import { taskLessons } from './task-notes';
 /** A file saved this soon after the rollout's last line, as by a formatter, still counts as what the session left. */
 const SETTLING_MS = 5000;
 
+/** Reading a larger rollout whole after every turn would keep a core busy, so that is done only on request. */
+const LARGEST_UNASKED_BYTES = 200e6;
+
 const PROGRESS_FORMAT: StoredFormat<{ bytes: number }> = {
   name: 'mark of a learned session',
   version: 1,
@@ -95,6 +98,7 @@ async function sessionsToLearn(cwd: string, asked: boolean): Promise<SessionSumm
   const sessions: SessionSummary[] = [];
   for (const session of await listSessions({ includeArchived: true, includeSubagents: true })) {
     if (!session.cwd || (await locate(session.cwd)).home !== project.home) continue;
+    if (!asked && session.bytes > LARGEST_UNASKED_BYTES) continue;
     if (asked || (await learnedBytes(project, session.threadId)) !== session.bytes) sessions.push(session);
   }
   return sessions;
