@@ -12,15 +12,15 @@ const PREFIXED_TOKENS = [
   /(?:AKIA|ASIA)[A-Z\d]{16}\b/,
   /AIza[\w-]{35}/,
   /ya29\.[\w-]{20,}/,
-  /(?:npm|hf)_[A-Za-z\d]{30,}/,
+  /(?:npm_|hf_|gsk_|xai-)[A-Za-z\d]{30,}/,
   /pypi-AgE[\w-]{40,}/,
   /SG\.[\w-]{22}\.[\w-]{43}/,
   /eyJ[\w-]{8,2000}\.eyJ[\w-]{8,8000}\.[\w-]{8,}/,
 ];
 
-// A token may follow an escaped line end inside a JSON string, where there is no word boundary.
+// A token may follow an escape in a JSON string or a URL, or the minus of a diff, where there is no word boundary.
 const PREFIXED_TOKEN = new RegExp(
-  `(?<=^|[^\\w-]|\\\\[nrt])(?:${PREFIXED_TOKENS.map(({ source }) => source).join('|')})`,
+  `(?<=(?:^|[^\\w-]|\\\\[nrt])-?|%[\\dA-F]{2})(?:${PREFIXED_TOKENS.map(({ source }) => source).join('|')})`,
   'g',
 );
 
@@ -28,19 +28,34 @@ const PREFIXED_TOKEN = new RegExp(
 const PRIVATE_KEY =
   /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:(?:(?!-----BEGIN)[^]){0,16000}?-----END [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----|(?:(?:[\s+\d:]|\\n){1,16}[A-Za-z\d+/=]{20,}){1,400})/g;
 
-const URL_PASSWORD = /(:\/\/[^\s:/@'"]{0,100}:)([^\s/'"]{1,200})(?=@[\w[])/g;
+const URL_PASSWORD = /(:\/\/[^\s:/@'"]{0,100}:)(?!\d{2,5}\?\w+=)([^\s/'"]{1,200})(?=@[\w[])/g;
+const CURL_PASSWORD = /(\bcurl\b[^\n]{0,300}? (?:-u|--user) ["']?[^\s:"']{1,100}:)([^\s"']{4,200})/g;
+/** Places that hold a secret only if what stands there looks random: a URL's user, a webhook's path, any `…_KEY`. */
+const POSSIBLE_SECRET =
+  /(:\/\/(?=[\w-]{20,200}@)|hooks\.slack\.com\/services\/\w{1,20}\/\w{1,20}\/|[?&](?:sig|key|X-Amz-Signature)=|_KEY(?:_BASE)?["']? ?[:=] ?["']?)([\w+/%-]{20,400}=*)/g;
 const AUTHORIZATION = /(\b(?:Bearer|Authorization["']?:\s{0,4}["']?(?:Basic|token)) )([\w.~+/-]{12,}=*)/gi;
-const ASSIGNMENT =
-  /((?:password|passwd|passphrase|secret|token|(?:api|access|secret|private|account)[_-]?key)\\?["']?[ \t]{0,4}(?::=|[:=])[ \t]{0,4}(\\?["'`])?)([^\s"'`,;&\\]{6,400})/gi;
-const PASSWORD_VARIABLE = /(\b[A-Z_]{0,40}(?:PASSWORD|PASSWD|PASSPHRASE)=["']?)([^\s"'`;&\\]{4,200})/g;
+const SECRET_NAME = '(?:password|passwd|passphrase|secret|token|(?:api|access|secret|private|account)[_-]?key)';
+// Inside quotes, a value goes on past the characters that would end a bare one.
+const ASSIGNMENT = new RegExp(
+  String.raw`((?:${SECRET_NAME}\\?["']?[ \t]{0,4}(?::=|=>|[:=])[ \t]{0,4}|--(?:\w{1,20}-)?${SECRET_NAME} )(\\?["'\x60])?)` +
+    String.raw`((?<=["'])[^\s"'\\]{6,400}(?=\\?["'])|[^\s"'\x60,;&\\]{6,400})`,
+  'gi',
+);
+const PASSWORD_VARIABLE =
+  /(\b[A-Z_]{0,40}(?:PASSWORD|PASSWD|PASSPHRASE|(?:DB|SMTP|MAIL|ADMIN|USER)_PASS)=["']?)((?<=")[^\n"\\]{4,200}(?=")|(?<=')[^\n'\\]{4,200}(?=')|[^\s"'`;&\\]{4,200})/g;
 
 /** `$TOKEN`, `<password>`, `%s` and the like stand for a secret and are none themselves. */
-const PLACEHOLDER = /^(?:[$<{%*[(]|REDACTED|\.\.\.)/;
+const PLACEHOLDER = /^(?:[$<{%*[(]|REDACTED|\.\.\.|\s|process\.env\b|os\.(?:environ|getenv)\b)/;
 const CODE_EXPRESSION = /[([<]|^[A-Za-z_]\w*(?:\??\.[A-Za-z_]\w*)+[)\]}]*$|^[/~.]/;
+
+/** Names and paths have a digit here and there. A key has them all through a long run of letters. */
+function looksRandom(value: string): boolean {
+  return (value.match(/[A-Za-z\d]{14,}/g) ?? []).some((run) => (run.match(/\d[A-Za-z]/g) ?? []).length >= 3);
+}
 
 function looksLikeCredential(value: string, quoted: boolean): boolean {
   if (PLACEHOLDER.test(value) || !/\d/.test(value) || !/[A-Za-z]/.test(value)) return false;
-  return quoted || (value.length >= 8 && !CODE_EXPRESSION.test(value));
+  return quoted || looksRandom(value) || (value.length >= 8 && !CODE_EXPRESSION.test(value));
 }
 
 /** Masks keys, tokens, private keys and passwords. Hashes and UUIDs stay, unless they are assigned to a secret's name. */
@@ -56,10 +71,12 @@ export function maskSecrets(text: string): { text: string; count: number } {
     .replace(PRIVATE_KEY, () => mask())
     .replace(PREFIXED_TOKEN, () => mask())
     .replace(URL_PASSWORD, maskUnlessPlaceholder)
+    .replace(CURL_PASSWORD, maskUnlessPlaceholder)
     .replace(PASSWORD_VARIABLE, maskUnlessPlaceholder)
     .replace(AUTHORIZATION, (whole, name: string, value: string) => (/\d|=$/.test(value) ? mask(name) : whole))
     .replace(ASSIGNMENT, (whole, name: string, quote: string | undefined, value: string) =>
       looksLikeCredential(value, quote !== undefined) ? mask(name) : whole,
-    );
+    )
+    .replace(POSSIBLE_SECRET, (whole, name: string, value: string) => (looksRandom(value) ? mask(name) : whole));
   return { text: masked, count };
 }
