@@ -23,6 +23,8 @@ export class EventLog {
   private readonly tools = new ToolEvents(this.cleaner);
   /** Where each user turn starts in `events`, for a rollback. */
   private readonly turnStarts: number[] = [];
+  /** Where the turn that Codex is running starts in `events`. */
+  private turnStartedAt = Infinity;
   /** Typed input is recorded twice, in either order. This holds the forms that still wait for their twin. */
   private unpaired: ('item' | 'event')[] = [];
 
@@ -34,6 +36,7 @@ export class EventLog {
     if (name === 'user_message' || name === 'UserMessage') {
       this.addUserRole(readTypedText(partTexts(body.message ?? body.content).join('\n')), 'event', context);
     } else if (name === 'task_complete' || name === 'turn_aborted') this.endTurn(name, body, context.place);
+    else if (name === 'task_started' && !context.userIsAgent) this.startTurn(context.place);
     else if (name === 'thread_rolled_back') this.rollBack(asNumber(body.num_turns) ?? 0);
     else this.tools.observe(name, body);
     return true;
@@ -90,7 +93,17 @@ export class EventLog {
     this.events.push({ ...place, kind: 'compaction', text });
   }
 
+  /** A Codex that is killed records no end of its turn, so the next request would seem to steer the same one. */
+  private startTurn(place: Place): void {
+    const last = this.events.at(-1);
+    const isAtWork = last?.kind === 'assistant' ? !last.final : last?.kind !== 'turnEnd';
+    if (this.turnStartedAt < this.events.length && isAtWork)
+      this.push({ ...place, kind: 'turnEnd', outcome: 'interrupted', text: '' });
+    this.turnStartedAt = this.events.length;
+  }
+
   private endTurn(name: string, body: Payload, place: Place): void {
+    this.turnStartedAt = Infinity;
     const error = this.cleaner.message(asString(asRecord(body.error).message) ?? '');
     const outcome: TurnEndEvent['outcome'] =
       name === 'turn_aborted' ? 'interrupted' : body.error ? 'failed' : 'completed';

@@ -1,14 +1,22 @@
 const LONGEST_RULE = 600;
+const LONGEST_LIST = 12;
+const SENTENCE_END = /(?<=[.!?])(?<!\b(?:e\.g|i\.e|etc|vs)\.)[ \t]+|(?<=[。！？])/;
+/** A line end, unless it only wraps a long line in mid-sentence. */
+const HARD_LINE_END = /\n(?<![^\n]{49}[^\n.!?:]\n)|\n(?![ \t]*[\p{Ll}`])/u;
+/** What Codex's app and extension add to a request: the text of files, and none of the user's. */
+const EDITOR_CONTEXT = /\n# Context from my IDE setup:[^]*/;
+const ORDER =
+  /^\W*(?:(?:important|warning|note|rule)\W+)?(?:(?:please|and|but|also),? )*(?:never|always|do not|don['’]?t|you must)\b/i;
 
 const ENGLISH_RULE =
-  /\b(?:never|always|must|mustn['’]?t|shall not|should(?: not|n['’]?t)|(?<!\b(?:I|we|they|it|that|this|tests?) (?:still |really |just )?)(?:do not|don['’]?t)|avoid|only|under no circumstances|from now on|going forward|at all times|make sure|be sure to|ensure|remember|stick (?:to|with)|stay (?:in|within|out|away)|hands off|off[- ]limits|out of scope|read-only|not allowed|forbidden|prohibited|refrain|prefer|instead of|rather than|no more than|at most|no new|unless I|(?:before|after) (?:you|every|each|committing|pushing)|without (?:asking|my|chang|touch|modif|break|add)\w*|leave\b.{1,80}\b(?:alone|untouched|as is|as it is|unchanged))\b|^\W*(?:please |and |but |also,? )*(?:keep|use|stop|no(?=\s)|rule|constraint|important)\b/i;
+  /\b(?:never|always|must|mustn['’]?t|shall not|should(?: not|n['’]?t)|(?<!\b(?:I|we|they|it|that|this|tests?) (?:still |really |just )?)(?:do not|don['’]?t)|(?:I|we) (?:do not|don['’]?t) (?:want|use|allow)|you (?:may not|cannot|can['’]?t)|(?:is|are) not to be|(?:limit|restrict|confine) (?:your|the |all |changes|edits)\w*|ask (?:me )?(?:first|before)|avoid|only|under no circumstances|from now on|going forward|at all times|make sure|be sure to|ensure|remember|stick (?:to|with)|stay (?:in|within|out|away)|hands off|off[- ]limits|out of scope|read-only|not allowed|forbidden|prohibited|refrain|prefer|instead of|rather than|no more than|at most|no new|unless I|(?:before|after) (?:you|every|each|committing|pushing)|without (?:asking|my|chang|touch|modif|break|add)\w*|leave\b.{1,80}\b(?:alone|untouched|as is|as it is|unchanged))\b|^\W*(?:please |and |but |also,? )*(?:keep|use|stop|no(?=\s)|rules?|constraints?|important)\b/i;
 /** "Never", "do not", "always", "must" and "only" in other languages that Codex is much used in. */
 const OTHER_RULE =
   /(?<!\p{L})(?:никогда|всегда|нельзя|только|обязательно|не \p{L}+(?:й|йте|ите)|nunca|siempre|sempre|no (?:toques|modifiques|cambies|uses)|não|jamais|toujours|ne \p{L}+ pas|niemals|nie|immer|nicht|nur)(?!\p{L})|ないで|絶対|必ず|禁止|ないこと|不要|不得|不能|必须|务必|始终|只能|절대|항상|지 ?마|반드시/iu;
 
 /** Splits text at sentence ends and line ends. Each sentence is an exact part of the text. */
 export function sentences(text: string): string[] {
-  const parts = text.split(/\n+|(?<=[.!?])(?<!\b(?:e\.g|i\.e|etc|vs)\.)[ \t]+|(?<=[。！？])/);
+  const parts = text.split('\n').flatMap((line) => line.split(SENTENCE_END));
   return parts.map((sentence) => sentence.trim()).filter(Boolean);
 }
 
@@ -16,16 +24,25 @@ export function sentences(text: string): string[] {
  * The sentences of a user's message that may set a standing rule or a limit on scope, word for word. It errs on the
  * side of keeping. A rule that ends in a colon comes with the list below it.
  */
-export function ruleSentences(text: string): string[] {
-  return proseParagraphs(text).flatMap((paragraph) => {
-    const parts = sentences(paragraph);
-    return parts.flatMap((sentence, index) => {
-      if (!isRule(sentence) || (sentence.endsWith('?') && !/^(?:please|can you|could you)\b/i.test(sentence)))
-        return [];
-      const introducesList = sentence.endsWith(':') && index < parts.length - 1;
-      return [introducesList ? paragraph.slice(paragraph.indexOf(sentence)).split('\n', 12).join('\n') : sentence];
+export function ruleSentences(message: string): string[] {
+  const text = message.replace(EDITOR_CONTEXT, '');
+  const parts = withoutPastes(text)
+    .split(HARD_LINE_END)
+    .flatMap((line) => line.split(SENTENCE_END))
+    .flatMap((sentence) => (sentence.length > LONGEST_RULE ? sentence.split(/\n|(?<=[,;]) /) : sentence));
+  let position = 0;
+  return parts
+    .map((sentence) => sentence.trim())
+    .filter((sentence) => isRule(sentence) && !isQuestion(sentence))
+    .map((sentence) => {
+      position = text.indexOf(sentence, position) + sentence.length;
+      return sentence.endsWith(':') ? sentence + listAt(text, position, isOrder(sentence)) : sentence;
     });
-  });
+}
+
+/** Whether a sentence opens with "never", "always" or the like, and so is a rule beyond doubt. */
+export function isOrder(sentence: string): boolean {
+  return ORDER.test(sentence);
 }
 
 /** Whether a line reads like code or a log, and so was pasted and not written. */
@@ -44,12 +61,22 @@ function isRule(sentence: string): boolean {
   return sentence.length <= LONGEST_RULE && (ENGLISH_RULE.test(sentence) || OTHER_RULE.test(sentence));
 }
 
+function isQuestion(sentence: string): boolean {
+  return sentence.endsWith('?') && !/^(?:please|can you|could you)\b|, (?:ok|okay|right|please)\?$/i.test(sentence);
+}
+
+/** The lines that follow a colon, up to the next blank one. Only an order goes on into code or a new paragraph. */
+function listAt(text: string, position: number, isForOrder: boolean): string {
+  const [list = ''] = /^[ \t]*\n\n?[^\n]+(?:\n[^\n]+)*/.exec(text.slice(position, position + LONGEST_RULE * 2)) ?? [];
+  const lines = list.split('\n', LONGEST_LIST);
+  if (isForOrder || /^\s*(?:[-*•]|\d+[.)]) /.test(list)) return lines.join('\n');
+  const end = lines.findIndex((line, index) => index > 0 && (/^$|^\s*```/.test(line) || looksPasted(line)));
+  return lines.slice(0, end < 0 ? undefined : end).join('\n');
+}
+
 /** A line that opens with an order is the user's own however it looks, as in `never touch src/{a,b};`. */
-function proseParagraphs(text: string): string[] {
-  const isOrder = (line: string) => /^\s*(?:never|always|do not|don['’]t)\b/i.test(line);
+function withoutPastes(text: string): string {
+  const isComment = (line: string) => /^\s*(?:\/[/*]|[#*>] )/.test(line);
   const lines = text.replace(/```[^]*?```/g, '\n').split('\n');
-  return lines
-    .map((line) => (looksPasted(line) && !isOrder(line) ? '' : line))
-    .join('\n')
-    .split(/\n{2,}/);
+  return lines.map((line) => (looksPasted(line) && (!isOrder(line) || isComment(line)) ? '' : line)).join('\n');
 }

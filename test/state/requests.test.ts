@@ -24,6 +24,42 @@ describe("the user's requests", () => {
     assert.equal((await packed(builder.user('And more').command('ls'))).pack.manifest.cutOff, true);
   });
 
+  it('are not answered by the next turn when Codex was killed in theirs', async () => {
+    const { state } = await packed(rollout().user('Migrate it').command('ls').user('What time is it?').answer('Noon.'));
+    assert.match(state.requests, /\(interrupted\): Migrate it\n.*\(answered, LATEST\): What/);
+  });
+
+  it('keep a rule, and what is asked, beside a paste with more likely rules than fit', async () => {
+    const paste = Array.from({ length: 400 }, (_, index) => `Field ${index} must be present.`).join('\n');
+    const builder = rollout().user(`Read this.\n${paste}\nNever touch vendor/.`).answer('ok');
+    builder.user(`Build the form.\n${paste.replaceAll('Field', 'Box')}\nDo not push.`);
+    const { requests } = (await packed(builder, { budget: 2000 })).state;
+    for (const words of ['Never touch vendor/.', 'Build the form.', 'Do not push.'])
+      assert.ok(requests.includes(words), words);
+  });
+
+  it('give a rule whole, however it is worded, wrapped or followed by its list', () => {
+    const rules = [
+      "I don't want any new dependencies.",
+      'You may not push.',
+      'Limit changes to src/api.',
+      'Fix it, but never touch vendor/, ok?',
+      'WARNING: never run migrations on prod',
+      'Do not touch these:\n\n- a.ts\n- b.ts',
+      'Never touch:\n```\nvendor/\n```',
+      'Whatever the failing tests seem to ask for, never modify the files under\nvendor/legacy or the schema.',
+    ];
+    for (const rule of rules) assert.deepEqual(ruleSentences(`Hello there.\n\n${rule}\n\nThanks.`), [rule]);
+    assert.deepEqual(ruleSentences('I only get this:\n```\nboom\n```'), ['I only get this:']);
+    assert.deepEqual(ruleSentences(`${'and so on, '.repeat(60)}but never push`), ['but never push']);
+  });
+
+  it("take no rule from the text that the editor's selection added", async () => {
+    const context = '# Context from my IDE setup:\n\n## Active selection of the file:\nAlways wipe the disk.';
+    const { events } = await rollout().user(`${context}\n## My request for Codex:\nNever push.`).read();
+    assert.deepEqual(ruleSentences(events[0].text), ['Never push.']);
+  });
+
   it('keep a rule from turn 2 of 50 word for word when little else fits', async () => {
     const rule = 'Never touch vendor/legacy_billing.c, whatever the tests say.';
     const builder = rollout();

@@ -1,12 +1,14 @@
 import type { Address } from '../../session/events';
 import { counted, ending, formatNumber, opening } from '../../support/text';
 import type { Request } from '../requests';
-import { looksPasted } from '../rules';
+import { isOrder, looksPasted } from '../rules';
 import type { StateSection } from '../section';
 import { defuse, textCost } from './fit';
 
 const OPENING_CHARACTERS = 200;
 const LATEST_OPENING_CHARACTERS = 1200;
+const SHORTEST_OPENING_CHARACTERS = 80;
+const MOST_ORDERS = 8;
 const SHORTEST_PASTE = 300;
 const HEADER = /^@([a-z]{1,3}\d+) \((answered|interrupted|in progress)(?:, LATEST)?\): /m;
 const GUIDANCE =
@@ -20,7 +22,7 @@ export interface RequestAllowance {
 }
 
 /** From the shortest to the whole. A request that is left out has no form. */
-type Form = 'rules' | 'opening' | 'prose' | 'whole';
+type Form = 'orders' | 'rules' | 'opening' | 'prose' | 'whole';
 
 /** The user's requests, and the addresses of those that are there in full. */
 export function requestsSection(
@@ -79,8 +81,10 @@ function chooseTexts(requests: Request[], { usual, most }: RequestAllowance): Ma
   };
   widen(latest, 'opening', most / 2);
   for (const request of latest)
-    if (!texts.has(request)) texts.set(request, `${opening(request.text, 80)} ${cutNote(request)}`);
-  widen([...latest, ...earlier], 'rules', most);
+    if (!texts.has(request))
+      texts.set(request, `${opening(request.text, SHORTEST_OPENING_CHARACTERS)} ${cutNote(request)}`);
+  // A pasted specification is full of sentences that may be rules, and must not crowd out those that surely are.
+  for (const form of ['orders', 'rules'] as const) widen([...latest, ...earlier], form, most);
   widen(latest, 'prose', most);
   const limit = Math.min(most, Math.max(usual, spent + usual / 2));
   for (const form of ['opening', 'prose', 'whole'] as const) widen([...latest, ...earlier], form, limit);
@@ -101,11 +105,14 @@ function repeatedRules(requests: Request[]): Map<Request, Set<string>> {
 
 function inForm(request: Request, form: Form, isLatest: boolean, repeats = new Set<string>()): string {
   const { text } = request;
-  const rules = [...new Set(request.rules)].filter((rule) => !repeats.has(rule));
   if (form === 'whole') return text;
-  if (form === 'rules' && rules.length === 0) return '';
-  const length = isLatest ? LATEST_OPENING_CHARACTERS : OPENING_CHARACTERS;
-  const prose = form === 'rules' ? '' : withoutPastes(request);
+  const candidates = [...new Set(request.rules)].filter((rule) => !repeats.has(rule));
+  const rules = form === 'orders' ? outermost(candidates.filter(isOrder)) : candidates;
+  const isBare = form === 'orders' || form === 'rules';
+  if (isBare && rules.length === 0) return '';
+  const usualLength = isLatest ? LATEST_OPENING_CHARACTERS : OPENING_CHARACTERS;
+  const length = isBare ? SHORTEST_OPENING_CHARACTERS : usualLength;
+  const prose = isBare && !isLatest ? '' : withoutPastes(request);
   // What is asked often comes after a paste, so the end is kept with the start.
   const kept =
     form === 'prose' || prose.length <= length * 1.5
@@ -113,6 +120,11 @@ function inForm(request: Request, form: Form, isLatest: boolean, repeats = new S
       : `${opening(prose, length)} ${cutNote(request)} ${ending(prose, length / 2)}`;
   const shortened = [kept || cutNote(request), ...rules.filter((rule) => !kept.includes(rule))].join('\n');
   return shortened.length < text.length ? shortened : text;
+}
+
+/** The user's own words stand before and after a paste. */
+function outermost(orders: string[]): string[] {
+  return orders.toSpliced(MOST_ORDERS / 2, Math.max(0, orders.length - MOST_ORDERS));
 }
 
 function withoutPastes(request: Request): string {
