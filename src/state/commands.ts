@@ -15,9 +15,13 @@ export interface CommandEffects {
   purpose: Purpose;
   reads: FileRead[];
   searched: string[];
+  /** Files and patterns such as `*.csv` whose text it shows in another way than a read or search of a named file. */
+  viewed: string[];
+  /** It runs a program, and so may print more than what files hold. */
+  runs: boolean;
   /** Files written, moved or removed by the shell. */
   written: string[];
-  /** Files whose edits were thrown away. `*` is all of them. */
+  /** Files and folders whose edits were thrown away. `*` is all of them. */
   restored: string[];
   commits: boolean;
   /** The output comes from one pipeline alone. */
@@ -30,6 +34,7 @@ export type PathResolver = (...parts: string[]) => string;
 const READERS = new Set(['cat', 'nl', 'sed', 'head', 'tail', 'bat', 'less', 'more', 'type', 'get-content', 'gc']);
 const MATCHERS = new Set(['rg', 'grep', 'egrep', 'ag', 'select-string', 'findstr']);
 const LISTERS = new Set(['find', 'fd', 'ls', 'tree', 'get-childitem', 'dir']);
+const FILTERS = new Set(['jq', 'yq', 'awk', 'sort', 'uniq', 'cut', 'column', 'tac']);
 const OPTION_WITH_VALUE = /^-(?:[ABCcemgtw]|-glob|-type|TotalCount|Head|Tail|First|Last|Skip|Encoding)$/;
 const TEST_COMMAND =
   /^(?:(?:npx|bunx|uv run|poetry run|bundle exec|mise exec --|timeout \w+|(?:pnpm|yarn)(?: exec)?) )*(?:pytest|jest|vitest|mocha|rspec|phpunit|ctest|tox|python[\d.]* -m (?:pytest|unittest)|node --test|playwright test|(?:npm|pnpm|yarn|bun|deno|go|cargo|mvnw?|gradlew?|dotnet|make|mise|just|swift|mix|rake)(?: \S+){0,4}? (?:test|nextest)(?::\S+)?)(?: |$)/;
@@ -53,7 +58,17 @@ const FILLERS = new Set([
 ]);
 
 export function noEffects(): CommandEffects {
-  return { purpose: 'other', reads: [], searched: [], written: [], restored: [], commits: false, isSingle: true };
+  return {
+    purpose: 'other',
+    reads: [],
+    searched: [],
+    viewed: [],
+    runs: false,
+    written: [],
+    restored: [],
+    commits: false,
+    isSingle: true,
+  };
 }
 
 export function readCommand(script: string, resolve: PathResolver): CommandEffects {
@@ -73,9 +88,11 @@ export function readCommand(script: string, resolve: PathResolver): CommandEffec
     if (purpose === 'edit' || !FILLERS.has(programOf(first))) purposes.add(purpose);
     effects.commits ||= programOf(first) === 'git' && first.words.slice(0, 6).includes('commit');
     effects.written.push(...written);
-    effects.restored.push(...(restored.includes('.') ? ['*'] : locate(restored)));
+    effects.restored.push(...(restored.includes('*') ? ['*'] : locate(restored)));
     if (purpose === 'read')
       effects.reads.push(...locate(filesReadBy(first)).map((path) => ({ path, ...rangeOf(pipeline) })));
+    effects.viewed.push(...viewedBy(first).map((word) => resolve(...entered, word)));
+    effects.runs ||= runsProgram(first);
     if (MATCHERS.has(programOf(first))) effects.searched.push(...locate(operands(first).slice(1)));
   }
   return {
@@ -122,6 +139,21 @@ function filesReadBy(command: SimpleCommand): string[] {
   return operands(command).filter((word, index) => index > 0 && !/^[\d,$]+p$/.test(word));
 }
 
+function viewedBy(command: SimpleCommand): string[] {
+  const program = programOf(command);
+  const files = operands(command).filter(
+    (word) => /^[^\s$`{}|]*[\w*]\.[\w*]+$|\/\*$/.test(word) && !/^\.\w/.test(word),
+  );
+  if (FILTERS.has(program)) return files;
+  return READERS.has(program) || program === 'for' ? files.filter((word) => word.includes('*')) : [];
+}
+
+function runsProgram(command: SimpleCommand): boolean {
+  const program = programOf(command);
+  const isPlain = FILLERS.has(program) || FILTERS.has(program) || ['for', 'date', 'sleep'].includes(program);
+  return !isPlain && !['read', 'search'].includes(purposeOf(command));
+}
+
 function writtenBy(command: SimpleCommand): string[] {
   const program = programOf(command);
   const files = operands(command).filter(Boolean);
@@ -137,9 +169,11 @@ function writtenBy(command: SimpleCommand): string[] {
 function restoredBy(command: SimpleCommand): string[] {
   const { words } = command;
   if (programOf(command) !== 'git') return [];
-  if (words[1] === 'reset' && words.includes('--hard')) return ['.'];
-  if (words[1] === 'checkout' && (words.includes('--') || words[2] === '.'))
-    return words.slice(Math.max(words.indexOf('--'), 1) + 1);
+  if (words[1] === 'reset' && words.includes('--hard')) return ['*'];
+  if (words[1] === 'checkout' && words.includes('--')) return words.slice(words.indexOf('--') + 1);
+  // Without `--`, only its ending tells a file from a branch.
+  if (words[1] === 'checkout' && !words.some((word) => word.startsWith('-')))
+    return words.slice(2).filter((word) => /^\.$|\.[a-z]\w*$/i.test(word));
   return words[1] === 'restore' && !words.includes('--staged') ? operands(command).slice(1) : [];
 }
 

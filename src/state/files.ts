@@ -30,9 +30,9 @@ export function deriveFiles(steps: Step[]): WorkingFile[] {
   };
   for (const step of steps) {
     for (const range of step.reads) if (wasShown(range, step)) use(range.path, step).reads.push({ step, range });
-    for (const path of changedPaths(step)) {
-      const patch = step.patches.find((candidate) => candidate.path === path || candidate.movedTo === path);
-      use(path, step).edits.push({ step, patch });
+    for (const path of new Set(changedPaths(step))) {
+      const patches = step.patches.filter((patch) => patch.path === path || patch.movedTo === path);
+      use(path, step).edits.push(...(patches.length > 0 ? patches.map((patch) => ({ step, patch })) : [{ step }]));
     }
   }
   return [...files.values()].sort((one, other) => other.lastUse - one.lastUse);
@@ -42,25 +42,40 @@ export function deriveFiles(steps: Step[]): WorkingFile[] {
 export function deriveReverts(steps: Step[]): RevertedPatch[] {
   const reverts: RevertedPatch[] = [];
   const standing = new Map<string, RevertedPatch>();
+  const untracked = new Set<string>();
   let uncommitted: RevertedPatch[] = [];
   const fingerprint = (path: string, added: string[], removed: string[]) => JSON.stringify([path, added, removed]);
   for (const step of steps.filter(({ status }) => status !== 'failed' && status !== 'unanswered')) {
-    const isThrownAway = ({ path }: RevertedPatch) => step.restored.includes(path) || step.restored.includes('*');
+    const isThrownAway = ({ path }: RevertedPatch) => step.restored.some((place) => covers(place, path));
     if (step.restored.length > 0) {
       for (const patch of uncommitted.filter(isThrownAway)) patch.revertedAt = step.address;
       uncommitted = uncommitted.filter((patch) => !isThrownAway(patch));
     }
-    if (step.commits) uncommitted = [];
-    for (const { path, added, removed } of step.patches) {
+    if (step.commits) {
+      uncommitted = [];
+      untracked.clear();
+    }
+    for (const { path, kind, added, removed } of step.patches) {
       const undone = added.length + removed.length > 0 ? standing.get(fingerprint(path, removed, added)) : undefined;
       const patch = { address: step.address, path, revertedAt: '' };
       if (undone && !undone.revertedAt) undone.revertedAt = step.address;
       else standing.set(fingerprint(path, added, removed), patch);
       reverts.push(patch);
-      uncommitted.push(patch);
+      // Git leaves a file that it does not track as it is.
+      if (kind === 'add') untracked.add(path);
+      if (!untracked.has(path)) uncommitted.push(patch);
     }
   }
   return reverts.filter(({ revertedAt }) => revertedAt);
+}
+
+function covers(place: string, path: string): boolean {
+  return ['*', '.', path].includes(place) || path.startsWith(`${place.replace(/\/$/, '')}/`);
+}
+
+/** Whether Codex left out the middle of what a step printed. */
+export function wasCutShort({ output = '' }: Step): boolean {
+  return /\d+ (?:tokens|chars) truncated|omitted \d+ of \d+ lines/.test(output);
 }
 
 function wasShown({ path }: FileRead, { status, output, isSingle }: Step): boolean {

@@ -1,7 +1,8 @@
 // Says whether a file still is as the agent last saw it. Nothing recorded its hash at the time, so the text that the
 // agent was shown is compared with the file, after undoing the agent's own later patches.
 import type { GitState } from '../support/git';
-import type { WorkingFile } from './files';
+import type { FileRead } from './commands';
+import { wasCutShort, type WorkingFile } from './files';
 import { undoPatch } from './patches';
 
 /** A patch's output is recorded just after the write, and some file systems round times up. */
@@ -30,11 +31,23 @@ export function freshnessOf(file: WorkingFile, tree: WorkTree): Freshness {
   const read = file.reads.at(-1);
   const laterEdits = file.edits.filter(({ step }) => !read || step.position >= read.step.position);
   const same = laterEdits.length > 0 ? 'patched' : 'unchanged';
-  const matches = snapshot.text === undefined ? undefined : matchesHistory(trimLines(snapshot.text), read, laterEdits);
+  const now = snapshot.text === undefined ? undefined : trimLines(snapshot.text);
+  if (now !== undefined && otherParts(file).some((part) => matchesHistory(now, part, []) === false)) return 'changed';
+  const matches = now === undefined ? undefined : matchesHistory(now, read, laterEdits);
   if (matches !== undefined) return matches ? same : 'changed';
   const lastSeen = Date.parse((laterEdits.at(-1) ?? read)?.step.time ?? '');
   if (snapshot.modifiedMs <= lastSeen + (laterEdits.length > 0 ? CLOCK_SLACK_MS : 0)) return same;
   return read && laterEdits.length > 0 ? 'changed' : 'unknown';
+}
+
+/** A file may be read a part at a time. These are the earlier parts, since its last edit, that were not read again. */
+function otherParts({ reads, edits }: WorkingFile): WorkingFile['reads'] {
+  const recent = reads.filter(({ step }) => step.position > (edits.at(-1)?.step.position ?? -1));
+  const overlap = (one: FileRead, other: FileRead) =>
+    (one.from ?? 1) <= (other.to ?? Infinity) && (other.from ?? 1) <= (one.to ?? Infinity);
+  return recent
+    .slice(0, -1)
+    .filter(({ range }, index) => !recent.slice(index + 1).some((later) => overlap(range, later.range)));
 }
 
 /** Undefined where the history does not show enough to tell. */
@@ -55,7 +68,7 @@ function matchesHistory(
   if (read?.range.from === undefined || read.step.output === undefined) return undefined;
   const { step, range } = read;
   const output = read.step.output;
-  if (/\d+ (?:tokens|chars) truncated|omitted \d+ of \d+ lines/.test(output)) return undefined;
+  if (wasCutShort(step)) return undefined;
   const expected = text
     .split('\n')
     .slice(read.range.from - 1, range.to)

@@ -8,11 +8,14 @@ export interface LabelledNumber {
 }
 
 const LONGEST_LINE = 1000;
+const CURRENCIES = [...Intl.supportedValuesOf('currency'), 'BTC', 'ETH', 'usd', 'eur', 'gbp', '[$€£¥₹₩₽]'].join('|');
 const UNITS =
-  'USD|EUR|GBP|JPY|CHF|CAD|AUD|CNY|INR|SEK|NOK|DKK|PLN|BRL|MXN|[$€£¥%]|°[CF]|[nµum]?s|secs?|seconds?|mins?|minutes?|h|hours?|days?|[kKMGT]i?[Bb](?:/s|ps)?|B|bytes|[mk]?g|lbs?|oz|[mck]?m|mi|ft|m?[lL]|k?Wh?|[kMG]?Hz|px|rps|qps|fps|cents|tokens|[kKM]';
+  'dollars|euros|kr|%|°[CF]|[nµμum]?s|[mu]?secs?|(?:milli|micro|nano)?seconds?|thousand|[mb]illion|mins?|minutes?|h|hours?|days?|[kKMGT]i?[Bb](?:/s|ps)?|B|bytes|[mk]?g|lbs?|oz|[mck]?m|mi|ft|m?[lL]|k?Wh?|[kMG]?Hz|px|rps|qps|fps|cents|tokens|[kKM]';
 const LABELLED = new RegExp(
-  String.raw`(?<![\w./\\$@?&-])([A-Za-z][\w-]{1,39}(?: [a-z]{2,20}(?=:))?)["']?(?:: +|:(?<=":)| ?= ?)["']?(-?)([$€£¥]|(?:USD|EUR|GBP) ?)?(-?)` +
-    String.raw`((?:\d{1,3}(?:,\d{3})+|\d{1,30})(?:\.\d{1,30})?)(?: ?(${UNITS})(?![\w=:/]))?(?![\w(]|[.,:/-]\d| ?[*/+] )`,
+  String.raw`(?<![\w./\\$@?&-])([A-Za-z][\w-]{1,39}(?: [A-Za-z][a-z]{1,19}(?=:))?)["']?(?:: +|:(?<=":)| ?= ?)["']?(?:(-)|\+)?((?:${CURRENCIES}) ?)?(-?)` +
+    String.raw`((?:\d{1,3}(?:,\d{3})+|\d{1,30})(?:\.\d{1,30})?)(?: ?((?:${CURRENCIES}|${UNITS})(?:/[a-z]{1,10})?|/(?:s|sec|min|h))(?![\w=:/]))?(?![\w(]|[.,:/-]\d| ?[*/+] )` +
+    // `1h 5m` is one duration, of which the first part alone would be wrong.
+    String.raw`(?! ?(?:[hm]|min) \d+ ?(?:[ms]|min)\b|(?<=[hm]|min) \d+ ?(?:[ms]|min)\b)`,
   'g',
 );
 
@@ -22,13 +25,22 @@ const IDENTIFIER =
 
 export function findLabelledNumbers(line: string): LabelledNumber[] {
   if (line.length > LONGEST_LINE || !/[:=]/.test(line) || looksLikeCode(line)) return [];
-  return [...line.matchAll(LABELLED)].flatMap(([, name = '', signBefore, currency, signAfter, digits = '', suffix]) => {
+  const matches = [...inPlainNotation(line).matchAll(LABELLED)];
+  return matches.flatMap(([, name = '', signBefore, currency, signAfter, digits = '', suffix]) => {
     // Of two words, the first is part of the label only if it starts the line: `Invoice total: 5`, but `paid fee: 5`.
-    const label = line.trimStart().startsWith(name) ? name : (name.split(' ').at(-1) ?? name);
+    const label = line.replace(/^\s*(?:[-*•] )?/, '').startsWith(name) ? name : (name.split(' ').at(-1) ?? name);
     if (IDENTIFIER.test(label.replace(/(?<=[a-z])(?=[A-Z])/g, '_').toLowerCase()) || /^0\d/.test(digits)) return [];
     const value = (signBefore || signAfter ? '-' : '') + digits.replaceAll(',', '');
     return [{ label, value, unit: [currency?.trim(), suffix].filter(Boolean).join(' ') }];
   });
+}
+
+/** Other ways to write a minus and to group thousands. A refund that was passed over would make the sum wrong. */
+function inPlainNotation(line: string): string {
+  return line
+    .replaceAll('−', '-')
+    .replace(/(?<=: +)\(([$€£]?[\d,]+\.\d\d)\)/g, '-$1')
+    .replace(/(?<=\d)(?:['’\u00a0\u202f](?=\d{3}\b)|(?<![\d.]\d{3}|\.\d{1,2}) (?=\d{3}(?: \d{3})*\.\d\d\b))/g, ',');
 }
 
 function looksLikeCode(line: string): boolean {

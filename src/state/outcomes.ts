@@ -6,6 +6,9 @@ import type { Step } from './steps';
 const ERROR_LINE =
   /(?:\b|[a-z])(?:error|exception|fatal|panic|fail(?:ed|ure)?|denied|cannot|not found|no such|undefined)\b|✗|✖/i;
 const PASSING_LINE = /^\W*(?:ok|pass)\b|\(pass\)|[✓✔]|\b0 (?:fail|error)/i;
+/** These print nothing even when they find something. */
+const SILENT_SEARCH =
+  / -\w*q\b| --quiet\b| -(?:delete|exec)\b|\| *xargs (?!(?:-\S+ )*(?:rg|grep)\b)| [1&]?> *\/dev\/null/;
 
 export interface Failure {
   /** The latest time that this command failed. */
@@ -24,7 +27,7 @@ export interface TestCounts {
 /** `grep` and `rg` exit with 1 when nothing matches, and `find` prints nothing. */
 export function isEmptySearch({ purpose, output, exitCode, status, text }: Step): boolean {
   const ended = status === 'ok' || status === 'unknown' || exitCode === 1;
-  return purpose === 'search' && output?.trim() === '' && ended && !/ -\w*q\b/.test(text);
+  return purpose === 'search' && output?.trim() === '' && ended && !SILENT_SEARCH.test(text);
 }
 
 /** Each command or patch that failed, the latest first. */
@@ -76,22 +79,30 @@ export function errorLine(output: string): string {
 export function testCounts(output: string | undefined): TestCounts | undefined {
   const lines = (output ?? '')
     .split('\n')
-    .filter((line) => line.length < 200 && !/Test (?:Suites|Files)|[✓✔]|\(pass\)/.test(line));
+    .filter((line) => line.length < 200 && !/Test (?:Suites|Files)|Snapshots|[✓✔]|\(pass\)/.test(line))
+    .map((line) => line.replace(/(?<=\d),(?=\d{3}\b)/g, ''));
   const sum = (pattern: RegExp) =>
     lines.reduce((total, line) => total + Number(pattern.exec(line)?.slice(1).find(Boolean) ?? 0), 0);
   const count = (pattern: RegExp) => lines.filter((line) => pattern.test(line)).length;
-  const failed = sum(
-    /(?<![\w.])(\d+) (?:failed|failing|fail|failures?)\b|^[#ℹ] fail (\d+)|Failed: +(\d+)|\bfailures=(\d+)/,
-  );
+  const failed =
+    sum(/(?<![\w.])(\d+) (?:failed|failing|fail|failures?)\b|^[#ℹ] fail (\d+)|Failed: +(\d+)|[(,] ?failures=(\d+)/) +
+    // Python's runners count a test that raises apart from one that fails.
+    sum(/^FAILED \(.*\berrors=(\d+)|\b(\d+) errors? in [\d.]+s\b/);
   const passed = sum(/(?<![\w.])(\d+) (?:passed|passing|pass)\b|^[#ℹ] pass (\d+)|Passed: +(\d+)/);
-  const ran = sum(/^Ran (\d+) tests? in |^(\d+) examples?,/);
-  if (passed + failed + ran > 0) return { passed: passed || Math.max(0, ran - failed), failed };
+  const ran = sum(/^Ran (\d+) tests? in |^(\d+) (?:examples?|tests?(?: completed)?), \d+ fail/);
+  const skipped = sum(/^(?:OK|FAILED) \(.*\bskipped=(\d+)/);
+  if (passed + failed + ran > 0) return { passed: passed || Math.max(0, ran - failed - skipped), failed };
   const named = { passed: count(/^--- PASS/), failed: count(/^--- FAIL/) };
   // Go names the tests that pass only when it is asked to.
   return named.passed > 0 ? named : undefined;
 }
 
+/** How many tests failed where the exit status does not tell, as in code mode or in `npm test | tail`. */
+export function hiddenTestFailures({ purpose, status, text, output }: Step): number {
+  const isHidden = status === 'unknown' || (status === 'ok' && /[|;\n]/.test(text));
+  return purpose === 'test' && isHidden ? (testCounts(output)?.failed ?? 0) : 0;
+}
+
 function hasFailed(step: Step): boolean {
-  if (step.status === 'unknown' && step.purpose === 'test') return (testCounts(step.output)?.failed ?? 0) > 0;
-  return step.status === 'failed' && !isEmptySearch(step);
+  return hiddenTestFailures(step) > 0 || (step.status === 'failed' && !isEmptySearch(step));
 }

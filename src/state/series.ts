@@ -64,21 +64,36 @@ class Ledger {
     const address = step.outputAddresses.at(-1) ?? step.address;
     if (step.status !== 'failed') this.noteCopiedNumbers(step);
     if (step.action.type === 'tool' && step.action.name.includes('packedin')) return;
-    if (step.purpose === 'read' || step.purpose === 'search') this.addLook(step, address);
-    else if (step.action.type !== 'patch')
-      for (const line of (step.output ?? '').split('\n')) this.countLine(line, address);
+    const showsFiles = !step.runs && step.reads.length + step.viewed.length > 0;
+    if (step.purpose === 'read' || step.purpose === 'search' || showsFiles) this.addLook(step, address);
+    else if (step.action.type !== 'patch') this.addRun(step, address);
+  }
+
+  /** What a run prints is new, but for the known lines of a file that it also shows. It may save them, as `tee` does. */
+  private addRun({ output = '', reads, written }: Step, address: Address): void {
+    const shown = reads.map(({ path }) => path);
+    const met = new Map<string, number>();
+    for (const line of output.split('\n').filter((line) => findLabelledNumbers(line).length > 0)) {
+      const text = line.trim();
+      met.set(text, (met.get(text) ?? 0) + 1);
+      const copies = this.copiesOf(text);
+      if (copies.filter((places) => overlap(places, shown)).length >= (met.get(text) ?? 0)) continue;
+      if (written.length > 0) copies.push(written);
+      this.countLine(text, address);
+    }
   }
 
   /** A number that the agent copied into a file is not new when the file is read. */
-  private noteCopiedNumbers({ patches }: Step): void {
-    for (const { path, added } of patches) {
+  private noteCopiedNumbers({ patches, written, text }: Step): void {
+    const typed = [...new Set(written)].map((path) => ({ path, added: text.split(/\n|\\n|['"]/) }));
+    for (const { path, added } of [...patches, ...typed]) {
       const isCopied = (line: string) => findLabelledNumbers(line).some((number) => this.counted.has(valueKey(number)));
       for (const line of added.filter(isCopied)) this.copiesOf(line.trim()).push([path]);
     }
   }
 
   private addLook(step: Step, address: Address): void {
-    const named = [...step.reads.map(({ path }) => path), ...step.searched];
+    const named = [...step.reads.map(({ path }) => path), ...step.searched, ...step.viewed];
     if (step.purpose === 'search' && named.length === 0) named.push('.');
     if (!step.output || named.length === 0) return;
     const resolve = pathResolver(this.cwd, step.action);
@@ -140,11 +155,16 @@ class Ledger {
   }
 }
 
-/** A search names folders, which hold the files below them. */
+/** A search names folders, which hold the files below them, and a pattern holds the files that match it. */
 function overlap(some: string[], others: string[]): boolean {
   const holds = (folder: string, file: string) =>
-    folder === file || folder === '.' || file.startsWith(`${folder.replace(/\/$/, '')}/`);
+    folder === file || folder === '.' || file.startsWith(`${folder.replace(/\/$/, '')}/`) || fits(folder, file);
   return some.some((one) => others.some((other) => holds(one, other) || holds(other, one)));
+}
+
+function fits(pattern: string, file: string): boolean {
+  const parts = pattern.split('*');
+  return parts.length > 1 && file.startsWith(parts[0] ?? '') && file.endsWith(parts.at(-1) ?? '');
 }
 
 function valueKey({ label, value, unit }: LabelledNumber): string {

@@ -63,6 +63,49 @@ describe('the derived cards', () => {
     ]);
   });
 
+  it('count a file once when it is filtered, shown by a pattern, or written from what was counted', async () => {
+    const text = 'paid: 7\npaid: 8';
+    const pairs = [
+      ['cat a.json', 'jq . a.json'],
+      ['cat a.txt', "awk '/paid/' a.txt"],
+      ['cat a.txt', './check && cat a.txt'],
+      ['cat bills/*.txt', 'cat bills/*.txt'],
+      ['for f in bills/*.txt; do cat $f; done', 'cat bills/a.txt'],
+      ['./pay | tee pay.log', 'cat pay.log'],
+    ];
+    for (const [first, second] of pairs)
+      assert.deepEqual(await sums(rollout().command(first, text).command(second, text)), ['2 × paid = 15'], second);
+    const copied = rollout().user(text).command("echo 'paid: 7' >> l.txt; echo 'paid: 8' >> l.txt");
+    assert.deepEqual(await sums(copied.command('cat l.txt', text)), ['2 × paid = 15']);
+    const apart = rollout().command('cat may/*.txt', text).command('cat june/*.txt', text);
+    assert.deepEqual(await sums(apart), ['4 × paid = 30']);
+  });
+
+  it('read other notations whole or not at all', async () => {
+    const output = "fee: 1 204.50\nfee: 1'000.00\nfee: (4.50)\nfee: −200\nfee: +1\ntime: 1m 30s\ntime: 2m 5s";
+    assert.deepEqual(await sums(rollout().command('./report', output)), ['5 × fee = 2001.00']);
+  });
+
+  it('keep rarer units and two-word labels apart', async () => {
+    const output = 'fee: 3 NZD\nfee: 2 ZAR\nrate: 3 MB/min\nrate: 2/s\n- Net Total: 5\n- Gross Total: 6\n';
+    assert.deepEqual(await sums(rollout().command('./a', output).command('./b', output)), [
+      '2 × Gross Total = 12',
+      '2 × Net Total = 10',
+      '2 × fee = 4 ZAR',
+      '2 × fee = 6 NZD',
+      '2 × rate = 4 /s',
+      '2 × rate = 6 MB/min',
+    ]);
+  });
+
+  it('count each part of a patch once, where it names a file twice or moves it', async () => {
+    const update = '*** Update File: a.ts\n@@\n-a\n+b';
+    const builder = rollout().patch(`${update}\n${update}`).patch('*** Update File: c.ts\n*** Move to: d.ts\n@@\n+d');
+    const { cards, files } = (await packed(builder)).state;
+    assert.match(cards, /in all \+3 -2:\n- d.ts \+1 -0 \(a\d+\)\n- a.ts \+2 -2/);
+    assert.match(files, /c.ts: moved to d.ts/);
+  });
+
   it('never add different units', async () => {
     const output =
       'cost: $5\ncost: $6.25\ncost: 5 EUR\ncost: -2 EUR\nlatency=3ms\nlatency=4 ms\nlatency=2s\nload: 5 widgets\nload: 2 crates';
@@ -103,9 +146,14 @@ describe('the derived cards', () => {
       '# pass 4\n# fail 1',
       ' 4 pass\n 1 fail\nRan 5 tests across 2 files.',
       'Ran 5 tests in 0.1s\nFAILED (failures=1)',
+      'Ran 7 tests in 0.1s\nFAILED (errors=1, skipped=2)',
+      '=== 4 passed, 1 error in 0.1s ===',
+      'Tests: 1 failed, 4 passed\nSnapshots: 2 passed, 2 total',
+      '5 tests, 1 failure',
       `${'--- PASS: TestA\n'.repeat(4)}--- FAIL: TestB`,
     ];
     for (const summary of summaries) assert.deepEqual(testCounts(summary), { passed: 4, failed: 1 }, summary);
+    assert.deepEqual(testCounts('1,204 passed'), { passed: 1204, failed: 0 });
     assert.equal(testCounts('ok  example/pkg 0.1s'), undefined);
   });
 });

@@ -3,6 +3,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { readCommand } from '../../src/state/commands';
+import { deriveState } from '../../src/state/derive';
 import { rollout } from '../support/rollout-builder';
 import { packed, projectWith } from '../support/state';
 
@@ -26,6 +27,56 @@ describe('the working frontier', () => {
     assert.match(state.files, /Current patch point: src\/f2.ts, at `openOnce\(\)` \(a\d+\)/);
     assert.match(state.files, /"Checking who opens sockets." a6/);
     assert.match(state.plan, /- I ruled out pooling: the sockets are never reused. a\d+/);
+  });
+
+  it('does not take a test run for passed because a pipe hid its exit status', async () => {
+    const { checks } = (await packed(rollout().command('npm test | tail -5', 'Tests: 2 failed, 3 passed'))).state;
+    assert.match(checks, /Open errors:\n- `npm test \| tail -5` a\d+: exit 0, but 2 failed/);
+  });
+
+  it('does not say that a silent search found nothing, or that a file was read whole when it was cut', async () => {
+    const builder = rollout().command('cat big.ts', 'a\n…900 tokens truncated…\nz').command('rg absent', '', 1);
+    for (const command of ['rg a > /dev/null', 'rg --quiet a', 'find . -delete', 'rg -l a | xargs touch'])
+      builder.command(command);
+    const { state } = await packed(builder);
+    assert.match(state['dead-ends'], /^Searches that found nothing:\n- `rg absent` a\d+$/);
+    assert.match(state.files, /big.ts: read in part/);
+  });
+
+  it('sees a change in any part of a file that was read a part at a time', async () => {
+    const builder = rollout({ cwd: projectWith({ list: 'A\nb\nc\n' }) });
+    builder.command('sed -n 1,2p list', 'a\nb\n').command('sed -n 3p list', 'c\n');
+    assert.match((await packed(builder)).state.files, /list: read 1-3 a\d+ — CHANGED/);
+    assert.match((await packed(builder.command('sed -n 1,2p list', 'A\nb\n'))).state.files, /— unchanged/);
+  });
+
+  it('closes a failed patch once its file is patched', async () => {
+    const builder = rollout().patch(edit('a.ts', 'x', 'b'), 'apply_patch verification failed');
+    assert.match((await packed(builder)).state.checks, /Open errors:\n- patch to a.ts/);
+    const { state } = await packed(builder.patch(edit('a.ts', 'a', 'b')));
+    assert.match(state.checks, /Open errors: none seen/);
+    assert.match(state['dead-ends'], /patch to a.ts/);
+  });
+
+  it('calls a patch reverted only if git threw that file away', async () => {
+    const expected = {
+      'git checkout src/a.ts': ['src/a.ts'],
+      'git restore src': ['src/a.ts'],
+      'git reset --hard': ['src/a.ts'],
+      'cd docs && git checkout -- .': [],
+      'git checkout main': [],
+    };
+    for (const [command, paths] of Object.entries(expected)) {
+      const builder = rollout()
+        .patch(edit('src/a.ts', 'a', 'b'))
+        .patch('*** Add File: src/new.ts\n+x');
+      const { reverts } = deriveState((await builder.command(command).read()).events, builder.cwd);
+      assert.deepEqual(
+        reverts.map(({ path }) => path),
+        paths,
+        command,
+      );
+    }
   });
 
   it('compares each file with the work tree, and adds branch, HEAD and dirty files', async () => {

@@ -20,7 +20,9 @@ export interface CardCheck {
 export function cardsSection(state: WorkingState, allowance: number): { section: StateSection; check: CardCheck } {
   const commands = state.steps.filter(({ action }) => action.type === 'command');
   const series = fitLines(state.series, Math.max(allowance * 0.45, 150), describeSeries);
-  const patched = state.files.filter(({ edits }) => edits.some(({ patch }) => patch));
+  const patched = state.files.filter(({ path, edits }) =>
+    edits.some(({ patch }) => patch && (patch.movedTo ?? path) === path),
+  );
   const tested = state.testRuns.filter((runs) => runs.some(({ output }) => testCounts(output)));
   const body = [
     `Command outcomes: ${describeOutcomes(commands)}`,

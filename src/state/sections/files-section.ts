@@ -1,7 +1,7 @@
 import { pathRulesFor } from '../../support/paths';
 import { oneLine } from '../../support/text';
 import type { WorkingState } from '../derive';
-import type { WorkingFile } from '../files';
+import { wasCutShort, type WorkingFile } from '../files';
 import { freshnessOf, type Freshness, type WorkTree } from '../freshness';
 import type { StateSection } from '../section';
 import { fitLines, headed } from './fit';
@@ -57,7 +57,9 @@ function isScratch({ path, edits }: WorkingFile): boolean {
 function describeFile({ path, reads, edits }: WorkingFile): string {
   const lastRead = reads.at(-1);
   const lastEdit = edits.at(-1);
-  const verb = { add: 'created', delete: 'deleted', update: 'patched' }[lastEdit?.patch?.kind ?? 'update'];
+  const { kind = 'update', movedTo = path } = lastEdit?.patch ?? {};
+  const verb =
+    movedTo === path ? { add: 'created', delete: 'deleted', update: 'patched' }[kind] : `moved to ${movedTo}`;
   const uses = [
     lastRead && `read ${describeRanges(reads)} ${lastRead.step.address}`,
     lastEdit && `${lastEdit.patch ? verb : 'edited by a command'} ${lastEdit.step.address}`,
@@ -66,7 +68,9 @@ function describeFile({ path, reads, edits }: WorkingFile): string {
 }
 
 function describeRanges(reads: WorkingFile['reads']): string {
-  const known = reads.flatMap(({ range: { from, to = Infinity } }) => (from === undefined ? [] : { from, to }));
+  const known = reads.flatMap(({ step, range: { from, to = Infinity } }) =>
+    from === undefined || wasCutShort(step) ? [] : { from, to },
+  );
   const merged: typeof known = [];
   for (const range of known.sort((one, other) => one.from - other.from)) {
     const last = merged.at(-1);

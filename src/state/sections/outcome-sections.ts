@@ -1,8 +1,8 @@
 import { ending, oneLine, opening } from '../../support/text';
 import type { WorkingState } from '../derive';
-import { errorLine, type Failure } from '../outcomes';
+import { errorLine, hiddenTestFailures, type Failure } from '../outcomes';
 import type { StateSection } from '../section';
-import { describeOutcome, type Step } from '../steps';
+import { changedPaths, describeOutcome, type Step } from '../steps';
 import { defuse, fitLines, headed, textCost } from './fit';
 
 const LAST_STEPS = 4;
@@ -89,10 +89,15 @@ function excerpt(text: string, characters: number, address: string): string {
 function openErrors({ failures, steps }: WorkingState): Failure[] {
   const since = steps.at(-STEPS_AN_ERROR_STAYS_OPEN)?.position ?? 0;
   const lastPass = (purpose: string) =>
-    steps.findLast((step) => step.purpose === purpose && step.status === 'ok')?.position ?? 0;
+    steps.findLast((step) => step.purpose === purpose && step.status === 'ok' && !hiddenTestFailures(step))?.position ??
+    0;
   const lastPasses: Record<string, number | undefined> = { test: lastPass('test'), build: lastPass('build') };
+  const isPatchedSince = ({ patches, position }: Step) =>
+    patches.length > 0 &&
+    patches.every(({ path }) => steps.some((later) => later.position > position && changedPaths(later).includes(path)));
   return failures.filter(
-    ({ step, passedAt }) => !passedAt && step.position >= Math.min(since, lastPasses[step.purpose] ?? since),
+    ({ step, passedAt }) =>
+      !passedAt && !isPatchedSince(step) && step.position >= Math.min(since, lastPasses[step.purpose] ?? since),
   );
 }
 
@@ -104,7 +109,8 @@ function describeFailure({ step, times, error, passedAt }: Failure): string {
 }
 
 function describeStep(step: Step, detail = ''): string {
-  return `- ${quote(step)} ${step.address}: ${describeOutcome(step)}${detail}`;
+  const failed = hiddenTestFailures(step);
+  return `- ${quote(step)} ${step.address}: ${describeOutcome(step)}${failed ? `, but ${failed} failed` : ''}${detail}`;
 }
 
 function quote({ patches, text }: Step): string {
