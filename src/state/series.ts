@@ -176,6 +176,8 @@ function isWorthShowing(sightings: Sighting[]): boolean {
   if (!first || sightings.length < 2) return false;
   const distinct = new Set(sightings.map(({ value }) => value));
   if (distinct.size === 1 && ['0', '1'].includes(first.value)) return false;
+  // The last redraw of a progress bar.
+  if (distinct.size === 1 && first.value === '100' && first.unit === '%') return false;
   const isMeasured = first.unit !== '' || MEASURE.test(first.label) || sightings.some(({ byUser }) => byUser);
   // An unnamed quantity counts if it is followed from run to run, and not if it is a field of every row of a listing.
   const sources = new Set(sightings.map(({ address }) => address)).size;

@@ -57,7 +57,7 @@ export function changedPaths(step: Step): string[] {
 export function describeOutcome({ status, exitCode, processId }: Step): string {
   if (exitCode !== undefined) return `exit ${exitCode}`;
   const words = { ok: 'ok', failed: 'failed', unknown: 'exit status unknown', unanswered: 'no result recorded' };
-  return status === 'running' ? `still running as ${processId ?? 'a process'}` : words[status];
+  return status === 'running' ? `last seen running as ${processId ?? 'a process'}` : words[status];
 }
 
 /** Turns a path that a step used into the one by which its file is known. */
@@ -99,11 +99,14 @@ function settleCall(started: Step[], event: OutputEvent, running: Map<string, St
     const result = event.results[index] ?? { status: 'unknown' };
     const polled = step.action.type === 'poll' ? step.action.processId : undefined;
     const waiting = polled === undefined ? [step] : (running.get(polled) ?? []);
+    // Codex refused the input, and the process goes on.
+    if (polled !== undefined && event.text.startsWith('write_stdin failed: stdin is closed')) continue;
     if (polled !== undefined) running.delete(polled);
+    const isLost = polled !== undefined && result.status === 'failed' && result.exitCode === undefined;
     for (const target of waiting) {
       // One result cannot be shared out among the commands of a script.
       const isShared = waiting.length > 1 && result.status !== 'running';
-      settle(target, isShared ? { status: 'unknown' } : result, event);
+      settle(target, isShared || isLost ? { status: 'unknown' } : result, event);
       if (target.processId) running.set(target.processId, [...(running.get(target.processId) ?? []), target]);
     }
   }

@@ -118,7 +118,7 @@ describe('the derived cards', () => {
 
   it('leave out ids, versions, times, positions and code', async () => {
     const noise =
-      'pid: 41 port=80 user_id: 7\nversion: 1.2.3 time: 10:30:00\nmain.go:12: x\nconst total = 5;\namount: 1.204,50';
+      'pid: 41 port=80 user_id: 7\nversion: 1.2.3 time: 10:30:00\nmain.go:12: x\nconst total = 5;\namount: 1.204,50\nReceiving objects: 100% (5/5)';
     const builder = rollout().command('./a', noise).command('./b', noise).command('cat a.ts', 'size: 3,\nsize: 4,');
     assert.deepEqual(await sums(builder), []);
   });

@@ -50,6 +50,15 @@ describe('the working frontier', () => {
     assert.match((await packed(builder.command('sed -n 1,2p list', 'A\nb\n'))).state.files, /— unchanged/);
   });
 
+  it('does not blame a command for a poll that Codex refused', async () => {
+    const started = 'Chunk ID: 1\nProcess running with session ID 7\nOutput:\n';
+    const builder = rollout().tool('exec_command', { cmd: './serve' }, started);
+    builder.tool('write_stdin', { session_id: 7, chars: 'q' }, 'write_stdin failed: stdin is closed for this session');
+    assert.match((await packed(builder)).state.checks, /Open errors: none seen\n.*\n.*last seen running as process 7/);
+    builder.tool('write_stdin', { session_id: 7, chars: '' }, 'write_stdin failed: Unknown process id 7');
+    assert.match((await packed(builder)).state['last-steps'], /\(exit status unknown\): .\/serve/);
+  });
+
   it('closes a failed patch once its file is patched', async () => {
     const builder = rollout().patch(edit('a.ts', 'x', 'b'), 'apply_patch verification failed');
     assert.match((await packed(builder)).state.checks, /Open errors:\n- patch to a.ts/);
@@ -198,7 +207,7 @@ describe('the working frontier', () => {
       builder.script('text((await tools.exec_command({cmd: "go test ./..."})).output)', ['ok']),
     );
     assert.match(state.checks, /`go test .\/...` a15: exit status unknown\n- `pytest` a9: exit 1/);
-    assert.match(state.checks, /Left running.*\n- `npm run dev` a6: still running as process 7$/);
+    assert.match(state.checks, /Left running.*\n- `npm run dev` a6: last seen running as process 7$/);
   });
 
   it('names skills, blockers and exact strings with what they are', async () => {
