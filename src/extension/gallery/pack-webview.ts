@@ -1,5 +1,7 @@
 import * as vscode from 'vscode';
 import { describeError } from '../../support/errors';
+import { pathExists } from '../../support/files';
+import { storePath } from '../../support/locations';
 import { logError } from '../host/commands';
 import type { Services } from '../host/services';
 import type { SharedRequest } from './messages';
@@ -35,7 +37,9 @@ export class PackWebview<Model extends SharedModel> {
     if (!packId) return;
     const changes = await read(packId).then(
       (value) => ({ [part]: value }),
-      (error: unknown) => {
+      async (error: unknown) => {
+        // A draft may be replaced while it loads. Its successor is then on its way, and nothing is wrong.
+        if (!(await pathExists(storePath('packs', packId)))) return {};
         logError(this.services, error);
         return { [part]: null, problem: describeError(error) };
       },
