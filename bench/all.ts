@@ -4,9 +4,9 @@ import os from 'node:os';
 import { SHARED } from '../test/support/corpus';
 import { useFreshHomes } from '../test/support/isolate';
 
-const BY_DEFAULT = ['render', 'pack', 'hindsight', 'recall', 'memory', 'library'];
-/** It needs Linux and a real editor, so it runs only when it is named. */
-const ON_REQUEST = ['editor'];
+const BY_DEFAULT = ['render', 'pack', 'hindsight'];
+/** These take minutes each, and the editor's needs Linux, so they run only when they are named. */
+const ON_REQUEST = ['recall', 'memory', 'library', 'editor'];
 
 async function main(names) {
   const known = [...BY_DEFAULT, ...ON_REQUEST];

@@ -22,6 +22,8 @@ const TESTABLE_SETTINGS = {
   'files.simpleDialog.enable': true,
   'git.enabled': false,
   'remote.autoForwardPorts': false,
+  // With any other source, the extension host reads all of /proc every few seconds.
+  'remote.autoForwardPortsSource': 'output',
   'security.workspace.trust.startupPrompt': 'never',
   'terminal.integrated.enablePersistentSessions': false,
   'terminal.integrated.gpuAcceleration': 'off',
