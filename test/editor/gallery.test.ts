@@ -143,6 +143,7 @@ describe('the gallery, jump to source and review', () => {
 
     await openTab('Review');
     await frame.getByLabel('Filter events').fill('id=injected');
+    await eventually(async () => assert.equal(await frame.locator('.row.event').count(), 2));
     await assertIsText('[aria-label="Kept and left out"] ul', MARKUP);
   });
 
