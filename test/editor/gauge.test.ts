@@ -53,6 +53,9 @@ describe('the gauge, the sessions view and the first run, in a workspace of two 
   });
 
   it("moves to the other folder's session on the next day, but not to a subagent, a script or a stranger", async () => {
+    // Two files written in one tick of the system's clock have the same time, and neither is the newer.
+    const aMomentAgo = new Date(Date.now() - 1000);
+    fs.utimesSync(first.path, aMomentAgo, aMomentAgo);
     second = liveSession('Restyle the checkout page', tokensAt(20), { cwd: web }, '2027/01/01');
     await gauge('80% left');
     liveSession('A subagent', tokensAt(31), { cwd: web, meta: { source: { subagent: 'review' } } });
