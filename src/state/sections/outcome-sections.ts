@@ -97,7 +97,7 @@ function openErrors({ failures, steps }: WorkingState): Failure[] {
     patches.every(({ path }) => steps.some((later) => later.position > position && changedPaths(later).includes(path)));
   return failures.filter(
     ({ step, passedAt }) =>
-      !passedAt && !isPatchedSince(step) && step.position >= Math.min(since, lastPasses[step.purpose] ?? since),
+      !passedAt && step.position >= Math.min(since, lastPasses[step.purpose] ?? since) && !isPatchedSince(step),
   );
 }
 
