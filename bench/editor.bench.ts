@@ -17,6 +17,7 @@ import { Editor } from '../test/support/editor';
 import { eventually, eventuallyShows, PATIENCE_MS } from '../test/support/eventually';
 import { scratchFolder, useFreshHomes } from '../test/support/isolate';
 import { rollout } from '../test/support/rollout-builder';
+import { median } from './median';
 
 const ROLLOUTS = 5000;
 const HUGE_BYTES = 2 * 1024 ** 3;
@@ -61,7 +62,7 @@ export async function measure() {
     return [
       row(`Read at start-up, of ${gigabytes.toFixed(1)} GB of rollouts`, `${megabytesRead} MB`, 'no file whole'),
       row('From activation to the gauge', `${(gaugeMs / 1000).toFixed(1)} s`),
-      row(`From a new count in the 2 GB rollout to the gauge, median of ${UPDATES}`, `${delays[UPDATES / 2]} ms`),
+      row(`From a new count in the 2 GB rollout to the gauge, median of ${UPDATES}`, `${median(delays)} ms`),
       { ...control, target: '' },
       startUp,
       following,
@@ -123,7 +124,7 @@ async function growAndWatch(window, session) {
     await window.page.waitForFunction((text) => document.body.textContent.includes(text), `Codex ${100 - used}% left`);
     delays.push(Date.now() - start);
   }
-  return delays.sort((one, other) => one - other);
+  return delays;
 }
 
 async function draftSample(window, workspace, home) {

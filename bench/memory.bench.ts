@@ -21,6 +21,7 @@ import { serializeStored } from '../src/support/stored';
 import { counted } from '../src/support/text';
 import { SHARED } from '../test/support/corpus';
 import { scratchFolder, useFreshHomes } from '../test/support/isolate';
+import { median } from './median';
 
 /** The sessions of one repository ran in several clones. All are moved to this folder, which does not exist. */
 const PROJECT = path.resolve('/packedin-bench/project');
@@ -149,7 +150,7 @@ async function timePacket(count) {
     times.push(performance.now() - start);
   }
   // The first run loads the tokenizer and the index.
-  return times.slice(1).sort((one, other) => one - other)[2];
+  return median(times.slice(1));
 }
 
 function madeUpRecord(index) {

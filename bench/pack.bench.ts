@@ -10,6 +10,7 @@ import { formatNumber } from '../src/support/text';
 import { CLI } from '../test/support/cli';
 import { scratchFolder } from '../test/support/isolate';
 import { rollout } from '../test/support/rollout-builder';
+import { median } from './median';
 
 const MEGABYTE = 1024 ** 2;
 const FULL_SESSION_TOKENS = 205_000;
@@ -89,6 +90,6 @@ async function compare(small, large, runs) {
       if (run > 0) times[index].push(performance.now() - start);
     }
   }
-  const [short, long] = times.map((list) => list.sort((one, other) => one - other)[runs >> 1]);
+  const [short, long] = times.map(median);
   return `${(long / short).toFixed(1)}x as long (${formatNumber(long)} ms against ${formatNumber(short)} ms)`;
 }

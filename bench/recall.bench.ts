@@ -11,6 +11,7 @@ import { formatNumber } from '../src/support/text';
 import { CLI } from '../test/support/cli';
 import { corpusRollouts, SHARED } from '../test/support/corpus';
 import { scratchFolder } from '../test/support/isolate';
+import { median } from './median';
 
 const PATH = /(?<![\w./\\@-])(?:[\w.@-]*[/\\])+[\w.@-]*\w\.[A-Za-z]\w{0,5}(?![\w-])/g;
 const HASH = /\b(?=[a-f]*\d)(?=\d*[a-f])[\da-f]{7,64}\b/g;
@@ -31,7 +32,7 @@ export async function measure() {
   return [
     { measure: `Recall: paths and hashes found, in ${material}`, result: share(found), target: 'all' },
     { measure: 'Recall: of those, in the first 5 hits', result: share(inFirstFive), target: '99%' },
-    { measure: 'Recall: a search in an open session, median', result: median(times), target: '' },
+    { measure: 'Recall: a search in an open session, median', result: describeTimes(times), target: '' },
     {
       measure: 'Recall: `packedin recall` on the sample session, median',
       result: timeCommand(['recall', 'invoice total', '--session', sample.path]),
@@ -78,9 +79,9 @@ function timeCommand(args, input = '') {
     if (status !== 0 || stderr) throw new Error(`packedin ${args[0]} failed: ${stderr}`);
     return performance.now() - start;
   });
-  return median(times);
+  return describeTimes(times);
 }
 
-function median(times) {
-  return `${formatNumber(times.toSorted((one, other) => one - other)[times.length >> 1])} ms`;
+function describeTimes(times) {
+  return `${formatNumber(median(times))} ms`;
 }

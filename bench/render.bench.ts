@@ -15,6 +15,7 @@ import crossSpawn from 'cross-spawn';
 import { pageTokens } from '../src/pages/cost';
 import { measurePages, renderPages } from '../src/pages/render';
 import { countTokens } from '../src/support/tokens';
+import { median } from './median';
 
 const SHARED_SAMPLE = path.resolve(__dirname, '../../shared/bench/render-sample.txt');
 const PEER_FOLDER = path.join(os.homedir(), '.cache', 'packedin-bench', 'snapcompact');
@@ -106,10 +107,10 @@ function startPeer(file, scratch) {
 }
 
 function compare(ours, theirs) {
-  const median = (runs) => runs.map((run) => run.milliseconds).sort((a, b) => a - b)[Math.floor(RUNS / 2)];
-  const own = `${Math.round(median(ours))} ms`;
+  const time = (runs) => median(runs.map((run) => run.milliseconds));
+  const own = `${Math.round(time(ours))} ms`;
   if (theirs.length === 0) return `${own}; not compared (run \`npx tsx bench/render.bench.ts --install-peer\`)`;
-  return `${(median(theirs) / median(ours)).toFixed(1)}x as fast (${own} against ${Math.round(median(theirs))} ms)`;
+  return `${(time(theirs) / time(ours)).toFixed(1)}x as fast (${own} against ${Math.round(time(theirs))} ms)`;
 }
 
 function installPeer() {
