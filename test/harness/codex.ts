@@ -7,6 +7,7 @@ import { stringify } from 'smol-toml';
 import { AppServer } from '../../src/codex/app-server/client';
 import { connectToDaemon } from '../../src/codex/daemon';
 import { locateCodex } from '../../src/codex/locate';
+import { PLUGIN_ID } from '../../src/codex/setup/plugin';
 import { runTurn } from '../../src/codex/app-server/turn';
 import { eventually } from './eventually';
 import { scratchFolder, useFreshHomes } from './isolate';
@@ -37,10 +38,13 @@ const FEATURES_OFF = [
   'unbounded_connection_retries',
 ];
 
+const WITH_PLUGIN = { features: { plugins: true }, plugins: { [PLUGIN_ID]: { enabled: true } } };
+
 /**
  * Starts a stand-in and points CODEX_HOME, PACKEDIN_HOME and PACKEDIN_CODEX of this process at a fresh offline Codex.
  * `config` is merged into config.toml, one table deep. Call `stop` when done.
  * With `daemon`, threads and terminals run in Codex's daemon, and go on when their client leaves. Only `new` has one.
+ * With `plugin`, Connect installs PackedIn's plugin, as it does on Windows.
  */
 export async function startCodex({
   version = 'new',
@@ -48,17 +52,19 @@ export async function startCodex({
   config = {},
   project = '',
   daemon = false,
+  plugin = false,
 } = {}) {
   const standIn = await startStandIn();
   const { store, codexHome } = useFreshHomes();
   const cwd = project || scratchFolder('project');
   const settings: object = offlineConfig(standIn.url, remoteCompaction, cwd);
-  for (const [key, value] of Object.entries(config)) {
+  for (const [key, value] of [...Object.entries(plugin ? WITH_PLUGIN : {}), ...Object.entries(config)]) {
     settings[key] = settings[key]?.constructor === Object ? { ...settings[key], ...(value as object) } : value;
   }
   fs.writeFileSync(path.join(codexHome, 'config.toml'), stringify(settings));
   const env = { CODEX_HOME: codexHome, PACKEDIN_HOME: store, PACKEDIN_CODEX: CODEX_PROGRAMS[version] };
   Object.assign(process.env, env);
+  const endDetour = plugin ? detourTo(standIn.url) : undefined;
 
   const running = daemon ? await startDaemon(env) : undefined;
   const servers: AppServer[] = [];
@@ -95,7 +101,24 @@ export async function startCodex({
       await standIn.stop();
       await Promise.all(servers.map((server) => server.close()));
       await running?.stop();
+      endDetour?.();
     },
+  };
+}
+
+/** With plugins on, Codex fetches their catalogue, and no setting stops that. As its proxy, the stand-in refuses it. */
+export function detourSettings(url) {
+  const proxy = { https_proxy: url, no_proxy: '127.0.0.1' };
+  return { ...proxy, HTTPS_PROXY: proxy.https_proxy, NO_PROXY: proxy.no_proxy, GIT_ALLOW_PROTOCOL: 'file' };
+}
+
+function detourTo(url) {
+  const settings = detourSettings(url);
+  const before = Object.entries(process.env).filter(([name]) => name in settings);
+  Object.assign(process.env, settings);
+  return () => {
+    for (const name of Object.keys(settings)) delete process.env[name];
+    Object.assign(process.env, Object.fromEntries(before));
   };
 }
 

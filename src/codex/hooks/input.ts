@@ -17,9 +17,12 @@ export interface HookInput {
   toolResponse?: unknown;
 }
 
-/** Undefined for an ephemeral thread, such as the fork on which a handoff is verified: it has no history to keep. */
 export function parseHookInput(text: string): HookInput | undefined {
-  const fields = asRecord(parseJson(text.replace(/^\uFEFF/, '')));
+  return hookInputOf(asRecord(parseJson(text.replace(/^\uFEFF/, ''))));
+}
+
+/** Undefined for an ephemeral thread, such as the fork on which a handoff is verified: it has no history to keep. */
+export function hookInputOf(fields: Record<string, unknown>): HookInput | undefined {
   const event = asString(fields.hook_event_name);
   if (!event) {
     throw new PackedInError(

@@ -1,5 +1,5 @@
-// Connect edits Codex's files, and installs no plugin. A plugin is also listed in config.toml, cannot make Codex 0.144
-// offer `restore` directly, is lost where plugins are switched off, and would ask everyone for new trust.
+// Connect edits Codex's own files. A plugin cannot do its work: that cannot make Codex 0.144 offer `restore` directly,
+// is lost where plugins are switched off, and would ask everyone for new trust. So a plugin holds one hook at most.
 import fs from 'node:fs/promises';
 import { describeError } from '../../support/errors';
 import { asRecord, asStrings } from '../../support/json';
@@ -7,7 +7,9 @@ import { codexPath } from '../../support/locations';
 import { checkChange, isLink, readConfigFile, writeChanges, type FileChange } from './config-file';
 import { findOurHooks, HOOK_EVENTS, withHooks, withoutHooks, type HookEntry } from './hook-entries';
 import { hookCommand, installLauncher, launcherIsInstalled, launcherPath } from './launcher';
-import { parseConfig, serverIn, withDirectTools, withoutDirectTools, withoutServer, withServer } from './server-entry';
+import * as plugin from './plugin';
+import { serverIn, withDirectTools, withoutDirectTools, withoutServer, withServer } from './server-entry';
+import { parseConfig, type Table } from './toml-tables';
 
 const RESTART_NOTICE =
   "Sessions that are running need a restart. Codex's daemon keeps them open after their terminal closes, so run " +
@@ -33,19 +35,27 @@ export interface SetupPlan {
 
 /** Works out what connecting, or removing, would change. It writes nothing, and throws if a file is broken. */
 export async function planSetup({ remove }: { remove: boolean }): Promise<SetupPlan> {
-  const server = { ...serverEntry(), omit_tools_from: HIDING_PLACES };
+  const config = await planChange(codexPath('config.toml'), remove ? disconnectConfig : connectConfig);
+  const usesPlugin = plugin.isOn(parseConfig(config.path, config.after));
   const keepFile = await isLink(codexPath('hooks.json'));
-  const changes = [
-    await planChange('config.toml', (file, text) =>
-      remove
-        ? withoutServer(file, withoutDirectTools(file, text))
-        : withDirectTools(file, withServer(file, text, server)),
-    ),
-    await planChange('hooks.json', (file, text) =>
-      remove ? withoutHooks(file, text, { keepFile }) : withHooks(file, text, hookCommand()),
-    ),
-  ];
+  const hooks = await planChange(codexPath('hooks.json'), (file, text) =>
+    remove ? withoutHooks(file, text, { keepFile }) : connectHooks(file, text, usesPlugin),
+  );
+  const changes = [config, hooks, ...(await plugin.planFiles(usesPlugin && !remove))];
   return { remove, changes: changes.filter(({ before, after }) => before !== after) };
+}
+
+function connectConfig(file: string, text: string): string {
+  const connected = withDirectTools(file, withServer(file, text, { ...serverEntry(), omit_tools_from: HIDING_PLACES }));
+  return plugin.IS_NEEDED ? plugin.withEntry(file, connected) : connected;
+}
+
+function disconnectConfig(file: string, text: string): string {
+  return withoutServer(file, withoutDirectTools(file, plugin.withoutEntry(file, text)));
+}
+
+function connectHooks(file: string, text: string, usesPlugin: boolean): string {
+  return withHooks(file, text, hookCommand(), usesPlugin ? plugin.EVENT : undefined);
 }
 
 /** Codex starts a server with next to no environment, so it must be told where the sessions are. */
@@ -63,8 +73,7 @@ function isForRestores(server: Record<string, unknown> | undefined): boolean {
   return server?.enabled !== false && asStrings(server?.omit_tools_from).includes('code_mode');
 }
 
-async function planChange(name: string, edit: (file: string, text: string) => string): Promise<FileChange> {
-  const path = codexPath(name);
+async function planChange(path: string, edit: (file: string, text: string) => string): Promise<FileChange> {
   const before = await readConfigFile(path);
   return { path, before, after: edit(path, before) };
 }
@@ -74,6 +83,7 @@ export async function applySetup({ remove, changes }: SetupPlan): Promise<void> 
   if (!remove) await installLauncher();
   for (const change of changes) await checkChange(change);
   await writeChanges(changes);
+  await plugin.removeUnusedFolder();
 }
 
 export interface Connection {
@@ -94,7 +104,8 @@ export async function readConnection(): Promise<Connection> {
     const connection = await inspectConnection();
     if (connection.state !== 'connected') return { ...connection, restores: false };
     if (await offersRestore()) return { ...connection, restores: true };
-    const remedy = `${CONNECT_REMEDY} That adds restores, and needs no new trust.`;
+    const trust = plugin.IS_NEEDED ? 'and Codex asks again about the hook after tool calls' : 'and needs no new trust';
+    const remedy = `${CONNECT_REMEDY} That adds restores, ${trust}.`;
     return { state: 'connected', restores: false, summary: BEFORE_RESTORES, remedy };
   } catch (error) {
     return {
@@ -123,23 +134,29 @@ async function inspectConnection(): Promise<Omit<Connection, 'restores'>> {
     return { state: 'disconnected', summary: 'PackedIn is not connected to Codex.', remedy: CONNECT_REMEDY };
   }
   const hasServer = withServer(configFile, configText, serverEntry()) === configText;
-  if (!hasServer || withHooks(hooksFile, hooksText, hookCommand()) !== hooksText) {
-    return incomplete('The MCP server or a hook is missing or out of date.');
-  }
+  const hasHooks = connectHooks(hooksFile, hooksText, plugin.isOn(config)) === hooksText;
+  const hasPlugin = !plugin.isOn(config) || (await plugin.planFiles(true)).every((it) => it.before === it.after);
+  if (!hasServer || !hasHooks || !hasPlugin) return incomplete('The MCP server or a hook is missing or out of date.');
   if (!(await launcherIsInstalled())) return incomplete(`The program behind ${launcherPath()} is missing.`);
   if (server?.enabled === false || asRecord(config.features).hooks === false) {
     const what = server?.enabled === false ? "PackedIn's MCP server" : 'hooks';
     return incomplete(`${configFile} switches ${what} off.`, 'Remove that line.');
   }
-  const spellings = [hooksFile, await fs.realpath(hooksFile)];
-  const trust = asRecord(asRecord(config.hooks).state);
-  const isTrusted = (hook: HookEntry) =>
-    spellings
-      .map((file) => asRecord(trust[trustKey(file, hook)]))
-      .some((it) => it.trusted_hash && it.enabled !== false);
-  return hooks.filter(({ event }) => event in HOOK_EVENTS).every(isTrusted)
+  return (await trustIsRecorded(config, hooksFile, hooks))
     ? { state: 'connected', summary: 'The MCP server and the hooks are registered, and the hooks are trusted.' }
     : { state: 'untrusted', summary: 'Connected, but not every hook is trusted and on.', remedy: TRUST_NOTICE };
+}
+
+async function trustIsRecorded(config: Table, hooksFile: string, hooks: HookEntry[]): Promise<boolean> {
+  const isTrusted = (key: string) => {
+    const record = asRecord(asRecord(asRecord(config.hooks).state)[key]);
+    return Boolean(record.trusted_hash) && record.enabled !== false;
+  };
+  if (plugin.isOn(config) && !plugin.TRUST_KEYS.some((keys) => keys.every(isTrusted))) return false;
+  const spellings = [hooksFile, await fs.realpath(hooksFile)];
+  return hooks
+    .filter(({ event }) => event in HOOK_EVENTS)
+    .every((hook) => spellings.some((file) => isTrusted(trustKey(file, hook))));
 }
 
 function trustKey(file: string, { event, group, position }: HookEntry): string {

@@ -26,9 +26,15 @@ export interface HookEntry {
   command: string;
 }
 
-export function withHooks(file: string, original: string, command: string): string {
+/** `except` is an event whose hook stands elsewhere, and so must not be in this file too. */
+export function withHooks(file: string, original: string, command: string, except?: string): string {
   let text = original.trim() === '' ? NO_HOOKS : original;
+  text = removeEntries(
+    text,
+    findOurHooks(file, text).filter(({ event }) => event === except),
+  );
   for (const [event, options] of Object.entries(HOOK_EVENTS)) {
+    if (event === except) continue;
     const ours = findOurHooks(file, text).filter((entry) => entry.event === event);
     if (ours.length === 0) text = addGroup(text, event, { hooks: [{ type: 'command', command, ...options }] });
     for (const entry of ours) {
@@ -41,15 +47,20 @@ export function withHooks(file: string, original: string, command: string): stri
 
 /** Empty where nothing else is left, unless the file must stay: Codex takes an empty file for a broken one. */
 export function withoutHooks(file: string, original: string, { keepFile = false } = {}): string {
+  const text = removeEntries(original, findOurHooks(file, original));
+  return !keepFile && text !== original && isDeepStrictEqual(parseJson(text), { hooks: {} }) ? '' : text;
+}
+
+function removeEntries(original: string, entries: HookEntry[]): string {
   let text = original;
-  for (const entry of findOurHooks(file, original).reverse()) {
+  for (const entry of entries.toReversed()) {
     const handler = pathOf(entry);
     const group = handler.slice(0, -2);
     // A group or an event goes too when nothing else is in it.
     const alone = (path: JsonPath) => nodeAt(text, path)?.parent?.children?.length === 1;
     text = removeAt(text, !alone(handler) ? handler : !alone(group) ? group : group.slice(0, -1));
   }
-  return !keepFile && text !== original && isDeepStrictEqual(parseJson(text), { hooks: {} }) ? '' : text;
+  return text;
 }
 
 export function findOurHooks(file: string, text: string): HookEntry[] {

@@ -1,10 +1,8 @@
-// Edits config.toml line by line, because no TOML library for Node writes comments back. Every edit is then parsed
-// and compared with what was meant.
-import { isDeepStrictEqual } from 'node:util';
-import { parse, stringify, TomlError } from 'smol-toml';
+// The MCP server's tables in config.toml.
 import { PackedInError } from '../../support/errors';
 import { asRecord } from '../../support/json';
-import { brokenFile, lineEndOf } from './config-file';
+import { lineEndOf } from './config-file';
+import { appendTable, parseConfig, parseToml, removeTables, sameData, tryParse, type Table } from './toml-tables';
 
 export interface ServerEntry {
   command: string;
@@ -12,8 +10,6 @@ export interface ServerEntry {
   env: Record<string, string>;
   omit_tools_from?: string[];
 }
-
-type Table = Record<string, unknown>;
 
 const DIRECT_TOOLS = { direct_only_tool_namespaces: ['mcp__packedin'] };
 
@@ -45,12 +41,6 @@ function codeModeIn(config: Table | undefined): unknown {
   return asRecord(config?.features).code_mode;
 }
 
-function appendTable(text: string, content: Table, lineEnd: string): string {
-  const table = stringify(content).trimEnd().replaceAll('\n', lineEnd);
-  const separated = text === '' || text.endsWith('\n') ? `${text && lineEnd}${table}${lineEnd}` : undefined;
-  return text + (separated ?? lineEnd + lineEnd + table);
-}
-
 export function withoutServer(file: string, text: string): string {
   if (!serverIn(parseConfig(file, text))) return text;
   return checked(
@@ -61,48 +51,9 @@ export function withoutServer(file: string, text: string): string {
   );
 }
 
-function removeTables(text: string, isOurs: (header: Table | undefined) => boolean): string {
-  const lines = text.split(/(?<=\n)/);
-  const kept: string[] = [];
-  let inOurTable = false;
-  for (const [index, line] of lines.entries()) {
-    // A line in a long string or an array can look like a header, but the text before it is then incomplete.
-    if (/^\s*\[/.test(line) && tryParse(lines.slice(0, index).join(''))) {
-      inOurTable = isOurs(tryParse(line));
-      if (inOurTable && kept.at(-1)?.trim() === '') kept.pop();
-    }
-    if (!inOurTable || /^\s*(#|$)/.test(line)) kept.push(line);
-  }
-  const edited = kept.join('');
-  return text.endsWith('\n') ? edited : edited.replace(/\r?\n$/, '');
-}
-
-export function parseConfig(file: string, text: string): Table {
-  try {
-    return parseToml(text);
-  } catch (error) {
-    if (!(error instanceof TomlError)) throw error;
-    // The rest of the message quotes the file, which may hold secrets.
-    const reason = error.message.replace(/^Invalid TOML document: |\n[^]*/g, '');
-    throw brokenFile(file, `line ${error.line} is not valid TOML (${reason})`);
-  }
-}
-
 export function serverIn(config: Table | undefined): Table | undefined {
   const entry = asRecord(config?.mcp_servers).packedin;
   return entry === undefined ? undefined : asRecord(entry);
-}
-
-function parseToml(text: string): Table {
-  return parse(text.replace(/^\uFEFF/, ''), { integersAsBigInt: 'asNeeded' });
-}
-
-function tryParse(text: string): Table | undefined {
-  try {
-    return parseToml(text);
-  } catch {
-    return undefined;
-  }
 }
 
 function checked(file: string, before: string, after: string, entry: Table | undefined): string {
@@ -116,9 +67,4 @@ function checked(file: string, before: string, after: string, entry: Table | und
 
 function others(config: Table): Table {
   return { ...config, mcp_servers: { ...asRecord(config.mcp_servers), packedin: undefined } };
-}
-
-/** Cloning gives both sides the same prototypes, which the parser's tables lack. */
-function sameData(one: unknown, other: unknown): boolean {
-  return isDeepStrictEqual(structuredClone(one), structuredClone(other));
 }

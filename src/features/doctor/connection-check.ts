@@ -3,6 +3,7 @@ import type { ListedHook } from '../../codex/app-server/protocol';
 import { locateCodex } from '../../codex/locate';
 import { readConnection, TRUST_NOTICE } from '../../codex/setup/connection';
 import { HOOK_EVENTS, OUR_COMMAND } from '../../codex/setup/hook-entries';
+import { PLUGIN_ID } from '../../codex/setup/plugin';
 import { counted } from '../../support/text';
 import { readRestoreSize } from '../restore/settings';
 import type { Verdict } from './finding';
@@ -38,7 +39,7 @@ async function listHooks(codexPath: string | undefined, signal?: AbortSignal): P
 }
 
 function faultIn({ hooks, warnings }: Listing): Verdict | undefined {
-  const ours = hooks.filter(({ command }) => OUR_COMMAND.test(command ?? ''));
+  const ours = hooks.filter(({ command, pluginId }) => pluginId === PLUGIN_ID || OUR_COMMAND.test(command ?? ''));
   if (ours.length < Object.keys(HOOK_EVENTS).length) {
     const remedy = warnings[0] ?? 'Type /hooks in Codex to see why.';
     return { status: 'warning', summary: "Codex does not load all of PackedIn's hooks.", remedy };

@@ -11,6 +11,9 @@ import { warnIfHandedOff } from '../../features/restore/handed-off';
 import { noticesFor, owesNotice } from '../../features/restore/notices';
 import { attempt } from '../../support/hook-log';
 
+/** Codex waits for a hook, so each gives up by itself, before the limit that is registered for it. */
+export const LONGEST_ANSWER_MS = 20_000;
+
 /** What to tell the agent and the user, if anything. */
 export async function respondTo(input: HookInput): Promise<HookReply> {
   // A subagent's session id is its parent's, so the thread is read from the rollout.

@@ -2,6 +2,7 @@ import { McpServer } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { version } from '../../../package.json';
 import { addCheckpointTools } from './checkpoint-tools';
+import { addHookTool } from './hook-tool';
 import { addLibraryTools } from './library-tools';
 import { addMemoryTools } from './memory-tools';
 import { addRecallTool } from './recall-tool';
@@ -26,6 +27,7 @@ export function serveMcp(): void {
       addCheckpointTools,
       addMemoryTools,
       addLibraryTools,
+      addHookTool,
     ])
       addTools(server);
     return server;

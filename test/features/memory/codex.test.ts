@@ -18,9 +18,10 @@ const BROKEN = {
 const SETUPS = [
   { name: 'the new Codex in code mode', version: 'new' },
   { name: 'the old Codex with direct calls', version: 'old', model: 'gpt-5.5' },
+  { name: 'the new Codex and the plugin', version: 'new', plugin: true },
 ];
 
-for (const { name, version, model } of SETUPS) {
+for (const { name, version, model, plugin } of SETUPS) {
   describe(`memory through hooks and MCP, with ${name}`, () => {
     let codex;
     const settings = (...flags) => cliJson(['memory', 'settings', ...flags]);
@@ -34,7 +35,7 @@ for (const { name, version, model } of SETUPS) {
         .filter((text) => pattern.test(text));
 
     before(async () => {
-      codex = await startCodex({ version, project: makeRepository() });
+      codex = await startCodex({ version, plugin, project: makeRepository() });
       await connectAndTrust(codex);
     });
     after(() => codex?.stop());

@@ -28,6 +28,7 @@ const source = (name, lines) =>
   }).join('');
 
 const FILES = { 'tariffs.ts': source('tariffs', 300), 'duties.ts': source('duties', 300) };
+const ROUTES = [{ plugin: false }, { plugin: true }];
 const READ = [run('cat tariffs.ts'), run('cat duties.ts')];
 const outcomesOf = async (threadId) => (await listRestores(threadId)).map(({ outcome }) => outcome);
 const seenOnPages = (request) => request.images.map((png) => readPagePng(png)).join('\n');
@@ -53,9 +54,11 @@ describe('a restore in the real Codex', () => {
     assert.equal(fs.existsSync(log) ? fs.readFileSync(log, 'utf8') : '', '');
   });
 
-  for (const version of ['new', 'old']) {
-    it(`${version}: after three automatic compactions, the agent answers from the pixels about a file read before the first`, async () => {
-      await connect({ version });
+  for (const { version, plugin } of ['new', 'old'].flatMap((version) =>
+    ROUTES.map((route) => ({ version, ...route })),
+  )) {
+    it(`${version}${plugin ? ' with the plugin' : ''}: after three automatic compactions, the agent answers from the pixels about a file read before the first`, async () => {
+      await connect({ version, plugin });
       const thread = await start();
       const work = [STEP, STEP, STEP, STEP, FULL];
       let answer;
@@ -132,38 +135,42 @@ describe('a restore in the real Codex', () => {
     );
   }).timeout(300_000);
 
-  it('gives a subagent its own history', async () => {
-    await connect({}, null);
-    const agent = restoringAgent();
-    // Codex fires no SessionStart in a subagent, so its notice comes with the next call.
-    const steps = [READ[1], FULL, STEP];
-    const isChild = (request) => !request.userTexts.includes('Delegate it.');
-    codex.standIn.handle((request) =>
-      request.kind === 'turn' && isChild(request)
-        ? (agent(request) ?? steps.shift() ?? { text: 'Studied.' })
-        : undefined,
-    );
-    const thread = await start();
-    const call = (name, input) => ({ tool: { name, namespace: 'collaboration', arguments: input } });
-    const spawn = call('spawn_agent', { task_name: 'duties', message: 'Study the duties.', fork_turns: 'none' });
-    await thread.turn('Delegate it.', [READ[0], spawn]);
-    const request = await codex.standIn.waitForRequest((each) => resultsIn(each).at(-1)?.includes('Verified'));
-    const seen = seenOnPages(request) + request.text;
-    assert.deepEqual([/dutiesZone/.test(seen), /tariffsZone/.test(seen)], [true, false]);
-    assert.deepEqual(await listRestores(thread.id), []);
-  });
+  for (const { plugin } of ROUTES) {
+    const route = plugin ? ', with the plugin' : '';
 
-  it('reminds an agent once, and records that it never called', async () => {
-    await connect({}, null);
-    const thread = await start();
-    await thread.turn('Study the tariffs.', [READ[0], FULL, STEP, STEP, STEP]);
-    assert.deepEqual(
-      sinceCompaction().map((request) => noticesIn(request).length),
-      [1, 2, 2, 2],
-    );
-    const [{ outcome, reason }] = await listRestores(thread.id);
-    assert.deepEqual([outcome, reason], ['stood-aside', 'The agent did not call restore.']);
-  });
+    it(`gives a subagent its own history${route}`, async () => {
+      await connect({ plugin }, null);
+      const agent = restoringAgent();
+      // Codex fires no SessionStart in a subagent, so its notice comes with the next call.
+      const steps = [READ[1], FULL, STEP];
+      const isChild = (request) => !request.userTexts.includes('Delegate it.');
+      codex.standIn.handle((request) =>
+        request.kind === 'turn' && isChild(request)
+          ? (agent(request) ?? steps.shift() ?? { text: 'Studied.' })
+          : undefined,
+      );
+      const thread = await start();
+      const call = (name, input) => ({ tool: { name, namespace: 'collaboration', arguments: input } });
+      const spawn = call('spawn_agent', { task_name: 'duties', message: 'Study the duties.', fork_turns: 'none' });
+      await thread.turn('Delegate it.', [READ[0], spawn]);
+      const request = await codex.standIn.waitForRequest((each) => resultsIn(each).at(-1)?.includes('Verified'));
+      const seen = seenOnPages(request) + request.text;
+      assert.deepEqual([/dutiesZone/.test(seen), /tariffsZone/.test(seen)], [true, false]);
+      assert.deepEqual(await listRestores(thread.id), []);
+    });
+
+    it(`reminds an agent once, and records that it never called${route}`, async () => {
+      await connect({ plugin }, null);
+      const thread = await start();
+      await thread.turn('Study the tariffs.', [READ[0], FULL, STEP, STEP, STEP]);
+      assert.deepEqual(
+        sinceCompaction().map((request) => noticesIn(request).length),
+        [1, 2, 2, 2],
+      );
+      const [{ outcome, reason }] = await listRestores(thread.id);
+      assert.deepEqual([outcome, reason], ['stood-aside', 'The agent did not call restore.']);
+    });
+  }
 
   it('tells a script how to show the pages, and after a failed check sends text and steps down', async () => {
     await connect({ version: 'old', config: { features: { code_mode: false } } }, { blind: true });
@@ -212,6 +219,7 @@ describe('a restore in the real Codex', () => {
     'by itself': {},
     'with the daemon': { daemon: true },
     'of 0.144': { version: 'old' },
+    'with the daemon and the plugin': { daemon: true, plugin: true },
   })) {
     it(`says so in one line in the terminal ${name}`, async () => {
       await connect(options);
