@@ -20,6 +20,8 @@ const SYSTEM_PROGRAMS = {
   pulseaudio: 'pulseaudio',
 };
 
+export const WINDOWS_COMPILER = 'x86_64-w64-mingw32-gcc';
+
 const CHROMIUM_NAMES = ['chromium', 'chromium-browser', 'google-chrome'];
 
 const usesDesktopEditor = () => process.env.PACKEDIN_TEST_EDITOR === 'desktop';
@@ -33,6 +35,17 @@ export function installTestTools({ editor = true } = {}) {
 
 export function installWine() {
   if (isMissing('wine')) installDebianPackages(['wine', 'wine64']);
+  if (isMissing(WINDOWS_COMPILER)) installDebianPackages(['gcc-mingw-w64-x86-64-win32']);
+}
+
+/** Gives the folder with Codex's Windows build, if it could be had. */
+export function installWindowsCodex(version) {
+  const folder = path.join(os.homedir(), '.cache', 'packedin', `windows-codex-${version}`);
+  const build = path.join(folder, 'node_modules', '@openai', 'codex', 'vendor', 'x86_64-pc-windows-msvc');
+  // Without --force, npm refuses a package for another system.
+  const flags = ['--force', '--no-save', '--ignore-scripts', '--loglevel=error', '--prefix', folder];
+  if (!fs.existsSync(build)) run('npm', 'install', ...flags, `@openai/codex@${version}-win32-x64`);
+  return fs.existsSync(build) ? build : undefined;
 }
 
 /** Gives the path of node.exe, if it could be had. */

@@ -48,6 +48,7 @@ const WITH_PLUGIN = { features: { plugins: true }, plugins: { [PLUGIN_ID]: { ena
  */
 export async function startCodex({
   version = 'new',
+  program = CODEX_PROGRAMS[version],
   remoteCompaction = false,
   config = {},
   project = '',
@@ -62,9 +63,9 @@ export async function startCodex({
     settings[key] = settings[key]?.constructor === Object ? { ...settings[key], ...(value as object) } : value;
   }
   fs.writeFileSync(path.join(codexHome, 'config.toml'), stringify(settings));
-  const env = { CODEX_HOME: codexHome, PACKEDIN_HOME: store, PACKEDIN_CODEX: CODEX_PROGRAMS[version] };
+  const env = { CODEX_HOME: codexHome, PACKEDIN_HOME: store, PACKEDIN_CODEX: program };
   Object.assign(process.env, env);
-  const endDetour = plugin ? detourTo(standIn.url) : undefined;
+  const endDetour = settings['features'].plugins ? detourTo(standIn.url) : undefined;
 
   const running = daemon ? await startDaemon(env) : undefined;
   const servers: AppServer[] = [];
@@ -107,13 +108,9 @@ export async function startCodex({
 }
 
 /** With plugins on, Codex fetches their catalogue, and no setting stops that. As its proxy, the stand-in refuses it. */
-export function detourSettings(url) {
-  const proxy = { https_proxy: url, no_proxy: '127.0.0.1' };
-  return { ...proxy, HTTPS_PROXY: proxy.https_proxy, NO_PROXY: proxy.no_proxy, GIT_ALLOW_PROTOCOL: 'file' };
-}
-
 function detourTo(url) {
-  const settings = detourSettings(url);
+  const proxy = { https_proxy: url, HTTPS_PROXY: url, no_proxy: '127.0.0.1', NO_PROXY: '127.0.0.1' };
+  const settings = { ...proxy, GIT_ALLOW_PROTOCOL: 'file' };
   const before = Object.entries(process.env).filter(([name]) => name in settings);
   Object.assign(process.env, settings);
   return () => {

@@ -1,18 +1,20 @@
-// Runs under a Windows Node, started by scripts/wine.mjs. It plays Codex's part, with the very commands that `setup`
-// registers, since Codex's Windows build needs a system library that Debian's Wine lacks.
+// Runs under a Windows Node, started by scripts/wine.mjs. The real Codex does a task there, through a compaction.
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { Client } from '@modelcontextprotocol/client';
-import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
-import { parse } from 'smol-toml';
+import { describeHookCost } from '../../bench/hook-cost';
+import { listRestores } from '../../src/features/restore/records';
 import { writeSampleSession } from '../../src/features/sample/sample-session';
-import { takeChecks } from '../harness/stand-in-reader';
+import { startCodex } from '../harness/codex';
+import { trustHooks } from '../harness/connect';
+import { readPagePng } from '../harness/page-reader';
+import { restoringAgent } from '../harness/restoring-agent';
 
 const home = process.argv[2];
-const codexFile = (...parts) => path.join(home, '.codex', ...parts);
 process.env.USERPROFILE = home;
+const QUIET_CALLS = 9;
+const run = (cmd) => ({ tool: { name: 'exec_command', arguments: { cmd } } });
 
 function packedin(...args) {
   const { status, stdout, stderr } = spawnSync(process.execPath, [path.join(__dirname, 'cli.js'), ...args, '--json']);
@@ -20,81 +22,77 @@ function packedin(...args) {
   return JSON.parse(String(stdout));
 }
 
-function hook(session, event, fields = {}) {
-  const { command } = JSON.parse(fs.readFileSync(codexFile('hooks.json'), 'utf8')).hooks[event][0].hooks[0];
-  const input = JSON.stringify({ hook_event_name: event, transcript_path: session.path, cwd: session.cwd, ...fields });
-  const { status, stdout, stderr } = spawnSync(command, { shell: true, input, encoding: 'utf8' });
-  assert.deepEqual([status, stderr], [0, '']);
-  return stdout ? JSON.parse(stdout) : {};
-}
-
-async function startServer({ cwd, threadId }) {
-  const { command, args, env } = parse(fs.readFileSync(codexFile('config.toml'), 'utf8')).mcp_servers['packedin'];
-  const client = new Client({ name: 'test', version: '1' });
-  await client.connect(new StdioClientTransport({ command, args, env, cwd }));
-  const call = async (name, input = {}) => {
-    const { content, isError } = await client.callTool({ name, arguments: input, _meta: { threadId } });
-    assert.ok(!isError, content[0].text);
-    return { text: content[0].text, pngs: content.slice(1).map(({ data }) => Buffer.from(data, 'base64')) };
-  };
-  return { call, close: () => client.close() };
-}
-
-async function step(title, run) {
-  const result = await run();
+async function step(title, work) {
+  const result = await work();
   console.log(`passed  ${title}`);
   return result;
 }
 
-async function restoreAndRecall(session) {
-  const [module] = session.facts.modules;
-  const server = await startServer(session);
-  await step('restore sends pages, and confirm verifies them', async () => {
-    const { text, pngs } = await server.call('restore', { shows_images: true });
-    assert.ok(pngs.length > 0, text);
-    assert.match((await server.call('confirm', takeChecks(pngs, text))).text, /Verified/);
-  });
-  await step('the recall tool finds exact text', async () => {
-    assert.ok((await server.call('recall', { query: module.limit.name })).text.includes(String(module.limit.value)));
-  });
-  await server.close();
-}
-
-async function main() {
-  const sample = await writeSampleSession(path.join(home, 'My projects'), { tokens: 120_000 });
-  const session = { ...sample, path: codexFile('sessions', '2026', '01', '12', path.basename(sample.path)) };
-  fs.mkdirSync(path.dirname(session.path), { recursive: true });
-  fs.renameSync(sample.path, session.path);
-
+async function packAndRecall() {
+  const session = await writeSampleSession(path.join(home, 'My projects'), { tokens: 120_000 });
   await step('pack draws pages, and finds the work tree', () => {
-    const { pages, handoffPath, warnings } = packedin('pack', session.threadId);
+    const { pages, handoffPath, warnings } = packedin('pack', session.path);
     assert.ok(pages.length > 0 && pages.every((page) => page.path.startsWith(home) && fs.existsSync(page.path)));
     assert.ok(fs.readFileSync(handoffPath, 'utf8').includes(session.facts.rule));
     assert.doesNotMatch(warnings.join(), /gone or out of reach/);
   });
-  await step('setup registers the launcher', () => packedin('setup', '--yes'));
-  await step('the hooks ask for a restore after a compaction', () => {
-    hook(session, 'UserPromptSubmit', { prompt: 'Go on.' });
-    hook(session, 'PreCompact', { trigger: 'auto' });
-    const compacted = { timestamp: new Date().toISOString(), type: 'compacted', payload: { message: '' } };
-    fs.appendFileSync(session.path, `${JSON.stringify(compacted)}\n`);
-    assert.match(hook(session, 'SessionStart', { source: 'compact' }).hookSpecificOutput.additionalContext, /restore/);
-  });
-  await restoreAndRecall(session);
-  await step('the hooks tell the user, and end the turn', () => {
-    assert.match(hook(session, 'PostToolUse').systemMessage, /restored .* verified/);
-    hook(session, 'Stop');
-  });
   await step('recall works on the command line', () => {
-    assert.match(packedin('recall', 'migrations', '--session', session.threadId)[0].text, /under migrations/);
+    assert.match(packedin('recall', 'migrations', '--session', session.path)[0].text, /under migrations/);
   });
+}
+
+/** Gives Codex's report of each hook that it ran. */
+async function workThroughCompaction(codex) {
+  const lines = Array.from({ length: 300 }, (_, zone) => `export const zone${zone} = lookUp('rate_${zone * 7919}');`);
+  fs.writeFileSync(path.join(codex.project, 'tariffs.ts'), lines.join('\r\n'));
+  codex.standIn.handle(restoringAgent());
+  const config = { 'mcp_servers.packedin.required': true };
+  // The host of code mode crashes under Wine, and this model calls its tools directly.
+  const thread = await codex.startThread({ model: 'gpt-5.5', sandbox: 'danger-full-access', config });
+  const runs = [];
+  thread.server.listen((method, params) => method === 'hook/completed' && runs.push(params.run));
+  const steps = Array(QUIET_CALLS).fill(run('cd'));
+  await thread.turn('Study the tariffs.', [run('type tariffs.ts'), ...steps, { ...run('cd'), usedTokens: 250_000 }]);
+  await thread.close();
+  const [restore] = await listRestores(thread.id);
+  assert.equal(restore?.outcome, 'verified', JSON.stringify(runs));
+  assert.ok(codex.standIn.requests[1].text.includes(lines[150]), 'The file was never read.');
+  const { images } = codex.standIn.requests.at(-1);
+  assert.ok(images.some((png) => readPagePng(png).includes(lines[150])));
+  return runs;
+}
+
+async function connectAndRestore(codex) {
+  await step('setup registers the launcher and the plugin, and Doctor hears that they are trusted', async () => {
+    assert.equal(packedin('setup', '--yes').changes.length, 4);
+    await trustHooks(codex);
+    assert.equal(packedin('setup', '--yes').state, 'connected');
+  });
+  const runs = await step('a compaction is followed by a verified restore', () => workThroughCompaction(codex));
+  await step('no hook fails, none after a tool call starts a process, and one tells the user', () => {
+    assert.deepEqual([...new Set(runs.map(({ status }) => status))], ['completed']);
+    const afterCalls = runs.filter(({ eventName }) => eventName === 'postToolUse');
+    assert.ok(afterCalls.length > QUIET_CALLS);
+    assert.deepEqual([...new Set(afterCalls.map(({ handlerType }) => handlerType))], ['mcpTool']);
+    assert.match(JSON.stringify(afterCalls.at(-1).entries), /restored .* verified/);
+  });
+  console.log(describeHookCost(runs));
   await step('setup --remove takes it all out again', () => {
     packedin('setup', '--remove', '--yes');
-    assert.deepEqual(
-      fs.readdirSync(codexFile()).filter((name) => name === 'hooks.json'),
-      [],
-    );
+    for (const name of ['hooks.json', 'plugins/cache/packedin']) assert.ok(!fs.existsSync(path.join(codex.home, name)));
   });
+}
+
+async function main() {
+  const program = path.join(__dirname, '..', 'codex', 'bin', 'codex.exe');
+  const codex = await startCodex({ program, remoteCompaction: true, config: { features: { plugins: true } } });
+  try {
+    assert.ok(codex.store.startsWith(home), `${codex.store} has no awkward name to try.`);
+    await packAndRecall();
+    await connectAndRestore(codex);
+  } finally {
+    await codex.stop();
+  }
 }
 
 main().catch((error) => {
