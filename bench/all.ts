@@ -6,12 +6,14 @@ import { useFreshHomes } from '../test/harness/isolate';
 
 const BY_DEFAULT = ['render', 'pack', 'history', 'hindsight', 'secrets'];
 /** These take minutes each, and the editor's needs Linux, so they run only when they are named. */
-const ON_REQUEST = ['recall', 'memory', 'library', 'restore', 'editor', 'fuzz'];
+const ON_REQUEST = ['recall', 'memory', 'library', 'restore', 'hook', 'editor', 'fuzz'];
 
 async function main(names) {
   const known = [...BY_DEFAULT, ...ON_REQUEST];
   const unknown = names.find((name) => !known.includes(name));
   if (unknown) throw new Error(`There is no benchmark "${unknown}". Choose from: ${known.join(', ')}.`);
+  // Either can add a fifth of a second to each start of Node, which would flatter every ratio to that start.
+  for (const name of ['NODE_EXTRA_CA_CERTS', 'NODE_OPTIONS']) delete process.env[name];
   const rows = [];
   for (const name of names.length > 0 ? names : BY_DEFAULT) {
     console.error(`Measuring: ${name}`);

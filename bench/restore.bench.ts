@@ -1,11 +1,10 @@
-// How long a compaction holds the user up, beside the released build, and what a tool call costs that needs no answer.
+// How long a compaction holds the user up, beside the released build.
 // PACKEDIN_RELEASED names a folder with that build's dist/. Without it, the released commit is built from git.
-import { execFileSync, spawnSync } from 'node:child_process';
+import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { readMeta } from '../src/codex/rollouts/meta';
-import { listRestores } from '../src/features/restore/records';
 import { writeSampleSession } from '../src/features/sample/sample-session';
 import { formatNumber } from '../src/support/text';
 import { startServer } from '../test/harness/agent';
@@ -13,13 +12,12 @@ import { CLI } from '../test/harness/cli';
 import { CODEX_PROGRAMS } from '../test/harness/codex';
 import { corpusRollouts, SHARED } from '../test/harness/corpus';
 import { scratchFolder, useFreshHomes } from '../test/harness/isolate';
-import { median } from './median';
+import { takeChecks } from '../test/harness/stand-in-reader';
 
 const ROOT = path.resolve(__dirname, '..');
 const RELEASED_COMMIT = '42fd014';
 const COMPACTION_MS = 10_000;
 const SESSIONS = 3;
-const CALLS = 41;
 
 export async function measure() {
   process.env.PACKEDIN_CODEX = CODEX_PROGRAMS.new;
@@ -28,7 +26,6 @@ export async function measure() {
   return [
     await compareWaits(`The wait around a compaction of 10 s, over ${sessions.length} sessions`, sessions, released),
     await compareWaits('That wait at ten times the history', [repeat(sessions[0], 10)], released),
-    ...(await measureQuietCalls(sessions[0])),
   ];
 }
 
@@ -94,46 +91,38 @@ async function compareWaits(measure, sessions, released) {
 async function waitFor(program, session) {
   const { threadId, rollout, hook } = await connect(program, session);
   const server = await startServer(process.cwd(), program);
-  const start = performance.now();
-  hook('PreCompact', { trigger: 'auto' });
+  let waited = 0;
+  const timed = async (work) => {
+    const start = performance.now();
+    const result = await work();
+    waited += performance.now() - start;
+    if (process.env.V) console.error(Math.round(performance.now() - start), String(work).slice(0, 70)); // TEMP
+    return result;
+  };
+  await timed(() => hook('PreCompact', { trigger: 'auto' }));
   await sleep(COMPACTION_MS);
   const compacted = { timestamp: new Date().toISOString(), type: 'compacted', payload: { message: '' } };
   fs.appendFileSync(rollout, `${JSON.stringify(compacted)}\n`);
-  if (!hook('SessionStart', { source: 'compact' })) throw new Error(`${program} said nothing after the compaction.`);
-  while (program === CLI && (await listRestores(threadId)).length === 0) {
-    await server.text(threadId, 'restore', { shows_images: true });
-    hook('PostToolUse', { tool_name: 'mcp__packedin__restore' });
-  }
-  const waited = performance.now() - start - COMPACTION_MS;
+  const notice = await timed(() => hook('SessionStart', { source: 'compact' }));
+  if (!notice) throw new Error(`${program} said nothing after the compaction.`);
+  const call = async (name, input) => {
+    const { content } = await timed(() => server.call(threadId, name, input));
+    await timed(() => hook('PostToolUse', { tool_name: `mcp__packedin__${name}` }));
+    return { text: content[0].text, pngs: content.slice(1).map(({ data }) => Buffer.from(data, 'base64')) };
+  };
+  if (program === CLI) await restoreAndConfirm(call);
   await server.close();
-  const [restore] = await listRestores(threadId);
-  if (restore?.outcome === 'stood-aside') throw new Error(`No pack was sent: ${restore.reason}`);
   return waited;
 }
 
-async function measureQuietCalls(session) {
-  const { hook } = await connect(CLI, session);
-  hook('UserPromptSubmit', { prompt: 'Go on.' });
-  const timed = (work) => {
-    const start = performance.now();
-    work();
-    return performance.now() - start;
-  };
-  return [2, 40].map((kilobytes) => {
-    const call = {
-      tool_name: 'Bash',
-      tool_input: { command: 'rg total' },
-      tool_response: 'a line\n'.repeat(kilobytes * 143),
-    };
-    const runs = Array.from({ length: CALLS }, () => [
-      timed(() => hook('PostToolUse', call)),
-      timed(() => spawnSync(process.execPath, ['-e', '0'])),
-    ]);
-    const [ours, bare] = [0, 1].map((side) => median(runs.map((run) => run[side])));
-    return {
-      measure: `The hook after a call with ${kilobytes} kB of output, with nothing to say`,
-      result: `${(ours / bare).toFixed(2)}x \`node -e 0\` (${ours.toFixed(1)} ms against ${bare.toFixed(1)} ms)`,
-      target: 'under 0.25x',
-    };
-  });
+async function restoreAndConfirm(call) {
+  let first;
+  do first = await call('restore', { shows_images: true });
+  while (first.text.includes('still being built'));
+  const parts = [first];
+  const count = Number(/ Part 1 of (\d+)/.exec(first.text)?.[1] ?? 1);
+  while (parts.length < count) parts.push(await call('restore', { part: parts.length + 1 }));
+  const briefing = parts.map(({ text }) => text.replace(/^.*\n\n/, '')).join('');
+  const { text } = await call('confirm', takeChecks(first.pngs, briefing));
+  if (!text.includes('Verified')) throw new Error(`No pack was verified: ${text}`);
 }
