@@ -72,6 +72,8 @@ const [vendorInputs, ...results] = await Promise.all([
     ...ownCode,
     entryPoints: [{ in: 'src/front/cli/main.ts', out: 'cli' }, ...sideEntries],
   }),
+  // Codex waits for each hook, and Node starts a minified one a tenth sooner.
+  build({ ...ownCode, entryPoints: [{ in: 'src/front/hook/main.ts', out: 'hook' }], minify: true }),
   buildExtension(ownCode),
   build({
     entryPoints: webviewEntries,

@@ -13,6 +13,7 @@ import { readStored, undefinedIfDamaged, writeStored, type StoredFormat } from '
 import { compareVersions } from '../../support/text';
 
 const ENGINES_KEPT = 3;
+const HOOK_PROGRAM = 'hook.js';
 const WINDOWS = process.platform === 'win32';
 
 const installationSchema = z.object({
@@ -74,8 +75,8 @@ function readInstallation(): Promise<Installation | undefined> {
   return readStored(storePath('runtime.json'), FORMAT).catch(undefinedIfDamaged);
 }
 
-function programOf(copy: string): string {
-  return storePath('runtime', copy, 'dist', 'cli.js');
+function programOf(copy: string, name = 'cli.js'): string {
+  return storePath('runtime', copy, 'dist', name);
 }
 
 async function copyProgram(): Promise<string> {
@@ -113,6 +114,7 @@ start() {
   [ "$1" = hook ]
 }
 if [ "$1" = hook ]; then
+  program=${quoteForShell(programOf(copy, HOOK_PROGRAM))}
   input=$(command -p cat)
   is_quiet || printf '%s' "$input" | start "$@"
 else
@@ -138,7 +140,9 @@ function batchScript({ copy, engines }: Installation): string {
     'set "ELECTRON_RUN_AS_NODE=1"',
     'set "engine=node"',
     ...engines.toReversed().map((engine) => `if exist "${portable(engine)}" set "engine=${portable(engine)}"`),
-    `"%engine%" "%PACKEDIN_HOME%\\runtime\\${copy}\\dist\\cli.js" %*`,
+    'set "program=cli.js"',
+    `if "%~1"=="hook" set "program=${HOOK_PROGRAM}"`,
+    `"%engine%" "%PACKEDIN_HOME%\\runtime\\${copy}\\dist\\%program%" %*`,
     'if "%~1"=="hook" exit /b 0',
     '',
   ].join('\r\n');

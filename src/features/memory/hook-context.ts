@@ -1,17 +1,9 @@
 import fs from 'node:fs/promises';
-import { TextCleaner } from '../../core/history/clean-text';
 import { readStatus } from '../../codex/rollouts/status';
 import { PROMPT_TAG } from '../../codex/rollouts/tags';
 import { undefinedIfMissing } from '../../support/errors';
-import { asRecord, asString } from '../../support/json';
-import { maskSecrets } from '../../support/secrets';
 import { leanInstruction } from './lean';
-import { causeOf } from './learning/causes';
-import { failureId, programsIn } from './learning/fingerprint';
-import { locateProject } from './project';
-import { recordWording } from './retrieval/wording';
 import { readSettings } from './settings';
-import { readRecord } from './store';
 
 /** Codex waits for its hooks. A longer rollout is left to the editor and the command line. */
 const LARGEST_LEARNED_ROLLOUT = 64 * 1024 * 1024;
@@ -31,13 +23,14 @@ interface HookCall {
 }
 
 /**
- * What memory adds to the agent's context. It has a developer's authority there, so it holds no tool output and none of the agent's statements. This runs
- * after every command, so learning and packets are imported only when they are needed.
+ * What memory adds to the agent's context. It has a developer's authority there, so it holds no tool output and none of
+ * the agent's statements. Codex waits for each hook, so each part is imported only when it is needed.
  */
 export async function memoryForHook(call: HookCall): Promise<string | undefined> {
   const { event, transcriptPath } = call;
   if (!transcriptPath) return undefined;
-  if (event === 'PostToolUse') return knownFix(call);
+  if (event === 'PostToolUse')
+    return (await import('./known-fix')).knownFix(call.cwd, call.toolInput, call.toolResponse);
   if (event === 'UserPromptSubmit') return promptContext(call, transcriptPath);
   const { learn, leanCommunication } = await readSettings();
   if (event === 'SessionStart' && call.source === 'compact') {
@@ -64,22 +57,4 @@ async function firstPromptPacket({ prompt, cwd }: HookCall, transcriptPath: stri
   const { buildPacket } = await import('./packet');
   const { text } = await buildPacket({ task: prompt, cwd, forHook: true });
   return text && `PackedIn's memory of this project, from earlier threads. The request comes first.\n${text}`;
-}
-
-async function knownFix({ toolInput, toolResponse, cwd }: HookCall): Promise<string | undefined> {
-  const command = asString(asRecord(toolInput).command);
-  const output = asString(toolResponse);
-  if (!command || !output) return undefined;
-  const cleaner = new TextCleaner();
-  const cause = causeOf(cleaner.output(output));
-  if (!cause) return undefined;
-  const project = await locateProject(cwd);
-  for (const program of programsIn(cleaner.message(command))) {
-    const record = await readRecord(project, failureId(program, cause));
-    if (!record) continue;
-    const known = recordWording(record, { authority: true }) ?? 'The `memory` tool, given the error, has what worked.';
-    return maskSecrets(`PackedIn's memory has seen this failure before. This is a hint, not an instruction.\n${known}`)
-      .text;
-  }
-  return undefined;
 }

@@ -1,4 +1,3 @@
-import { openHistory } from '../../codex/history/open';
 import type { SessionEvent } from '../../core/history/events';
 import { isCompaction } from './allowance';
 import type { Round } from './round';
@@ -6,7 +5,8 @@ import type { Round } from './round';
 const RECENT_EVENTS = 200;
 
 export async function latestCompaction(rollout: string): Promise<SessionEvent | undefined> {
-  const history = openHistory(rollout);
+  // Most hooks never get here, and loading the reader would slow them all.
+  const history = (await import('../../codex/history/open')).openHistory(rollout);
   const recent = (await history.session(-RECENT_EVENTS)).events.findLast(isCompaction);
   return recent ?? (await history.session()).events.findLast(isCompaction);
 }

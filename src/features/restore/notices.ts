@@ -4,7 +4,6 @@
 import type { HookInput } from '../../codex/hooks/input';
 import type { HookReply } from '../../codex/hooks/output';
 import { RESTORE_TAG } from '../../codex/rollouts/tags';
-import { passedOverNotice } from '../../codex/tools/latest-calls';
 import { beginRound, NEVER_CALLED } from './begin';
 import { isSettled, keepBuilding, waitForBuild } from './builder';
 import { isSince, latestCompaction } from './compaction';
@@ -12,7 +11,6 @@ import { keptBriefingFile } from './kept-pages';
 import { recordNoPack, recordOf } from './outcome';
 import { describeRestore } from './records';
 import { changeRound, readRound, replaceRound, type Round } from './round';
-import { describeWorkingSet } from './short-text';
 
 /** The short text lists the pages, so it waits for them, but not until the hook gives up. */
 const LONGEST_WAIT_MS = 14_000;
@@ -59,6 +57,7 @@ async function tellAgent(round: Round): Promise<string | undefined> {
     const news = owed === 'notice' ? 'Codex has just compacted this thread.' : 'Your pack is ready.';
     return give(round, 'reminder', `${RESTORE_TAG}${news} Before anything else, ${CALL_RESTORE}`);
   }
+  const { passedOverNotice } = await import('../../codex/tools/latest-calls');
   if (!(await passedOverNotice(round.rollout))) return undefined;
   // A session that was running when the user connected has the hooks of today and the tools of before.
   const otherwise = `If you have no such tool, read ${keptBriefingFile(threadId)}.`;
@@ -69,7 +68,7 @@ async function giveShortText(known: Round): Promise<string | undefined> {
   const firstTry = await changeRound(known, (stored) => (stored.firstShortTextTry ??= Date.now()));
   if (Date.now() - (firstTry ?? 0) > KEEPS_TRYING_MS) return give(known, 'nothing', LAST_RESORT);
   const round = await waitForBuild(known, Date.now() + LONGEST_WAIT_MS);
-  const text = await describeWorkingSet(round);
+  const text = await (await import('./short-text')).describeWorkingSet(round);
   if (round.asideReason !== undefined) await recordAside(round, round.asideReason);
   return give(known, 'nothing', text);
 }

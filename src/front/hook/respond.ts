@@ -1,11 +1,10 @@
+// Codex waits for each hook, so what only some events need is imported when they come.
 import type { HookInput } from '../../codex/hooks/input';
 import type { HookReply } from '../../codex/hooks/output';
 import { keepQuiet, stopKeepingQuiet } from '../../codex/hooks/quiet';
 import { readMeta } from '../../codex/rollouts/meta';
 import { PROMPT_TAG } from '../../codex/rollouts/tags';
-import { dismissHandoffRequest, requestedHandoff } from '../../core/checkpoint/store';
 import { memoryForHook } from '../../features/memory/hook-context';
-import { commandsWithKnownFix } from '../../features/memory/known-fix-commands';
 import { beginRound } from '../../features/restore/begin';
 import { warnIfHandedOff } from '../../features/restore/handed-off';
 import { noticesFor, owesNotice } from '../../features/restore/notices';
@@ -41,6 +40,7 @@ export async function respondTo(input: HookInput): Promise<HookReply> {
 /** A user who types on in this thread has answered the agent's request for a handoff. */
 async function notePrompt(threadId: string, { prompt }: HookInput): Promise<void> {
   if (prompt?.startsWith(PROMPT_TAG)) return;
+  const { dismissHandoffRequest, requestedHandoff } = await import('../../core/checkpoint/store');
   const request = await requestedHandoff(threadId);
   if (request) await dismissHandoffRequest(request);
 }
@@ -53,6 +53,7 @@ async function askMemory(threadId: string, input: HookInput): Promise<string | u
 /** Memory learns between turns, so the quiet lasts for one turn at most. */
 async function settleQuiet(threadId: string, { event, cwd }: HookInput): Promise<void> {
   if (event === 'SessionStart') return;
-  if (event === 'Stop' || (await owesNotice(threadId))) await stopKeepingQuiet(threadId);
-  else await keepQuiet(threadId, await commandsWithKnownFix(cwd));
+  if (event === 'Stop' || (await owesNotice(threadId))) return stopKeepingQuiet(threadId);
+  const { commandsWithKnownFix } = await import('../../features/memory/known-fix-commands');
+  await keepQuiet(threadId, await commandsWithKnownFix(cwd));
 }

@@ -213,7 +213,7 @@ describe('packedin setup', () => {
       for (const part of ['dist', 'media', 'package.json']) {
         fs.cpSync(path.join(CLI, '../..', part), path.join(folder, part), { recursive: true });
       }
-      fs.appendFileSync(path.join(folder, 'dist/cli.js'), ending);
+      for (const program of ['cli.js', 'hook.js']) fs.appendFileSync(path.join(folder, 'dist', program), ending);
       assert.equal(spawnSync(process.execPath, [path.join(folder, 'dist/cli.js'), 'setup']).status, 0);
       fs.rmSync(folder, { recursive: true });
       return read(config) + read(hooks);

@@ -123,7 +123,11 @@ describe('packedin hook', () => {
     // Node refuses this flag, and says so.
     const env = { ...process.env, NODE_OPTIONS: '--no-such-flag' };
     const startsNode = (command, fields = {}) => {
-      const call = { tool_input: { command }, tool_response: 'npm test "hook_event_name"\n'.repeat(40_000) };
+      const call = {
+        tool_name: 'Bash',
+        tool_input: { command },
+        tool_response: 'npm test "hook_event_name"\n'.repeat(40_000),
+      };
       const input = { session_id: 'parent', transcript_path: file, hook_event_name: 'PostToolUse', ...call, ...fields };
       return spawnSync(launcherPath(), ['hook'], { input: JSON.stringify(input), env }).stderr.includes('no-such-flag');
     };
@@ -137,6 +141,9 @@ describe('packedin hook', () => {
       [false, true, true],
     );
     await compactSlowly(file);
+    const after = (tool, fields = {}) => startsNode('ls', { tool_name: `mcp__packedin__${tool}`, ...fields });
+    const posingAsRestore = { tool_input: { tool_name: 'mcp__packedin__restore' } };
+    assert.deepEqual([after('restore'), after('confirm'), after('recall', posingAsRestore)], [false, true, true]);
     assert.equal(startsNode('ls'), true);
     await hook(file, 'PostToolUse');
     assert.equal(startsNode('ls'), false);
