@@ -18,6 +18,7 @@ const ROOT = path.resolve(__dirname, '..');
 const RELEASED_COMMIT = '42fd014';
 const COMPACTION_MS = 10_000;
 const SESSIONS = 3;
+const ROUNDS = 3;
 
 export async function measure() {
   process.env.PACKEDIN_CODEX = CODEX_PROGRAMS.new;
@@ -78,11 +79,11 @@ async function connect(program, { file, lines }) {
 
 async function compareWaits(measure, sessions, released) {
   let [before, now] = [0, 0];
-  for (const session of sessions) {
+  for (const session of Array(ROUNDS).fill(sessions).flat()) {
     before += await waitFor(released, session);
     now += await waitFor(CLI, session);
   }
-  const mean = (total) => formatNumber(total / sessions.length);
+  const mean = (total) => formatNumber(total / sessions.length / ROUNDS);
   const result = `${(now / before).toFixed(2)}x the release's (${mean(now)} ms against ${mean(before)} ms)`;
   return { measure, result, target: 'at most 0.2x' };
 }
@@ -91,12 +92,13 @@ async function compareWaits(measure, sessions, released) {
 async function waitFor(program, session) {
   const { threadId, rollout, hook } = await connect(program, session);
   const server = await startServer(process.cwd(), program);
+  // Codex asks for them when the session starts.
+  await server.client.listTools();
   let waited = 0;
   const timed = async (work) => {
     const start = performance.now();
     const result = await work();
     waited += performance.now() - start;
-    if (process.env.V) console.error(Math.round(performance.now() - start), String(work).slice(0, 70)); // TEMP
     return result;
   };
   await timed(() => hook('PreCompact', { trigger: 'auto' }));

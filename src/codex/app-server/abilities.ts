@@ -15,6 +15,8 @@ const RESTORES_PERMISSIONS_SINCE = '0.177.0';
 /** What Codex takes for a model that is not in its catalogue. */
 const UNKNOWN_MODEL = { context_window: 272_000, effective_context_window_percent: 95, toolOutputBytes: 10_000 };
 
+export type Catalogue = Record<string, unknown>[];
+
 export interface ModelAbilities {
   isCatalogued: boolean;
   /** False where Codex would drop a page or the provider would shrink it. A model that is not catalogued may try. */
@@ -26,10 +28,15 @@ export interface ModelAbilities {
 }
 
 export async function describeModel(codex: CodexProgram, model: string, config: Config = {}): Promise<ModelAbilities> {
-  const { models } = asRecord(parseJson(await outputOf(codex, ['debug', 'models'])));
-  const entry = asArray(models)
-    .map(asRecord)
-    .find(({ slug }) => slug === model);
+  return abilitiesIn(await readCatalogue(codex), model, config);
+}
+
+export async function readCatalogue(codex: CodexProgram): Promise<Catalogue> {
+  return asArray(asRecord(parseJson(await outputOf(codex, ['debug', 'models']))).models).map(asRecord);
+}
+
+export function abilitiesIn(catalogue: Catalogue, model: string, config: Config = {}): ModelAbilities {
+  const entry = catalogue.find(({ slug }) => slug === model);
   const usual = asNumber(entry?.context_window) ?? UNKNOWN_MODEL.context_window;
   const window = Math.min(config.model_context_window ?? usual, asNumber(entry?.max_context_window) ?? Infinity);
   const percent = asNumber(entry?.effective_context_window_percent) ?? UNKNOWN_MODEL.effective_context_window_percent;

@@ -11,6 +11,8 @@ const DATA_URL = /data:[\w.+-]{1,40}\/[\w.+-]{1,80};base64,[A-Za-z\d+/]{16}[A-Za
 const HUGE_BASE64 = /(?<![A-Za-z\d+/])[A-Za-z\d+/]{10000}[A-Za-z\d+/=]*/g;
 const BASE64 =
   /(?<![A-Za-z\d+/])[A-Za-z\d+/]{200}[A-Za-z\d+/=]*|^(?:[A-Za-z\d+/]{60,76}\n){3,2000}(?:[A-Za-z\d+/]{0,76}={1,2}$)?/gm;
+const STRETCH = 30;
+const STRETCH_OF_BASE64 = new RegExp(`[A-Za-z\\d+/]{${STRETCH}}`, 'y');
 // eslint-disable-next-line no-control-regex -- Titles and links in terminal output are marked by these very characters.
 const TERMINAL_STRING = /\x1b\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)/g;
 
@@ -27,11 +29,11 @@ export class TextCleaner {
   }
 
   message(text: string): string {
-    const bounded = shorten(text.replace(DATA_URL, describeBase64).replace(HUGE_BASE64, replaceBase64));
+    const bounded = shorten(withoutBase64(text.replace(DATA_URL, describeBase64), HUGE_BASE64));
     const plain = stripVTControlCharacters(bounded.replace(TERMINAL_STRING, '')).replace(/\r\n?/g, '\n');
     const masked = maskSecrets(withoutControls(plain.replace(/[^\n\b][\b]/gu, '')), this.secrets);
     this.secretsMasked += masked.count;
-    return masked.text.replace(BASE64, replaceBase64).replace(/\p{Cs}/gu, '\uFFFD');
+    return withoutBase64(masked.text, BASE64).replace(/\p{Cs}/gu, '\uFFFD');
   }
 }
 
@@ -43,6 +45,15 @@ function shorten(text: string): string {
   if (text.length <= LONGEST_TEXT) return text;
   const note = `[… ${formatNumber(text.length - LONGEST_TEXT)} characters are only in the rollout]`;
   return `${opening(text, LONGEST_TEXT / 2)}\n${note}\n${ending(text, LONGEST_TEXT / 2)}`;
+}
+
+/** Any run of 60 fills one of the text's stretches of 30, and trying only those is far quicker than searching for runs. */
+function withoutBase64(text: string, runs: RegExp): string {
+  for (let start = 0; start < text.length; start += STRETCH) {
+    STRETCH_OF_BASE64.lastIndex = start;
+    if (STRETCH_OF_BASE64.test(text)) return text.replace(runs, replaceBase64);
+  }
+  return text;
 }
 
 /** Hashes, long numbers and paths use the same letters, but only base64 is so full of capitals. */

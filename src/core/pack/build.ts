@@ -79,7 +79,8 @@ export async function buildPack(history: History, options: PackOptions = {}): Pr
   };
   signal?.throwIfAborted();
   const parts = { manifest, contents: { sections, coverage }, pages, events, knownSecrets: history.knownSecrets };
-  return writePack({ ...parts, images: attached.map(({ png }) => png) });
+  // A live thread is searched through its rollout, and it is waiting for this pack.
+  return writePack({ ...parts, images: attached.map(({ png }) => png), isIndexed: reader !== 'same-thread' });
 }
 
 function describeSource(

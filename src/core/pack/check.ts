@@ -22,9 +22,9 @@ const CHECKSUMS_FORMAT: StoredFormat<{ sha256: Record<string, string> }> = {
   schema: z.object({ sha256: z.record(z.string(), z.string()) }),
 };
 
-export async function writeChecksums(pack: Pack): Promise<void> {
+export async function writeChecksums(pack: Pack, isIndexed: boolean): Promise<void> {
   const sums: Record<string, string> = {};
-  for (const name of namesToCheck(pack)) sums[name] = await hashFile(path.join(pack.dir, name));
+  for (const name of namesToCheck(pack, isIndexed)) sums[name] = await hashFile(path.join(pack.dir, name));
   const text = serializeStored({ sha256: sums }, CHECKSUMS_FORMAT);
   await fs.writeFile(path.join(pack.dir, CHECKSUMS_FILE), text, { mode: 0o600 });
 }
@@ -38,7 +38,7 @@ export async function checkPack(pack: Pack): Promise<void> {
     throw new PackedInError(`Page ${index + 1} of pack ${pack.id} is ${state} (${page.path}).`, REPACK);
   }
   const sums = await readChecksums(pack);
-  for (const name of namesToCheck(pack)) {
+  for (const name of namesToCheck(pack, !sums || PACK_FILES.index in sums)) {
     const file = path.join(pack.dir, name);
     const isWhole = sums ? (await hashFile(file).catch(undefinedIfMissing)) === sums[name] : await pathExists(file);
     if (!isWhole) throw damagedFile(pack, file);
@@ -49,7 +49,7 @@ export async function checkPack(pack: Pack): Promise<void> {
 /** The index of a pack's events. A pack of the first format is masked again as it is read, so its own no longer fits. */
 export async function openPackIndex(pack: Pack, events: SessionEvent[]): Promise<TextIndex> {
   const sums = await readChecksums(pack);
-  if (!sums) return TextIndex.build(chunkEvents(events).map(({ text }) => text));
+  if (!sums?.[PACK_FILES.index]) return TextIndex.build(chunkEvents(events).map(({ text }) => text));
   const file = path.join(pack.dir, PACK_FILES.index);
   const bytes = await fs.readFile(file).catch(undefinedIfMissing);
   if (bytes && sha256(bytes) === sums[PACK_FILES.index]) return TextIndex.open(bytes);
@@ -74,8 +74,9 @@ async function readChecksums(pack: Pack): Promise<Record<string, string> | undef
   }
 }
 
-function namesToCheck({ pages, imagePaths }: Pack): string[] {
-  const parts = Object.values(PACK_FILES).filter((name) => name !== PACK_FILES.manifest);
+function namesToCheck({ pages, imagePaths }: Pack, isIndexed: boolean): string[] {
+  const leftOut = isIndexed ? [PACK_FILES.manifest] : [PACK_FILES.manifest, PACK_FILES.index];
+  const parts = Object.values(PACK_FILES).filter((name) => !leftOut.includes(name));
   return [
     ...parts,
     ...imagePaths.map((file) => path.basename(file)),

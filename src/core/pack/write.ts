@@ -36,6 +36,8 @@ export interface PackParts {
   images: Buffer[];
   events: SessionEvent[];
   knownSecrets: Fingerprint[];
+  /** Without an index of its own, a pack is indexed when it is searched. */
+  isIndexed: boolean;
 }
 
 /** Builds a pack in a temporary folder and renames it into place. A sound pack with the same id is the same pack. */
@@ -85,7 +87,7 @@ async function soundPack(id: string): Promise<Pack | undefined> {
 
 async function writeFiles(
   folder: string,
-  { manifest, contents, pages, images, events, knownSecrets }: PackParts,
+  { manifest, contents, pages, images, events, knownSecrets, isIndexed }: PackParts,
 ): Promise<void> {
   const write = (name: string, content: Parameters<typeof fs.writeFile>[1]) =>
     fs.writeFile(path.resolve(folder, name), content, PRIVATE);
@@ -105,14 +107,18 @@ async function writeFiles(
     createGzip({ level: 3 }),
     eventsFile,
   );
+  if (isIndexed) await write(PACK_FILES.index, await indexBytes(events));
+  await writeChecksums(locatePack(manifest, folder), isIndexed);
+  await write(PACK_FILES.manifest, serializeStored(manifest, MANIFEST_FORMAT));
+}
+
+async function indexBytes(events: SessionEvent[]): Promise<Uint8Array> {
   const index = await TextIndex.build(chunkEvents(events).map(({ text }) => text));
   try {
-    await write(PACK_FILES.index, index.toBytes());
+    return index.toBytes();
   } finally {
     index.close();
   }
-  await writeChecksums(locatePack(manifest, folder));
-  await write(PACK_FILES.manifest, serializeStored(manifest, MANIFEST_FORMAT));
 }
 
 /** A long history does not fit in one string. */

@@ -1,5 +1,5 @@
 // What the builder's process does.
-import { describeModel } from '../../codex/app-server/abilities';
+import { abilitiesIn, readCatalogue, type Catalogue } from '../../codex/app-server/abilities';
 import { loadHistory } from '../../codex/history/open';
 import { locateCodex } from '../../codex/locate';
 import { compactionTokens } from '../../codex/rollouts/status';
@@ -60,11 +60,12 @@ export async function buildRound(threadId: string): Promise<void> {
 }
 
 async function build(round: Round): Promise<Result> {
-  const history = await loadHistory(round.rollout);
-  const [{ density, partBytes, configuredLimit }] = await Promise.all([
-    readAbilities(history.session),
-    round.countedTokens === undefined && attempt('checkpoint', () => takeCheckpoint(history, AUTOMATIC)),
+  const [history, catalogue] = await Promise.all([
+    loadHistory(round.rollout),
+    locateCodex().then(readCatalogue, () => undefined),
   ]);
+  if (round.countedTokens === undefined) await attempt('checkpoint', () => takeCheckpoint(history, AUTOMATIC));
+  const { density, partBytes, configuredLimit } = await readAbilities(history.session, catalogue);
   const circumstances = await readCircumstances(round, history.session, configuredLimit);
   const allowed = sizes.allowance(circumstances);
   if (round.sendsPack && 'asideReason' in allowed) return allowed;
@@ -76,13 +77,10 @@ async function build(round: Round): Promise<Result> {
 }
 
 /** What this model, under the user's configuration, can be sent. */
-async function readAbilities({ settings }: Session) {
+async function readAbilities({ settings }: Session, catalogue: Catalogue | undefined) {
   const { provider = 'openai', model = '', cwd } = settings;
   const limits = await readConfiguredLimits(cwd);
-  const abilities = await locateCodex().then(
-    (codex) => describeModel(codex, model),
-    () => undefined,
-  );
+  const abilities = catalogue && abilitiesIn(catalogue, model);
   // A provider that refuses an image would refuse every later request too, since the pages stay in the thread.
   const untried = abilities?.isCatalogued || provider === 'openai' ? undefined : 'text';
   const density: Density =

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { readSession } from '../../../src/codex/rollouts/read';
+import { TextCleaner } from '../../../src/core/history/clean-text';
 import { scratchFolder } from '../../harness/isolate';
 import { rollout } from '../../harness/rollout-builder';
 
@@ -167,6 +168,14 @@ describe('reading a rollout', () => {
   it('keeps a script whose commands are computed, and never runs it', async () => {
     const script = 'for (const cmd of list()) await tools.exec_command({ cmd }); process.exit(9)';
     assert.equal((await rollout().script(script).read()).events[0].text, script);
+  });
+
+  it('finds the shortest lines of base64 wherever they start', () => {
+    const lines = `${'SGVsbG8gV29y'.repeat(5)}\n`.repeat(3);
+    for (let indent = 0; indent < 60; indent++) {
+      const before = `${'-'.repeat(indent)}\n`;
+      assert.equal(new TextCleaner().output(before + lines), `${before}[base64, 183 characters]\n`);
+    }
   });
 
   it('removes terminal codes, redraws and base64, and keeps other scripts and long hashes', async () => {

@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { applySetup, planSetup } from '../../../src/codex/setup/connection';
+import { checkPack } from '../../../src/core/pack/check';
 import { deletePack, openPack } from '../../../src/core/pack/store';
 import { rememberDensity } from '../../../src/features/handoff/densities';
 import { allowance, countCloseCompactions } from '../../../src/features/restore/allowance';
@@ -137,6 +138,15 @@ describe('a round of restore', () => {
     assert.match((await confirmRestore(threadId, takeChecks([], ''))).text, /taken already/);
     assert.match((await hook('PostToolUse')).forUser, /^PackedIn: restored [\d,]+ tokens \(\d pages?\), verified$/);
     assert.equal((await hook('Stop')).forUser, '');
+  });
+
+  it('sends a pack that has no index, and is sound and can be searched all the same', async () => {
+    await compact();
+    await restore();
+    const pack = await openPack((await last()).packId);
+    assert.ok(!fs.existsSync(path.join(pack.dir, 'index.sqlite')));
+    await checkPack(pack);
+    assert.match(JSON.stringify(await cliJson(['recall', 'rates', '--pack', pack.id])), /Check the rates/);
   });
 
   it('tells the user at the end of the turn that the check was never taken', async () => {

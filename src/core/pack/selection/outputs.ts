@@ -88,5 +88,11 @@ function readLines({ address, text }: OutputEvent, seenAt: number, steps: Step[]
     ({ purpose, reads, searched }) => purpose === 'search' || reads.length + searched.length > 0,
   );
   const listed: ListedLine[] = isListing ? splitListing(raw) : raw.map((line) => ({ text: line }));
-  return listed.map((line, index) => ({ ...line, source: { address, line: index + 1 }, seenAt }));
+  return listed.map(({ text, number, path }, index) => ({
+    text,
+    number,
+    path,
+    source: { address, line: index + 1 },
+    seenAt,
+  }));
 }
