@@ -40,16 +40,13 @@ export async function isQuiet({ transcriptPath, toolInput }: HookInput): Promise
   return starts !== undefined && lastHandoff <= quietSince && !starts.split('\n').some((it) => it && call.includes(it));
 }
 
-/**
- * The same test for the launcher, in POSIX shell. The event is in `$input`, which Codex writes as compact JSON. It also
- * passes over `restore`, whose result has told the agent all: the user's line comes with the next hook.
- */
+/** The same test for the launcher, in POSIX shell. The event is in `$input`, which Codex writes as compact JSON. */
 export const QUIET_TEST = String.raw`is_quiet() {
   case $input in *'"hook_event_name":"PostToolUse"'*) ;; *) return 1 ;; esac
   call=$(printf '%.8000s' "$input")
-  case @{call%%'"tool_input":'*} in *'"tool_name":"mcp__packedin__restore"'*) return 0 ;; esac
   thread=@{call#*/rollout-????-??-??T??-??-??-}
-  quiet=$PACKEDIN_HOME/compactions/@{thread%%[_.\"]*}/quiet-1
+  thread=@{thread%%[_.\"]*}
+  quiet=$PACKEDIN_HOME/compactions/$thread/quiet-1
   [ -f "$quiet" ] || return 1
   [ "$PACKEDIN_HOME/handoffs" -nt "$quiet" ] && return 1
   call=@{call%%'"tool_response":'*}

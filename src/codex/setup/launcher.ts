@@ -5,6 +5,7 @@ import fs from 'node:fs/promises';
 import path from 'node:path';
 import * as z from 'zod';
 import { version } from '../../../package.json';
+import { SHOW_LINE } from '../hooks/left-line';
 import { QUIET_TEST } from '../hooks/quiet';
 import { listFolder, makePrivateFolder, pathExists, renameWithRetry, writeFileAtomically } from '../../support/files';
 import { sha256 } from '../../support/hash';
@@ -106,6 +107,7 @@ function shellScript({ copy, engines }: Installation): string {
 export PACKEDIN_HOME=${quoteForShell(storePath())} ELECTRON_RUN_AS_NODE=1
 program=${quoteForShell(programOf(copy))}
 ${QUIET_TEST}
+${SHOW_LINE}
 start() {
   for engine in ${engines.map(quoteForShell).join(' ')} "$(command -v node)"; do
     if [ -x "$engine" ] && [ -f "$program" ]; then exec "$engine" "$program" "$@"; fi
@@ -116,7 +118,7 @@ start() {
 if [ "$1" = hook ]; then
   program=${quoteForShell(programOf(copy, HOOK_PROGRAM))}
   input=$(command -p cat)
-  is_quiet || printf '%s' "$input" | start "$@"
+  if is_quiet; then show_line; else printf '%s' "$input" | start "$@"; fi
 else
   start "$@"
 fi

@@ -90,7 +90,7 @@ async function recordAside(round: Round, reason: string): Promise<void> {
 }
 
 /** One line for each restore: when its outcome is known, or else at the end of the turn. */
-async function tellUser(threadId: string, turnHasEnded: boolean): Promise<string | undefined> {
+export async function tellUser(threadId: string, turnHasEnded: boolean): Promise<string | undefined> {
   const round = await readRound(threadId);
   if (!round?.sendsPack || round.userWasTold) return undefined;
   const wasPassedOver = round.sentParts.length === 0 && (round.owed === 'reminder' || round.owed === 'nothing');

@@ -1,13 +1,14 @@
 // Codex waits for each hook, so what only some events need is imported when they come.
 import type { HookInput } from '../../codex/hooks/input';
+import { leaveLine, takeLine } from '../../codex/hooks/left-line';
 import type { HookReply } from '../../codex/hooks/output';
 import { keepQuiet, stopKeepingQuiet } from '../../codex/hooks/quiet';
 import { readMeta } from '../../codex/rollouts/meta';
 import { PROMPT_TAG } from '../../codex/rollouts/tags';
-import { memoryForHook } from '../../features/memory/hook-context';
+import { handedOffTo } from '../../features/handoff/records';
 import { beginRound } from '../../features/restore/begin';
 import { warnIfHandedOff } from '../../features/restore/handed-off';
-import { noticesFor, owesNotice } from '../../features/restore/notices';
+import { noticesFor, owesNotice, tellUser } from '../../features/restore/notices';
 import { attempt } from '../../support/hook-log';
 
 /** Codex waits for a hook, so each gives up by itself, before the limit that is registered for it. */
@@ -32,9 +33,19 @@ export async function respondTo(input: HookInput): Promise<HookReply> {
   // After the slow parts, so that a hook which runs out of time has not used the notice up.
   const notices = await attempt('restore', () => noticesFor(threadId, input));
   await attempt('quiet', () => settleQuiet(threadId, input));
+  const left = { forUser: await attempt('line', () => takeLine(threadId)) };
   const join = (to: keyof HookReply, separator: string) =>
-    [notices, warning, memory].flatMap((reply: HookReply | undefined) => reply?.[to] ?? []).join(separator);
+    [left, notices, warning, memory].flatMap((reply: HookReply | undefined) => reply?.[to] ?? []).join(separator);
   return { forAgent: join('forAgent', '\n\n'), forUser: join('forUser', '\n') };
+}
+
+/** The MCP server does the work of the hook that will follow its tool, so that Codex need not wait for Node to start. */
+export async function respondAhead(threadId: string, cwd: string): Promise<void> {
+  // Only a real hook knows the turn, of which a warning must keep track.
+  if (await handedOffTo(threadId)) return;
+  const line = await tellUser(threadId, false);
+  if (line) await leaveLine(threadId, line);
+  await settleQuiet(threadId, { event: 'PostToolUse', cwd });
 }
 
 /** A user who types on in this thread has answered the agent's request for a handoff. */
@@ -47,11 +58,11 @@ async function notePrompt(threadId: string, { prompt }: HookInput): Promise<void
 
 async function askMemory(threadId: string, input: HookInput): Promise<string | undefined> {
   if (input.event === 'PostToolUse' && input.toolName !== 'Bash') return undefined;
-  return memoryForHook({ ...input, threadId });
+  return (await import('../../features/memory/hook-context')).memoryForHook({ ...input, threadId });
 }
 
 /** Memory learns between turns, so the quiet lasts for one turn at most. */
-async function settleQuiet(threadId: string, { event, cwd }: HookInput): Promise<void> {
+async function settleQuiet(threadId: string, { event, cwd }: Pick<HookInput, 'event' | 'cwd'>): Promise<void> {
   if (event === 'SessionStart') return;
   if (event === 'Stop' || (await owesNotice(threadId))) return stopKeepingQuiet(threadId);
   const { commandsWithKnownFix } = await import('../../features/memory/known-fix-commands');

@@ -3,8 +3,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { McpServer } from '@modelcontextprotocol/server';
 import * as z from 'zod';
 import { hookInputOf } from '../../codex/hooks/input';
+import { takeLine } from '../../codex/hooks/left-line';
 import { formatHookReply } from '../../codex/hooks/output';
 import { isQuiet } from '../../codex/hooks/quiet';
+import { idsInName } from '../../codex/rollouts/meta';
 import { HOOK_TOOL, isInstalled } from '../../codex/setup/plugin';
 import { attempt } from '../../support/hook-log';
 import { LONGEST_ANSWER_MS, respondTo } from '../hook/respond';
@@ -29,7 +31,9 @@ export function addHookTool(server: McpServer): void {
 
 async function answer(fields: Record<string, unknown>): Promise<string> {
   const input = hookInputOf(fields);
-  return !input || (await isQuiet(input)) ? '' : formatHookReply(input.event, await respondTo(input));
+  if (!input) return '';
+  if (!(await isQuiet(input))) return formatHookReply(input.event, await respondTo(input));
+  return formatHookReply(input.event, { forUser: await takeLine(idsInName(input.transcriptPath).threadId ?? '') });
 }
 
 async function giveUp(): Promise<never> {

@@ -1,9 +1,12 @@
-import type { CallToolResult, McpServer } from '@modelcontextprotocol/server';
+import type { McpServer } from '@modelcontextprotocol/server';
 import * as z from 'zod';
+import type { SessionSummary } from '../../core/history/model';
 import { ackReplySchema } from '../../features/handoff/acks';
 import { confirmRestore } from '../../features/restore/confirm';
 import type { Delivery } from '../../features/restore/parts';
 import { sendRestore } from '../../features/restore/send';
+import { attempt } from '../../support/hook-log';
+import { respondAhead } from '../hook/respond';
 import { sessionOf } from './caller-session';
 import { imageContent, READS_ONLY, toolHandler } from './tool';
 
@@ -18,20 +21,24 @@ export function addRestoreTools(server: McpServer): void {
       inputSchema: restoreInput,
       annotations: READS_ONLY,
     },
-    toolHandler(async (input, caller) => {
-      const { threadId, path: rollout } = await sessionOf(caller);
+    roundHandler((input, { threadId, path: rollout }) => {
       // Models often fill a field that they do not need with 0.
       const part = Math.max(1, input.part ?? 1);
-      return resultOf(await sendRestore({ threadId, rollout, part, showsImages: input.shows_images === true }));
+      return sendRestore({ threadId, rollout, part, showsImages: input.shows_images === true });
     }),
   );
   server.registerTool(
     'confirm',
     { description: 'Answer the check that restore asks.', inputSchema: ackReplySchema, annotations: READS_ONLY },
-    toolHandler(async (reply, caller) => resultOf(await confirmRestore((await sessionOf(caller)).threadId, reply))),
+    roundHandler((reply, { threadId }) => confirmRestore(threadId, reply)),
   );
 }
 
-function resultOf({ text, pngs = [] }: Delivery): CallToolResult {
-  return { content: [{ type: 'text', text }, ...pngs.map((png) => imageContent(png))] };
+function roundHandler<Input>(deliver: (input: Input, session: SessionSummary) => Promise<Delivery>) {
+  return toolHandler<Input>(async (input, caller) => {
+    const session = await sessionOf(caller);
+    const { text, pngs = [] } = await deliver(input, session);
+    await attempt('PostToolUse', () => respondAhead(session.threadId, caller.cwd));
+    return { content: [{ type: 'text', text }, ...pngs.map((png) => imageContent(png))] };
+  });
 }

@@ -1,8 +1,10 @@
 // A restore must never make things worse. These play Codex's part on made-up rollouts, with the real builder.
 import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { applySetup, planSetup } from '../../../src/codex/setup/connection';
+import { launcherPath } from '../../../src/codex/setup/launcher';
 import { checkPack } from '../../../src/core/pack/check';
 import { deletePack, openPack } from '../../../src/core/pack/store';
 import { rememberDensity } from '../../../src/features/handoff/densities';
@@ -15,6 +17,7 @@ import { readRound } from '../../../src/features/restore/round';
 import { sendRestore } from '../../../src/features/restore/send';
 import { writeRestoreSize } from '../../../src/features/restore/settings';
 import { respondTo } from '../../../src/front/hook/respond';
+import { startServer } from '../../harness/agent';
 import { cliJson } from '../../harness/cli';
 import { scratchFolder, useFreshHomes } from '../../harness/isolate';
 import { rollout } from '../../harness/rollout-builder';
@@ -138,6 +141,40 @@ describe('a round of restore', () => {
     assert.match((await confirmRestore(threadId, takeChecks([], ''))).text, /taken already/);
     assert.match((await hook('PostToolUse')).forUser, /^PackedIn: restored [\d,]+ tokens \(\d pages?\), verified$/);
     assert.equal((await hook('Stop')).forUser, '');
+  });
+
+  describe('through the MCP server', () => {
+    let server;
+    beforeEach(async () => (server = await startServer(homes.store)));
+    afterEach(() => server.close());
+
+    /** Node refuses this flag, so the launcher has an answer only if it needs no Node. */
+    function hookWithoutNode() {
+      const input = JSON.stringify({ transcript_path: file, hook_event_name: 'PostToolUse', tool_input: {} });
+      const env = { ...process.env, NODE_OPTIONS: '--no-such-flag' };
+      const { stdout, stderr } = spawnSync(launcherPath(), ['hook'], { input, env, encoding: 'utf8' });
+      return stderr ? 'needs Node' : stdout;
+    }
+
+    it('starts no Node after restore or confirm, and shows the line once', async () => {
+      await compact();
+      await server.call(threadId, 'restore');
+      assert.equal(hookWithoutNode(), 'needs Node', 'A script that got no pages is still owed a reminder.');
+      const [{ text }, ...images] = (await server.call(threadId, 'restore', { shows_images: true })).content;
+      assert.equal(hookWithoutNode(), '');
+      const pngs = images.map(({ data }) => Buffer.from(data, 'base64'));
+      await server.call(threadId, 'confirm', takeChecks(pngs, text));
+      assert.match(JSON.parse(hookWithoutNode()).systemMessage, /^PackedIn: restored .*, verified$/);
+      assert.deepEqual([hookWithoutNode(), (await hook('Stop')).forUser], ['', '']);
+    });
+
+    it('gives a line that no launcher showed to one of the next hooks', async () => {
+      await compact('auto', 243_000);
+      await server.call(threadId, 'restore');
+      const replies = await Promise.all([hook('PostToolUse'), hook('PostToolUse')]);
+      assert.match(replies.map(({ forUser }) => forUser).join(''), /^PackedIn: not restored: [^:]*$/);
+      assert.equal(hookWithoutNode(), '');
+    });
   });
 
   it('sends a pack that has no index, and is sound and can be searched all the same', async () => {

@@ -141,9 +141,6 @@ describe('packedin hook', () => {
       [false, true, true],
     );
     await compactSlowly(file);
-    const after = (tool, fields = {}) => startsNode('ls', { tool_name: `mcp__packedin__${tool}`, ...fields });
-    const posingAsRestore = { tool_input: { tool_name: 'mcp__packedin__restore' } };
-    assert.deepEqual([after('restore'), after('confirm'), after('recall', posingAsRestore)], [false, true, true]);
     assert.equal(startsNode('ls'), true);
     await hook(file, 'PostToolUse');
     assert.equal(startsNode('ls'), false);
