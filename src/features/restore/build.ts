@@ -60,12 +60,13 @@ export async function buildRound(threadId: string): Promise<void> {
 }
 
 async function build(round: Round): Promise<Result> {
-  const [history, catalogue] = await Promise.all([
-    loadHistory(round.rollout),
-    locateCodex().then(readCatalogue, () => undefined),
-  ]);
+  // Awaited after the checkpoint, which must not wait for a Codex that is slow to list its models.
+  const catalogue = locateCodex()
+    .then(readCatalogue)
+    .catch(() => undefined);
+  const history = await loadHistory(round.rollout);
   if (round.countedTokens === undefined) await attempt('checkpoint', () => takeCheckpoint(history, AUTOMATIC));
-  const { density, partBytes, configuredLimit } = await readAbilities(history.session, catalogue);
+  const { density, partBytes, configuredLimit } = await readAbilities(history.session, await catalogue);
   const circumstances = await readCircumstances(round, history.session, configuredLimit);
   const allowed = sizes.allowance(circumstances);
   if (round.sendsPack && 'asideReason' in allowed) return allowed;
