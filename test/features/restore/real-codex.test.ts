@@ -202,18 +202,20 @@ describe('a restore in the real Codex', () => {
     );
   });
 
-  it('works in codex exec, and keeps to a third of the room under a limit that only a flag gives', async () => {
-    await connect();
-    codex.standIn.script(...READ, { ...STEP, usedTokens: 30_000 });
-    const args = [codex.program, 'exec', '-c', 'model_auto_compact_token_limit=30000', 'Study the tariffs.'];
-    const running = promisify(execFile)(process.execPath, args, { cwd: codex.project });
-    running.child.stdin.end();
-    await running;
-    const [{ outcome, tokens }] = await listRestores((await listRestoredThreads())[0]);
-    const [first] = sinceCompaction();
-    assert.equal(outcome, 'verified');
-    assert.ok(tokens <= (30_000 - first.estimatedTokens) / 3, `${tokens} tokens`);
-  });
+  for (const version of ['new', 'old']) {
+    it(`${version}: works in codex exec, and keeps to a third of the room under a limit that only a flag gives`, async () => {
+      await connect({ version });
+      codex.standIn.script(...READ, { ...STEP, usedTokens: 30_000 }, STEP);
+      const args = [codex.program, 'exec', '-c', 'model_auto_compact_token_limit=30000', 'Study the tariffs.'];
+      const running = promisify(execFile)(process.execPath, args, { cwd: codex.project });
+      running.child.stdin.end();
+      await running;
+      const [{ outcome, tokens }] = await listRestores((await listRestoredThreads())[0]);
+      const [first] = sinceCompaction();
+      assert.equal(outcome, 'verified');
+      assert.ok(tokens <= (30_000 - first.estimatedTokens) / 3, `${tokens} tokens`);
+    });
+  }
 
   for (const [name, options] of Object.entries({
     'by itself': {},

@@ -1,6 +1,6 @@
 // A restore must never make things worse. These play Codex's part on made-up rollouts, with the real builder.
 import assert from 'node:assert/strict';
-import { spawnSync } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { applySetup, planSetup } from '../../../src/codex/setup/connection';
@@ -13,12 +13,13 @@ import { waitForBuild } from '../../../src/features/restore/builder';
 import { confirmRestore } from '../../../src/features/restore/confirm';
 import { shareOfLimits } from '../../../src/features/restore/parts';
 import { listRestores } from '../../../src/features/restore/records';
-import { readRound } from '../../../src/features/restore/round';
+import { changeRound, readRound } from '../../../src/features/restore/round';
 import { sendRestore } from '../../../src/features/restore/send';
 import { writeRestoreSize } from '../../../src/features/restore/settings';
 import { respondTo } from '../../../src/front/hook/respond';
 import { startServer } from '../../harness/agent';
 import { cliJson } from '../../harness/cli';
+import { eventually } from '../../harness/eventually';
 import { scratchFolder, useFreshHomes } from '../../harness/isolate';
 import { rollout } from '../../harness/rollout-builder';
 import { takeChecks } from '../../harness/stand-in-reader';
@@ -123,6 +124,37 @@ describe('a round of restore', () => {
     await built();
     assert.match((await hook('PostToolUse')).forAgent, /Your pack is ready/);
     assert.ok((await restore()).pngs.length > 0);
+  });
+
+  describe('after a hook is killed while it makes the short text', () => {
+    beforeEach(async () => {
+      await writeRestoreSize('off');
+      await hook('PreCompact', { trigger: 'auto' });
+      const slow = await builder();
+      process.kill(slow, 'SIGSTOP');
+      try {
+        writeCompaction();
+        const doomed = spawn(launcherPath(), ['hook'], { detached: true });
+        const input = { transcript_path: file, hook_event_name: 'SessionStart', source: 'compact' };
+        doomed.stdin.end(JSON.stringify(input));
+        await eventually(async () => assert.ok((await readRound(threadId)).firstShortTextTry));
+        process.kill(-doomed.pid, 'SIGKILL');
+      } finally {
+        process.kill(slow, 'SIGCONT');
+      }
+      await built();
+    });
+
+    it('gives the text with the next hook, once', async () => {
+      assert.match((await hook('PostToolUse')).forAgent, /gamma\.ts/);
+      assert.equal((await hook('PostToolUse')).forAgent, '');
+    });
+
+    it('points to recall when the tries have gone on too long', async () => {
+      await changeRound(await readRound(threadId), (round) => (round.firstShortTextTry -= 120_000));
+      assert.match((await hook('PostToolUse')).forAgent, /^[^\n]*use the recall tool[^\n]*$/);
+      assert.equal((await hook('PostToolUse')).forAgent, '');
+    });
   });
 
   it('gives up on a build that always fails, with the cause', async () => {
