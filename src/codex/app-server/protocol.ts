@@ -29,6 +29,7 @@ export interface Requests {
 }
 
 export interface ListedHook {
+  eventName: string;
   command?: string | null;
   pluginId?: string | null;
   enabled: boolean;

@@ -29,10 +29,8 @@ export interface HookEntry {
 /** `except` is an event whose hook stands elsewhere, and so must not be in this file too. */
 export function withHooks(file: string, original: string, command: string, except?: string): string {
   let text = original.trim() === '' ? NO_HOOKS : original;
-  text = removeEntries(
-    text,
-    findOurHooks(file, text).filter(({ event }) => event === except),
-  );
+  const moved = findOurHooks(file, text).filter(({ event }) => event === except);
+  text = removeEntries(text, moved, { keepPositions: true });
   for (const [event, options] of Object.entries(HOOK_EVENTS)) {
     if (event === except) continue;
     const ours = findOurHooks(file, text).filter((entry) => entry.event === event);
@@ -51,14 +49,16 @@ export function withoutHooks(file: string, original: string, { keepFile = false 
   return !keepFile && text !== original && isDeepStrictEqual(parseJson(text), { hooks: {} }) ? '' : text;
 }
 
-function removeEntries(original: string, entries: HookEntry[]): string {
+/** `keepPositions` leaves an emptied group where others follow it, so that they stay trusted. */
+function removeEntries(original: string, entries: HookEntry[], { keepPositions = false } = {}): string {
   let text = original;
   for (const entry of entries.toReversed()) {
     const handler = pathOf(entry);
     const group = handler.slice(0, -2);
     // A group or an event goes too when nothing else is in it.
     const alone = (path: JsonPath) => nodeAt(text, path)?.parent?.children?.length === 1;
-    text = removeAt(text, !alone(handler) ? handler : !alone(group) ? group : group.slice(0, -1));
+    const holdsPlace = keepPositions && nodeAt(text, ['hooks', entry.event, entry.group + 1]) !== undefined;
+    text = removeAt(text, holdsPlace || !alone(handler) ? handler : !alone(group) ? group : group.slice(0, -1));
   }
   return text;
 }

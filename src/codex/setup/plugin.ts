@@ -4,6 +4,7 @@
 // there passes over it, and takes the plugin's default file, which has the command.
 import fs from 'node:fs/promises';
 import { existsSync } from 'node:fs';
+import { PackedInError } from '../../support/errors';
 import { asRecord } from '../../support/json';
 import { codexPath } from '../../support/locations';
 import { lineEndOf, readConfigFile, type FileChange } from './config-file';
@@ -58,7 +59,12 @@ export function withEntry(file: string, text: string): string {
 
 export function withoutEntry(file: string, text: string): string {
   if (entryIn(parseConfig(file, text)) === undefined) return text;
-  return removeTables(text, (header) => entryIn(header) !== undefined);
+  const edited = removeTables(text, (header) => entryIn(header) !== undefined);
+  if (entryIn(parseConfig(file, edited)) === undefined) return edited;
+  throw new PackedInError(
+    `${file} lists the plugin "${PLUGIN_ID}" inline, which PackedIn cannot edit safely.`,
+    'Nothing was changed. Delete that entry, and try again.',
+  );
 }
 
 /** Codex asks for new trust when these files change, so they name no release. */

@@ -40,7 +40,7 @@ async function listHooks(codexPath: string | undefined, signal?: AbortSignal): P
 
 function faultIn({ hooks, warnings }: Listing): Verdict | undefined {
   const ours = hooks.filter(({ command, pluginId }) => pluginId === PLUGIN_ID || OUR_COMMAND.test(command ?? ''));
-  if (ours.length < Object.keys(HOOK_EVENTS).length) {
+  if (new Set(ours.map(({ eventName }) => eventName)).size < Object.keys(HOOK_EVENTS).length) {
     const remedy = warnings[0] ?? 'Type /hooks in Codex to see why.';
     return { status: 'warning', summary: "Codex does not load all of PackedIn's hooks.", remedy };
   }

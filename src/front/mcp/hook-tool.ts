@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { McpServer } from '@modelcontextprotocol/server';
 import * as z from 'zod';
-import { hookInputOf } from '../../codex/hooks/input';
+import { hookInputOf, type HookInput } from '../../codex/hooks/input';
 import { takeLine } from '../../codex/hooks/left-line';
 import { formatHookReply } from '../../codex/hooks/output';
 import { isQuiet } from '../../codex/hooks/quiet';
@@ -16,6 +16,7 @@ const HIDDEN_FROM_MODEL = { ui: { visibility: ['app'] } };
 
 export function addHookTool(server: McpServer): void {
   if (!isInstalled()) return;
+  const answerInTime = answeringInTime(answer, LONGEST_ANSWER_MS);
   server.registerTool(
     HOOK_TOOL,
     {
@@ -25,18 +26,30 @@ export function addHookTool(server: McpServer): void {
       _meta: HIDDEN_FROM_MODEL,
     },
     // Codex would show an error to the user after every call, so a failure is logged and the reply is empty.
-    toolHandler(async (fields) => (await attempt('PostToolUse', () => Promise.race([answer(fields), giveUp()]))) ?? ''),
+    toolHandler(async (fields) => {
+      const input = hookInputOf(fields);
+      return (input && (await attempt('PostToolUse', () => answerInTime(input)))) ?? '';
+    }),
   );
 }
 
-async function answer(fields: Record<string, unknown>): Promise<string> {
-  const input = hookInputOf(fields);
-  if (!input) return '';
+async function answer(input: HookInput): Promise<string> {
   if (!(await isQuiet(input))) return formatHookReply(input.event, await respondTo(input));
   return formatHookReply(input.event, { forUser: await takeLine(idsInName(input.transcriptPath).threadId ?? '') });
 }
 
-async function giveUp(): Promise<never> {
-  await sleep(LONGEST_ANSWER_MS, undefined, { ref: false });
-  throw new Error(`It gave up after ${LONGEST_ANSWER_MS / 1000} s.`);
+/**
+ * A hook's own process ends when it gives up. Here the work runs on, and may use a notice up, so an answer that comes
+ * too late goes to the thread's next call.
+ */
+export function answeringInTime(work: typeof answer, longestMs: number): typeof answer {
+  const overdue = new Map<string, Promise<string>[]>();
+  return async (input) => {
+    const { transcriptPath } = input;
+    const answering = overdue.get(transcriptPath)?.shift() ?? work(input);
+    const reply = await Promise.race([answering, sleep(longestMs, undefined, { ref: false })]);
+    if (reply !== undefined) return reply;
+    overdue.set(transcriptPath, [answering, ...(overdue.get(transcriptPath) ?? [])]);
+    throw new Error(`It gave up after ${longestMs / 1000} s.`);
+  };
 }

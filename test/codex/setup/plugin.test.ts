@@ -7,6 +7,7 @@ import { locateCodex } from '../../../src/codex/locate';
 import { readConnection } from '../../../src/codex/setup/connection';
 import { isOn, withEntry, withoutEntry } from '../../../src/codex/setup/plugin';
 import { checkConnection } from '../../../src/features/doctor/connection-check';
+import { answeringInTime } from '../../../src/front/mcp/hook-tool';
 import { startServer } from '../../harness/agent';
 import { cliJson } from '../../harness/cli';
 import { CODEX_PROGRAMS, startCodex } from '../../harness/codex';
@@ -16,11 +17,23 @@ import { useFreshHomes } from '../../harness/isolate';
 const OWN_HOOKS = JSON.stringify({ hooks: { PostToolUse: [{ hooks: [{ type: 'command', command: 'true' }] }] } });
 const run = (cmd) => ({ tool: { name: 'exec_command', arguments: { cmd, login: false } } });
 
+async function listHooks(codex, version) {
+  const server = await AppServer.start(await locateCodex(CODEX_PROGRAMS[version]));
+  const { data } = await server.request('hooks/list', { cwds: [codex.project] }).finally(() => server.close());
+  assert.deepEqual([data[0].errors, data[0].warnings], [[], []]);
+  return data[0].hooks;
+}
+
 describe("the plugin's entry in config.toml", () => {
   it("is added once beside the user's plugins, and removed to the byte", () => {
     const text = '# Mine\r\n[plugins."other@market"]\r\nenabled = true\r\n';
     const added = withEntry('f', text);
     assert.deepEqual([isOn(parse(added)), withEntry('f', added), withoutEntry('f', added)], [true, added, text]);
+  });
+
+  it('is not passed over in silence where the user has rewritten it inline', () => {
+    const text = '[plugins]\n"packedin@packedin" = { enabled = true }\n';
+    assert.throws(() => withoutEntry('f', text), /f lists the plugin "packedin@packedin" inline/);
   });
 
   for (const text of [
@@ -76,16 +89,52 @@ describe('Connect with the plugin', () => {
   });
 });
 
+describe('a hook in the server that runs out of time', () => {
+  it("gives its answer to that thread's next call, once", async () => {
+    let finish;
+    const answers = [new Promise((resolve) => (finish = resolve)), 'For the neighbour.', 'Fresh.'];
+    const answer = answeringInTime(async () => answers.shift(), 1);
+    await assert.rejects(answer({ transcriptPath: 'slow' }), /gave up/);
+    finish('The notice.');
+    const replies = [];
+    for (const transcriptPath of ['neighbour', 'slow', 'slow']) replies.push(await answer({ transcriptPath }));
+    assert.deepEqual(replies, ['For the neighbour.', 'The notice.', 'Fresh.']);
+  });
+});
+
+describe('a connection from before the plugin, in the real Codex', () => {
+  for (const version of ['new', 'old']) {
+    it(`${version}: needs trust in the plugin alone, and a later hook of the user's stays trusted`, async () => {
+      const codex = await startCodex({ version, plugin: true });
+      const config = path.join(codex.home, 'config.toml');
+      const editConfig = (edit) => fs.writeFileSync(config, edit(config, fs.readFileSync(config, 'utf8')));
+      try {
+        editConfig(withoutEntry);
+        await cliJson(['setup']);
+        const file = path.join(codex.home, 'hooks.json');
+        const { hooks } = JSON.parse(fs.readFileSync(file, 'utf8'));
+        hooks.PostToolUse.push(...JSON.parse(OWN_HOOKS).hooks.PostToolUse);
+        fs.writeFileSync(file, JSON.stringify({ hooks }));
+        await trustHooks(codex);
+        editConfig(withEntry);
+        await cliJson(['setup']);
+        const listed = await listHooks(codex, version);
+        const statusesOf = (source) => listed.filter((it) => it.source === source).map((it) => it.trustStatus);
+        assert.deepEqual([statusesOf('user'), statusesOf('plugin')[0]], [Array(5).fill('trusted'), 'untrusted']);
+      } finally {
+        await codex.stop();
+      }
+    });
+  }
+});
+
 describe('the plugin in the real Codex', () => {
   let codex;
   beforeEach(async () => (codex = await startCodex({ plugin: true })));
   afterEach(() => codex.stop());
 
   async function hooksAfterCalls(version) {
-    const server = await AppServer.start(await locateCodex(CODEX_PROGRAMS[version]));
-    const { data } = await server.request('hooks/list', { cwds: [codex.project] }).finally(() => server.close());
-    assert.deepEqual([data[0].errors, data[0].warnings], [[], []]);
-    return data[0].hooks
+    return (await listHooks(codex, version))
       .filter(({ eventName }) => eventName === 'postToolUse')
       .map(({ source, handlerType }) => `${source} ${handlerType}`);
   }
