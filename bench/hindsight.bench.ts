@@ -16,6 +16,7 @@ const BASELINES = {
   newestText: 'newest first, as text',
   newestTextWithoutRepeats: 'newest first without repeats, as text',
   newestOnPages: 'newest first without repeats, on pages',
+  wholeHistory: 'the whole history, with no budget',
 };
 
 export async function measure() {
