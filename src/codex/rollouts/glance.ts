@@ -48,7 +48,9 @@ export async function glanceAt(summary: SessionSummary, earlier?: Glance): Promi
   const recentBytes = Date.now() - summary.modifiedMs < RECENT.ms ? RECENT.bytes : 0;
   const newBytes = earlier && earlier.bytes < summary.bytes ? summary.bytes - earlier.bytes : recentBytes;
   const recent = newBytes > 0 ? await readRecentEvents(summary, newBytes, known).catch(unknown) : undefined;
-  return { ...summary, ...(recent ?? known), firstRequest, status: await readStatus(file).catch(unknown) };
+  // A status that ran ahead of the size would hide the end of a turn: no later glance would see both change.
+  const status = await readStatus(file, summary.bytes).catch(unknown);
+  return { ...summary, ...(recent ?? known), firstRequest, status };
 }
 
 /** Codex appends a line each time a thread is named, so the last one counts. */

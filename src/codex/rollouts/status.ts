@@ -14,12 +14,12 @@ const TAIL = { longestLine: 1024 * 1024, mostBytes: 256 * 1024 * 1024 };
 const RECORDS_TO_TELL_A_TURN = 60;
 const MOST_RECORDS = 2000;
 
-/** How full a session is, from the end of its rollout. */
-export async function readStatus(file: string): Promise<SessionStatus> {
+/** How full a session is, from the end of its rollout, or as it was at `endByte`. */
+export async function readStatus(file: string, endByte?: number): Promise<SessionStatus> {
   const meta = await readMeta(file);
   const tail: RolloutRecord[] = [];
   let hasCount = false;
-  for await (const record of recordsBackwards({ meta })) {
+  for await (const record of recordsBackwards({ meta, endByte })) {
     tail.push(record);
     hasCount ||= usedTokensIn(record) !== undefined;
     if (tail.length >= (hasCount ? RECORDS_TO_TELL_A_TURN : MOST_RECORDS)) break;

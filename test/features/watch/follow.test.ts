@@ -1,7 +1,10 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
+import { summarizeRollout } from '../../../src/codex/rollouts/discover';
 import { SessionFollower } from '../../../src/codex/rollouts/follow';
+import { glanceAt } from '../../../src/codex/rollouts/glance';
+import { hasEndedTurn, hasGrown } from '../../../src/features/watch/changes';
 import { eventually } from '../../harness/eventually';
 import { scratchFolder, useFreshHomes } from '../../harness/isolate';
 import { rollout } from '../../harness/rollout-builder';
@@ -123,5 +126,18 @@ describe('following sessions', () => {
       if (stale) sessions = await follower.read();
       assert.deepEqual(used(), [60_000]);
     });
+  });
+});
+
+describe('a turn that ends between the listing of a session and the glance at it', () => {
+  it('is seen by the next glance', async () => {
+    useFreshHomes();
+    const session = rollout().user('Begin.').count(20_000).event('task_complete');
+    const file = session.writeToHome();
+    const listed = await summarizeRollout(file);
+    session.user('Go on.').count(150_000).event('task_complete').writeToHome();
+    const first = await glanceAt(listed);
+    const next = await glanceAt(await summarizeRollout(file), first);
+    assert.deepEqual([hasGrown(next, first), hasEndedTurn(next, first)], [true, true]);
   });
 });
