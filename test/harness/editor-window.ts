@@ -100,6 +100,11 @@ export class EditorWindow {
     await this.toast(text).getByRole('button', { name: button, exact: true }).click();
   }
 
+  /** VS Code shows no more than three new notifications in 800 ms, and a test can be faster than any user. */
+  letToastsThrough() {
+    return sleep(800);
+  }
+
   clearNotifications() {
     return this.runCommand('Notifications: Clear All Notifications');
   }

@@ -109,6 +109,7 @@ describe('the Library view', () => {
     await editor.answer('Naming it here is consent', 'dcos');
     await editor.notification(/dcos does not exist/);
     assert.doesNotMatch(await editor.view('Library').innerText(), /does not exist/);
+    await editor.letToastsThrough();
     await editor.chooseFromMenu('torn.pdf', 'Remove');
     await editor.notification(/are now in .codex_library.removed/);
     await editor.chooseFromMenu('guide.md', 'Remove');
