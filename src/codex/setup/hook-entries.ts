@@ -58,7 +58,8 @@ function removeEntries(original: string, entries: HookEntry[], { keepPositions =
     // A group or an event goes too when nothing else is in it.
     const alone = (path: JsonPath) => nodeAt(text, path)?.parent?.children?.length === 1;
     const holdsPlace = keepPositions && nodeAt(text, ['hooks', entry.event, entry.group + 1]) !== undefined;
-    text = removeAt(text, holdsPlace || !alone(handler) ? handler : !alone(group) ? group : group.slice(0, -1));
+    if (holdsPlace || !alone(handler)) text = removeAt(text, handler);
+    else text = removeAt(text, alone(group) ? group.slice(0, -1) : group);
   }
   return text;
 }

@@ -57,7 +57,8 @@ describe('a restore in the real Codex', () => {
   for (const { version, plugin } of ['new', 'old'].flatMap((version) =>
     ROUTES.map((route) => ({ version, ...route })),
   )) {
-    it(`${version}${plugin ? ' with the plugin' : ''}: after three automatic compactions, the agent answers from the pixels about a file read before the first`, async () => {
+    const name = plugin ? `${version} with the plugin` : version;
+    it(`${name}: after three automatic compactions, the agent answers from the pixels about a file read before the first`, async () => {
       await connect({ version, plugin });
       const thread = await start();
       const work = [STEP, STEP, STEP, STEP, FULL];

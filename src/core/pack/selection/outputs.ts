@@ -88,6 +88,7 @@ function readLines({ address, text }: OutputEvent, seenAt: number, steps: Step[]
     ({ purpose, reads, searched }) => purpose === 'search' || reads.length + searched.length > 0,
   );
   const listed: ListedLine[] = isListing ? splitListing(raw) : raw.map((line) => ({ text: line }));
+  // Field by field, because spreading each line of a long history is slow.
   return listed.map(({ text, number, path }, index) => ({
     text,
     number,
