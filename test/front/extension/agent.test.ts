@@ -46,9 +46,13 @@ describe('recall, checkpoints and connecting in the editor', () => {
   it('keeps the size of a restore in step with the store, where the default overwrites nothing', async () => {
     const settings = path.join(editor.profile.userData, 'Machine', 'settings.json');
     const shows = (size) => eventuallyShows(() => fs.readFileSync(settings, 'utf8'), `"packedin.restore": "${size}"`);
+    // The file changes before VS Code has read its own write back, and an edit in between can go unnoticed.
+    const hasHeardOf = (changes) => eventually(() => assert.ok(editor.log().match(/Settings: /g).length > changes));
     await shows('lean');
+    await hasHeardOf(1);
     await writeRestoreSize('full');
     await shows('full');
+    await hasHeardOf(2);
     editor.changeSettings({ 'packedin.restore': 'off' });
     await eventually(async () => assert.equal(await readRestoreSize(), 'off'));
   });
