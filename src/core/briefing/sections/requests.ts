@@ -1,18 +1,13 @@
 // The user's own words. A handoff sends these sections with the user's authority, so they hold typed text alone.
-import { counted, ending, opening } from '../../../support/text';
+import { counted } from '../../../support/text';
 import { addressOrder } from '../../history/address';
-import { ruleCandidates } from '../../history/lasting-rules';
-import { gistOf, type Request } from '../../history/requests';
-import { isOrder } from '../../history/rules';
+import type { Request } from '../../history/requests';
 import type { Facts } from '../part';
 import type { StateSection } from '../section';
-import { defuse, textCost } from './fit';
+import { chooseWords, type RequestAllowance } from './chosen-words';
+import { defuse } from './fit';
 
-const OPENING_CHARACTERS = { current: 1200, earlier: 200, least: 80 };
-const MOST_ORDERS = 8;
-const HEADER_TOKENS = 12;
 const HEADER = /^@([a-z]{1,3}\d+) \((answered|interrupted|in progress|earlier)(?:, [^)\n]+)?\): /m;
-const NOTHING_TYPED = '[nothing typed]';
 const GUIDANCE = 'A later message overrides an earlier one, and some demands held only for their own task.';
 const WAYS = {
   goal: 'set as a goal',
@@ -22,40 +17,25 @@ const WAYS = {
   compaction: "from a compaction's record",
 };
 
-export interface RequestAllowance {
-  /** For the user's words in general. */
-  usual: number;
-  /** Rules and the current requests may go on to this. */
-  most: number;
-}
-
 export interface UserSections {
   now: StateSection;
   earlier: StateSection[];
   shown: Request[];
 }
 
-/** From the shortest to the whole. A request that is left out has no form. */
-type Form = 'orders' | 'rules' | 'opening' | 'whole';
-
 export function userSections(facts: Facts, allowance: RequestAllowance): UserSections {
-  const { focus, reader } = facts;
-  // After a compaction, Codex has itself kept the user's newest messages.
-  const earlier = distinctEarlier(facts).filter(({ rules }) => reader === 'new-thread' || rules.length > 0);
-  const texts = chooseTexts(facts, earlier, allowance);
+  const { texts, ruling, others, remarks } = chooseWords(facts, allowance);
   const section = (id: string, title: string, requests: Request[], notes: string[] = []): StateSection => {
     const entries = requests.flatMap((request) => {
       const text = texts.get(request);
-      return text === undefined ? [] : `${headerOf(request, facts)}${defuse(text)}`;
+      return text === undefined ? [] : `${headerOf(request, facts, remarks.get(request))}${defuse(text)}`;
     });
     const missing = requests.length - entries.length;
     const rest = missing > 0 ? [`${counted(missing, 'more message is', 'more messages are')} in the archive.`] : [];
     return { id, title, origin: 'user', body: [...(entries.length > 0 ? notes : []), ...entries, ...rest].join('\n') };
   };
-  const ruling = earlier.filter((request) => reader === 'same-thread' || setsRule(request));
-  const others = earlier.filter((request) => !ruling.includes(request));
   return {
-    now: section('now', 'Now', focus.requests),
+    now: section('now', 'Now', facts.focus.requests),
     earlier: [
       section('rules', 'Earlier messages with rules', ruling, [GUIDANCE]),
       section(
@@ -80,20 +60,7 @@ export function parseRequests(message: string): Pick<Request, 'address' | 'text'
   return requests.sort((one, other) => addressOrder(one.address).localeCompare(addressOrder(other.address), 'en'));
 }
 
-/** The messages before the current ones, without those that only say "continue" or that were sent again later. */
-function distinctEarlier({ requests, focus }: Facts): Request[] {
-  const latest = new Map(requests.map((request) => [gistOf(request.text), request]));
-  const isRepeated = (request: Request) => latest.get(gistOf(request.text)) !== request;
-  return requests.filter(
-    (request) => !focus.requests.includes(request) && request.typed !== '' && !request.isBare && !isRepeated(request),
-  );
-}
-
-function setsRule({ rules, typed }: Request): boolean {
-  return rules.some(isOrder) || ruleCandidates(typed).length > 0;
-}
-
-function headerOf(request: Request, { requests, focus }: Facts): string {
+function headerOf(request: Request, { requests, focus }: Facts, remark?: string): string {
   const { via, quoted, images } = request.event;
   const isLatest = request === requests.at(-1);
   const isGoal = request === focus.goal;
@@ -110,83 +77,7 @@ function headerOf(request: Request, { requests, focus }: Facts): string {
     isGoal ? 'GOAL' : via && WAYS[via],
     quoted && via !== 'answer' && via !== 'plan' && 'quoted text taken out',
     images && `with ${counted(images.count, 'image')}`,
+    remark,
   ];
   return `@${request.address} (${notes.filter(Boolean).join(', ')}): `;
-}
-
-/** Gives each request the longest form that fits, so that prose is the first to go and rules the last. */
-function chooseTexts(
-  { focus, reader }: Facts,
-  earlier: Request[],
-  { usual, most }: RequestAllowance,
-): Map<Request, string> {
-  const texts = new Map<Request, string>();
-  const costs = new Map<Request, number>();
-  const current = focus.requests.toReversed();
-  // The first request usually sets the task, and after it the newer ones matter more.
-  const past = [...earlier.slice(0, 1), ...earlier.slice(1).reverse()];
-  const repeated = repeatedRules([...earlier, ...focus.requests]);
-  let spent = 0;
-  const widen = (candidates: Request[], form: Form, limit: number) => {
-    for (const request of candidates) {
-      const text = inForm(request, form, current.includes(request), repeated.get(request));
-      const before = costs.get(request) ?? 0;
-      if (text.length <= (texts.get(request)?.length ?? 0) || text.length / 8 > limit) continue;
-      const cost = textCost(text) + HEADER_TOKENS;
-      if (spent - before + cost > limit) continue;
-      spent += cost - before;
-      texts.set(request, text);
-      costs.set(request, cost);
-    }
-  };
-  widen(current, 'opening', most / 2);
-  for (const request of current.slice(0, 1))
-    if (!texts.has(request)) texts.set(request, outline(request, OPENING_CHARACTERS.least));
-  // A long specification is full of sentences that may be rules, and must not crowd out those that surely are.
-  for (const form of ['orders', 'rules'] as const) widen([...current, ...past], form, most);
-  widen(current, 'whole', most);
-  const limit = Math.min(most, Math.max(usual, spent + usual / 2));
-  if (reader === 'new-thread') for (const form of ['opening', 'whole'] as const) widen(past, form, limit);
-  return texts;
-}
-
-/** A rule that is given again need stand only in its latest request. */
-function repeatedRules(requests: Request[]): Map<Request, Set<string>> {
-  const later = new Set<string>();
-  return new Map(
-    requests.toReversed().map((request) => {
-      const repeats = new Set(request.rules.filter((rule) => later.has(rule)));
-      for (const rule of request.rules) later.add(rule);
-      return [request, repeats];
-    }),
-  );
-}
-
-function inForm(request: Request, form: Form, isCurrent: boolean, repeats = new Set<string>()): string {
-  const whole = request.typed || NOTHING_TYPED;
-  if (form === 'whole') return whole;
-  const candidates = [...new Set(request.rules)].filter((rule) => !repeats.has(rule));
-  const rules = form === 'orders' ? outermost(candidates.filter(isOrder)) : candidates;
-  if (form !== 'opening' && rules.length === 0) return '';
-  const length = OPENING_CHARACTERS[form !== 'opening' ? 'least' : isCurrent ? 'current' : 'earlier'];
-  const isShort = whole.length <= OPENING_CHARACTERS.earlier;
-  const kept = form === 'opening' || isCurrent || isShort ? outline(request, length) : cutNote(request);
-  const shortened = [kept, ...rules.filter((rule) => !kept.includes(rule))].join('\n');
-  return shortened.length < whole.length ? shortened : whole;
-}
-
-/** What is asked often comes last, so the end is kept with the start. */
-function outline(request: Request, length: number): string {
-  const { typed } = request;
-  if (typed.length <= length * 1.5) return typed || NOTHING_TYPED;
-  return `${opening(typed, length)} ${cutNote(request)} ${ending(typed, length / 2)}`;
-}
-
-/** The user's own words stand before and after a paste. */
-function outermost(orders: string[]): string[] {
-  return orders.toSpliced(MOST_ORDERS / 2, Math.max(0, orders.length - MOST_ORDERS));
-}
-
-function cutNote({ address }: Request): string {
-  return `[… see ${address}]`;
 }
