@@ -2,7 +2,7 @@
 import type { CallEvent, SessionEvent } from '../core/history/events';
 import { maskAgain } from '../core/history/mask-events';
 import type { Pack } from '../core/pack/manifest';
-import { readStoredEvents } from '../core/pack/store';
+import { isMaskedAsNow, readStoredEvents } from '../core/pack/store';
 import type { Fingerprint } from '../support/known-secrets';
 import { upgradeMessage } from './rollouts/user-events';
 import type { WrittenAction } from './tools/actions';
@@ -18,8 +18,9 @@ export async function readPackEvents(pack: Pack): Promise<SessionEvent[]> {
 export async function readPackHistory(pack: Pack): Promise<{ events: SessionEvent[]; knownSecrets: Fingerprint[] }> {
   const { version, events, knownSecrets } = await readStoredEvents(pack);
   // We wrote these lines, and gzip's checksum vouches for them.
-  if (version > 1) return { events: events as SessionEvent[], knownSecrets };
-  return maskAgain((events as FirstFormatEvent[]).map(upgrade));
+  if (version === 1) return maskAgain((events as FirstFormatEvent[]).map(upgrade));
+  const stored = events as SessionEvent[];
+  return isMaskedAsNow(pack) ? { events: stored, knownSecrets } : maskAgain(stored, knownSecrets);
 }
 
 function upgrade(event: FirstFormatEvent): SessionEvent {

@@ -5,9 +5,16 @@ import { findInHooks } from './secret-forms/hooks';
 import { findIssued } from './secret-forms/issued';
 import { findNamed } from './secret-forms/named';
 import { findInPlaces } from './secret-forms/places';
+import { findAfterPrompts, findPrinted } from './secret-forms/printed';
+import { findInTables } from './secret-forms/tables';
 import { isDistinctive, SECRET_MASK, type Stretch } from './secret-forms/values';
 
 export { isDistinctive, SECRET_MASK };
+
+/** Raise it when more is recognised. Packs that were masked by an earlier one are then masked again as they are read. */
+export const MASKING_VERSION = 1;
+
+const FINDERS = [findNamed, findInPlaces, findInHooks, findInCommands, findInTables, findAfterPrompts];
 
 export interface Masked {
   text: string;
@@ -15,16 +22,19 @@ export interface Masked {
   count: number;
 }
 
-/** Masks keys, tokens and passwords, and each value that `known` holds. What is recognised here is added to `known`. */
-export function maskSecrets(text: string, known = new KnownSecrets()): Masked {
-  const recognised = recogniseSecrets(text, known);
+/**
+ * Masks keys, tokens and passwords, and each value that `known` holds. What is recognised here is added to `known`.
+ * For a command's output, give the command: it may name what it prints.
+ */
+export function maskSecrets(text: string, known = new KnownSecrets(), command = ''): Masked {
+  const recognised = recogniseSecrets(text, known, command);
   return { text: maskStretches(text, joinStretches([...recognised, ...known.find(text)])), count: recognised.length };
 }
 
 /** Where a text has secrets that their form or place gives away, in order. Their values are added to `known`. */
-export function recogniseSecrets(text: string, known: KnownSecrets): Stretch[] {
+export function recogniseSecrets(text: string, known: KnownSecrets, command = ''): Stretch[] {
   const issued = findIssued(text);
-  const placed = [...findNamed(text), ...findInPlaces(text), ...findInHooks(text), ...findInCommands(text)];
+  const placed = [...FINDERS.flatMap((find) => find(text)), ...findPrinted(command, text)];
   for (const stretch of placed) {
     const value = text.slice(...stretch);
     // An issued token is recognised wherever it stands, so it need not be remembered.

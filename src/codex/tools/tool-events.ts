@@ -54,7 +54,11 @@ export class ToolEvents {
     const { exitCode } = execution.result;
     if (action.type === 'command' && exitCode !== undefined && this.leftRunning.delete(action.command))
       this.ended.push({ command: action.command, exitCode });
-    this.executions.push({ ...execution, action, output: this.uncounted.output(execution.output) });
+    this.executions.push({
+      ...execution,
+      action,
+      output: this.uncounted.output(execution.output, commandsOf([action])),
+    });
   }
 
   output(item: Payload, place: Place): OutputEvent | undefined {
@@ -65,7 +69,7 @@ export class ToolEvents {
     const isScript = call?.event.tool === 'exec' || call?.event.tool === 'wait';
     const [action] = call?.written ?? [];
     const { pieces: raw, result } = readToolOutput(item, !isScript && action !== undefined && action.type !== 'tool');
-    const { text, pieces } = this.join(isScript ? raw.map(withoutRestore) : raw);
+    const { text, pieces } = this.join(isScript ? raw.map(withoutRestore) : raw, commandsOf(call?.written ?? []));
     let results: ActionResult[] = [{ ...(result ?? resultWithoutHeader(action)), span: [0, text.length] }];
     if (call && isScript) {
       const { event, written, reading } = call;
@@ -85,10 +89,10 @@ export class ToolEvents {
       if (action.type === 'command' && results[index]?.status === 'running') this.leftRunning.add(action.command);
   }
 
-  private join(raw: OutputPiece[]): { text: string; pieces: PlacedPiece[] } {
+  private join(raw: OutputPiece[], command: string): { text: string; pieces: PlacedPiece[] } {
     let text = '';
     const pieces = raw.map((piece): PlacedPiece => {
-      const cleaned = this.cleaner.output(piece.text).trimEnd();
+      const cleaned = this.cleaner.output(piece.text, command).trimEnd();
       if (cleaned && text) text += '\n';
       text += cleaned;
       return { ...piece, span: [text.length - cleaned.length, text.length] };
@@ -100,6 +104,10 @@ export class ToolEvents {
 /** What PackedIn put in a thread is no part of its history, or each pack would hold the one before. */
 function isOwnAction(action: WrittenAction): boolean {
   return action.type === 'tool' && [CONTEXT_TOOL, ...RESTORE_TOOLS].includes(action.name);
+}
+
+function commandsOf(actions: WrittenAction[]): string {
+  return actions.flatMap((action) => (action.type === 'command' ? action.command : [])).join('\n');
 }
 
 /** A script may do other work beside a restore, or yield and deliver it to a later `wait`. */

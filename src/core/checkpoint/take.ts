@@ -1,8 +1,9 @@
 import type { SessionEvent } from '../history/events';
-import type { Session } from '../history/model';
 import { deriveFiles } from '../history/files';
 import { deriveSteps } from '../history/steps';
+import type { History } from '../pack/history';
 import { PackedInError, UsageError } from '../../support/errors';
+import { KnownSecrets } from '../../support/known-secrets';
 import { maskSecrets } from '../../support/secrets';
 import { formatNumber, withoutControls } from '../../support/text';
 import { LONGEST_PART, STATEMENT_PARTS, type Checkpoint, type Statement } from './model';
@@ -13,10 +14,10 @@ const MOST_FILES_READ = 100;
 
 /** Saves a statement together with the state of the work tree. `events` are those of the session's whole chain. */
 export async function takeCheckpoint(
-  { session, events }: { session: Session; events: SessionEvent[] },
+  { session, events, knownSecrets }: Pick<History, 'session' | 'events' | 'knownSecrets'>,
   written: Partial<Statement> & Pick<Checkpoint, 'author' | 'handoff'>,
 ): Promise<Checkpoint> {
-  const statement = checkStatement(written);
+  const statement = checkStatement(written, new KnownSecrets(knownSecrets));
   const { threadId } = session.meta;
   const cwd = session.settings.cwd ?? session.meta.cwd;
   if (!cwd)
@@ -25,7 +26,7 @@ export async function takeCheckpoint(
   return storeCheckpoint({ threadId, author: written.author, ...statement, handoff: written.handoff, workTree });
 }
 
-function checkStatement(written: Partial<Statement>): Statement {
+function checkStatement(written: Partial<Statement>, known: KnownSecrets): Statement {
   const statement: Partial<Statement> = {};
   for (const [key, label] of STATEMENT_PARTS) {
     const text = withoutControls(written[key] ?? '').trim();
@@ -33,7 +34,7 @@ function checkStatement(written: Partial<Statement>): Statement {
       const limit = formatNumber(LONGEST_PART);
       throw new UsageError(`No checkpoint was saved: "${label}" is too long.`, `Keep it to ${limit} characters.`);
     }
-    if (text) statement[key] = maskSecrets(text).text;
+    if (text) statement[key] = maskSecrets(text, known).text;
   }
   const { reason, next } = statement;
   if (reason && next) return { ...statement, reason, next };

@@ -24,14 +24,14 @@ export class TextCleaner {
   constructor(readonly secrets = new KnownSecrets()) {}
 
   /** For terminal output, where a carriage return redraws its line. */
-  output(text: string): string {
-    return this.message(text.includes('\r') ? text.split('\n').map(lastRedraw).join('\n') : text);
+  output(text: string, command?: string): string {
+    return this.message(text.includes('\r') ? text.split('\n').map(lastRedraw).join('\n') : text, command);
   }
 
-  message(text: string): string {
+  message(text: string, command?: string): string {
     const bounded = shorten(withoutBase64(text.replace(DATA_URL, describeBase64), HUGE_BASE64));
     const plain = stripVTControlCharacters(bounded.replace(TERMINAL_STRING, '')).replace(/\r\n?/g, '\n');
-    const masked = maskSecrets(withoutControls(plain.replace(/[^\n\b][\b]/gu, '')), this.secrets);
+    const masked = maskSecrets(withoutControls(plain.replace(/[^\n\b][\b]/gu, '')), this.secrets, command);
     this.secretsMasked += masked.count;
     return withoutBase64(masked.text, BASE64).replace(/\p{Cs}/gu, '\uFFFD');
   }

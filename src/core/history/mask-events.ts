@@ -19,11 +19,22 @@ export function maskKnown(events: SessionEvent[], values: Fingerprint[]): Sessio
 }
 
 /** For events from a release that recognised fewer forms. */
-export function maskAgain(events: SessionEvent[]): { events: SessionEvent[]; knownSecrets: Fingerprint[] } {
-  const known = new KnownSecrets();
-  for (const text of events.flatMap(textsOf)) recogniseSecrets(text, known);
-  const find: Find = (text) => joinStretches([...recogniseSecrets(text, known), ...known.find(text)]);
-  return { events: events.map((event) => maskEvent(event, find)), knownSecrets: known.fingerprints };
+export function maskAgain(
+  events: SessionEvent[],
+  values: Fingerprint[] = [],
+): { events: SessionEvent[]; knownSecrets: Fingerprint[] } {
+  const known = new KnownSecrets(values);
+  const calls = new Map(events.flatMap((event) => (event.kind === 'call' ? [[event.callId, event] as const] : [])));
+  const recognise = (event: SessionEvent, text: string) => {
+    const actions = (event.kind === 'output' ? calls.get(event.callId)?.actions : undefined) ?? [];
+    const commands = actions.flatMap((action) => (action.type === 'command' ? action.command : []));
+    return recogniseSecrets(text, known, commands.join('\n'));
+  };
+  for (const event of events) for (const text of textsOf(event)) recognise(event, text);
+  const masked = events.map((event) =>
+    maskEvent(event, (text) => joinStretches([...recognise(event, text), ...known.find(text)])),
+  );
+  return { events: masked, knownSecrets: known.fingerprints };
 }
 
 /** All else in an event is an id, or is drawn from these. */

@@ -12,7 +12,15 @@ import { TextIndex } from '../../support/text-index';
 import type { SessionEvent } from '../history/events';
 import { chunkEvents } from './chunks';
 import type { Pack } from './manifest';
-import { damagedFile, PACK_FILES, readPackContents, readPackRuns, readStoredEvents, REPACK } from './store';
+import {
+  damagedFile,
+  isMaskedAsNow,
+  PACK_FILES,
+  readPackContents,
+  readPackRuns,
+  readStoredEvents,
+  REPACK,
+} from './store';
 
 const CHECKSUMS_FILE = 'checksums.json';
 
@@ -46,10 +54,11 @@ export async function checkPack(pack: Pack): Promise<void> {
   if (!sums) await checkByReading(pack);
 }
 
-/** The index of a pack's events. A pack of the first format is masked again as it is read, so its own no longer fits. */
+/** The index of a pack's events. Where they are masked again as they are read, the pack's own no longer fits. */
 export async function openPackIndex(pack: Pack, events: SessionEvent[]): Promise<TextIndex> {
   const sums = await readChecksums(pack);
-  if (!sums?.[PACK_FILES.index]) return TextIndex.build(chunkEvents(events).map(({ text }) => text));
+  if (!sums?.[PACK_FILES.index] || !isMaskedAsNow(pack))
+    return TextIndex.build(chunkEvents(events).map(({ text }) => text));
   const file = path.join(pack.dir, PACK_FILES.index);
   const bytes = await fs.readFile(file).catch(undefinedIfMissing);
   if (bytes && sha256(bytes) === sums[PACK_FILES.index]) return TextIndex.open(bytes);

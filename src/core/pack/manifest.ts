@@ -51,6 +51,8 @@ const manifestSchema = z.object({
   /** The last request was left unanswered, so the new thread should carry on by itself. */
   cutOff: z.boolean(),
   secretsMasked: z.number(),
+  /** Which secrets were recognised when it was made. Absent is fewer than any version. */
+  maskingVersion: z.number().optional(),
   /** Parts of the chain's history that were already lost when this pack was made. */
   gaps: z.array(z.string()).optional(),
   warnings: z.array(z.string()),

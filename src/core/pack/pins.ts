@@ -6,6 +6,7 @@ import { defuse } from '../briefing/sections/fit';
 import { describeError, PackedInError } from '../../support/errors';
 import { listFolder } from '../../support/files';
 import { sha256 } from '../../support/hash';
+import { KnownSecrets, type Fingerprint } from '../../support/known-secrets';
 import { storePath } from '../../support/locations';
 import { maskSecrets } from '../../support/secrets';
 import { readStored, writeStored, type StoredFormat } from '../../support/stored';
@@ -29,8 +30,13 @@ export type Pin = z.infer<typeof pinSchema>;
 const PIN_FORMAT: StoredFormat<Pin> = { name: 'pin', version: 1, schema: pinSchema };
 
 /** Pins an event, or a note given as a string. Pinning the same thing twice makes one pin. */
-export async function addPin(threadId: string, subject: SessionEvent | string): Promise<Pin> {
-  const text = typeof subject === 'string' ? maskSecrets(subject.trim()).text : subject.text;
+export async function addPin(
+  threadId: string,
+  subject: SessionEvent | string,
+  knownSecrets: Fingerprint[] = [],
+): Promise<Pin> {
+  const text =
+    typeof subject === 'string' ? maskSecrets(subject.trim(), new KnownSecrets(knownSecrets)).text : subject.text;
   if (text === '')
     throw new PackedInError('There is no text to pin.', 'Write a note, or choose an event that has text.');
   if (text.length > LONGEST_PIN) {
@@ -52,14 +58,18 @@ function describeEvent(event: SessionEvent): Pin['event'] {
 }
 
 /** The pins of a chain's threads, oldest first. One that cannot be read is reported and left alone. */
-export async function listPins(threadIds: string[]): Promise<{ pins: Pin[]; problems: string[] }> {
+export async function listPins(
+  threadIds: string[],
+  knownSecrets: Fingerprint[] = [],
+): Promise<{ pins: Pin[]; problems: string[] }> {
+  const known = new KnownSecrets(knownSecrets);
   const pins: Pin[] = [];
   const problems: string[] = [];
   for (const threadId of new Set(threadIds)) {
     for (const name of (await listFolder(storePath('pins', threadId))).filter((file) => file.endsWith('.json'))) {
       try {
         const pin = await readStored(storePath('pins', threadId, name), PIN_FORMAT);
-        if (pin) pins.push({ ...pin, text: maskSecrets(pin.text).text });
+        if (pin) pins.push({ ...pin, text: maskSecrets(pin.text, known).text });
       } catch (error) {
         problems.push(describeError(error));
       }

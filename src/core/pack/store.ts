@@ -6,15 +6,18 @@ import { pipeline } from 'node:stream/promises';
 import { createGunzip } from 'node:zlib';
 import * as z from 'zod';
 import type { Run } from '../pages/model';
-import { PackedInError, undefinedIfMissing } from '../../support/errors';
+import { errorCode, PackedInError, undefinedIfMissing } from '../../support/errors';
 import { listFolder, renameWithRetry } from '../../support/files';
 import { asArray, asRecord } from '../../support/json';
 import type { Fingerprint } from '../../support/known-secrets';
 import { storePath } from '../../support/locations';
+import { MASKING_VERSION } from '../../support/secrets';
 import { readStored, undefinedIfDamaged, type StoredFormat } from '../../support/stored';
 import { CONTENTS_FORMAT, MANIFEST_FORMAT, type Manifest, type Pack, type PackContents } from './manifest';
 
 const PACK_ID = /^[a-z\d][\w-]{0,63}$/i;
+/** No pack takes this long to write. */
+const ABANDONED_AFTER_MS = 60 * 60_000;
 export const REPACK = 'Pack the session again.';
 
 /** The names of a pack's files. The manifest's format version covers those that have none of their own. */
@@ -86,9 +89,32 @@ export async function listPacks(): Promise<Pack[]> {
   return packs.sort((one, other) => other.manifest.createdAt.localeCompare(one.manifest.createdAt));
 }
 
+export function isMaskedAsNow({ manifest }: Pack): boolean {
+  return (manifest.maskingVersion ?? 0) >= MASKING_VERSION;
+}
+
 /** A folder that is never listed as a pack. Its name says which process owns it. */
 export function unlistedFolder(): string {
   return storePath('packs', `.tmp-${process.pid}-${randomBytes(6).toString('hex')}`);
+}
+
+/** Removes the unlisted folders of processes that were killed, and of workers that were ended in one that lives on. */
+export async function removeLeftovers(): Promise<void> {
+  for (const name of await listFolder(storePath('packs'))) {
+    const owner = /^\.tmp-(\d+)-/.exec(name)?.[1];
+    const folder = storePath('packs', name);
+    const stats = owner && (await fs.stat(folder).catch(undefinedIfMissing));
+    if (stats && (!isRunning(Number(owner)) || Date.now() - stats.mtimeMs > ABANDONED_AFTER_MS))
+      await fs.rm(folder, { recursive: true, force: true }).catch(() => undefined);
+  }
+}
+
+function isRunning(processId: number): boolean {
+  try {
+    return process.kill(processId, 0);
+  } catch (error) {
+    return errorCode(error) !== 'ESRCH';
+  }
 }
 
 /** The pack is first moved aside, so that a kill in the middle leaves no half pack. */

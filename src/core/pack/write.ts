@@ -1,4 +1,3 @@
-import { createWriteStream } from 'node:fs';
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import { pipeline } from 'node:stream/promises';
@@ -6,10 +5,11 @@ import { createGzip } from 'node:zlib';
 import type { Page } from '../pages/model';
 import type { SessionEvent } from '../history/events';
 import { renderSections } from '../briefing/section';
-import { describeError, errorCode, PackedInError } from '../../support/errors';
-import { listFolder, makePrivateFolder, renameWithRetry } from '../../support/files';
+import { describeError, PackedInError } from '../../support/errors';
+import { makePrivateFolder, renameWithRetry } from '../../support/files';
 import type { Fingerprint } from '../../support/known-secrets';
 import { storePath } from '../../support/locations';
+import { MASKING_VERSION } from '../../support/secrets';
 import { NewerFormatError, serializeStored } from '../../support/stored';
 import { TextIndex } from '../../support/text-index';
 import { checkPack, writeChecksums } from './check';
@@ -19,9 +19,11 @@ import {
   EVENTS_HEADER,
   deletePack,
   findPack,
+  isMaskedAsNow,
   locatePack,
   PACK_FILES,
   PROVENANCE_FORMAT,
+  removeLeftovers,
   unlistedFolder,
 } from './store';
 import { renderEntry } from './transcript';
@@ -42,19 +44,19 @@ export interface PackParts {
 
 /** Builds a pack in a temporary folder and renames it into place. A sound pack with the same id is the same pack. */
 export async function writePack(parts: PackParts): Promise<Pack> {
-  const { id } = parts.manifest;
+  const manifest = { ...parts.manifest, maskingVersion: MASKING_VERSION };
   const temporary = unlistedFolder();
   try {
     await removeLeftovers();
-    const existing = await soundPack(id);
+    const existing = await soundPack(manifest.id);
     if (existing) return existing;
-    await writeFiles(temporary, parts);
-    return await moveIntoPlace(temporary, parts.manifest);
+    await writeFiles(temporary, { ...parts, manifest });
+    return await moveIntoPlace(temporary, manifest);
   } catch (cause) {
     if (cause instanceof PackedInError) throw cause;
     throw new PackedInError(`The pack could not be written to ${storePath('packs')}.`, describeError(cause), { cause });
   } finally {
-    await fs.rm(temporary, { recursive: true, force: true }).catch(() => undefined);
+    await fs.rm(temporary, { recursive: true, force: true, maxRetries: 3 }).catch(() => undefined);
   }
 }
 
@@ -65,7 +67,7 @@ async function moveIntoPlace(temporary: string, manifest: Manifest): Promise<Pac
       await renameWithRetry(temporary, pack.dir);
       return pack;
     } catch (error) {
-      // Another process got there first, or a damaged copy is in the way.
+      // Another process got there first, or a damaged or less masked copy is in the way.
       const rival = await soundPack(manifest.id);
       if (rival) return rival;
       if (isLastTry) throw error;
@@ -78,7 +80,7 @@ async function soundPack(id: string): Promise<Pack | undefined> {
   try {
     const pack = await findPack(id);
     if (pack) await checkPack(pack);
-    return pack;
+    return pack && isMaskedAsNow(pack) ? pack : undefined;
   } catch (error) {
     if (error instanceof NewerFormatError) throw error;
     return undefined;
@@ -91,6 +93,8 @@ async function writeFiles(
 ): Promise<void> {
   const write = (name: string, content: Parameters<typeof fs.writeFile>[1]) =>
     fs.writeFile(path.resolve(folder, name), content, PRIVATE);
+  // The index takes the most time and memory, so a process that is stopped or dies over it has written nothing yet.
+  const searchIndex = isIndexed ? await indexBytes(events) : undefined;
   await makePrivateFolder(path.join(folder, 'pages'));
   for (const [index, files] of locatePack(manifest, folder).pages.entries()) {
     await write(files.path, pages[index]?.png ?? '');
@@ -101,13 +105,12 @@ async function writeFiles(
   await write(PACK_FILES.contents, serializeStored(contents, CONTENTS_FORMAT));
   await write(PACK_FILES.provenance, serializeStored({ pages: pages.map(({ runs }) => runs) }, PROVENANCE_FORMAT, 0));
   await write(PACK_FILES.transcript, inBatches(events, renderEntry));
-  const eventsFile = createWriteStream(path.join(folder, PACK_FILES.events), PRIVATE);
   await pipeline(
     inBatches([{ ...EVENTS_HEADER, knownSecrets }, ...events], (event) => `${JSON.stringify(event)}\n`),
     createGzip({ level: 3 }),
-    eventsFile,
+    (zipped: AsyncIterable<Buffer>) => write(PACK_FILES.events, zipped),
   );
-  if (isIndexed) await write(PACK_FILES.index, await indexBytes(events));
+  if (searchIndex) await write(PACK_FILES.index, searchIndex);
   await writeChecksums(locatePack(manifest, folder), isIndexed);
   await write(PACK_FILES.manifest, serializeStored(manifest, MANIFEST_FORMAT));
 }
@@ -128,21 +131,4 @@ function* inBatches<Event>(events: Event[], render: (event: Event) => string): G
       .slice(start, start + EVENTS_A_WRITE)
       .map(render)
       .join('');
-}
-
-/** Removes the temporary folders of processes that were killed. */
-async function removeLeftovers(): Promise<void> {
-  for (const name of await listFolder(storePath('packs'))) {
-    const owner = /^\.tmp-(\d+)-/.exec(name)?.[1];
-    if (owner && !isRunning(Number(owner)))
-      await fs.rm(storePath('packs', name), { recursive: true, force: true }).catch(() => undefined);
-  }
-}
-
-function isRunning(processId: number): boolean {
-  try {
-    return process.kill(processId, 0);
-  } catch (error) {
-    return errorCode(error) !== 'ESRCH';
-  }
 }

@@ -1,8 +1,14 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
+import * as z from 'zod';
 import { decodeText, looksBinary } from '../../support/encoding';
 import { errorCode, PackedInError, undefinedIfMissing, UsageError } from '../../support/errors';
 import { listFolder } from '../../support/files';
+import { sha256 } from '../../support/hash';
+import { KnownSecrets } from '../../support/known-secrets';
+import { maskSecrets } from '../../support/secrets';
+import { readStored, writeStored, type StoredFormat } from '../../support/stored';
+import { counted } from '../../support/text';
 import { countTokens } from '../../support/tokens';
 import type { Density } from './model';
 import { renderPages } from './render';
@@ -21,10 +27,21 @@ export interface RenderedFile {
 /** About 2,000 pages, all of which are in memory at once. */
 const LARGEST_FILE_MB = 64;
 
+/** Lies beside the pages, and tells them from the user's own files of the same names. */
+const RECORD_FILE = '.packedin-pages.json';
+const RECORD_FORMAT: StoredFormat<{ sha256: Record<string, string> }> = {
+  name: 'list of rendered pages',
+  version: 1,
+  schema: z.object({ sha256: z.record(z.string(), z.string()) }),
+};
+
 /** Writes `01.png`, `01.txt` and so on for a text file, or `text.txt` at the `text` density. */
 export async function renderFile(file: string, folder: string, density: Density): Promise<RenderedFile> {
   const dir = path.resolve(folder);
-  const { text, warnings } = await readText(file);
+  const { text: plain, warnings } = await readText(file);
+  // As where an agent reads the file, its name may say that it is a secret.
+  const { text, count } = maskSecrets(plain, new KnownSecrets(), `cat "${path.resolve(file)}"`);
+  if (count > 0) warnings.push(`${counted(count, 'secret was', 'secrets were')} masked.`);
   if (density === 'text') {
     const textPath = path.join(dir, 'text.txt');
     await writeOutputs(file, dir, [[textPath, text]]);
@@ -71,18 +88,30 @@ async function readInput(file: string): Promise<Buffer> {
 type Output = [path: string, content: string | Buffer];
 
 async function writeOutputs(input: string, dir: string, outputs: Output[]): Promise<void> {
-  await fs.mkdir(dir, { recursive: true }).catch((error: unknown) => {
+  await fs.mkdir(dir, { recursive: true, mode: 0o700 }).catch((error: unknown) => {
     if (errorCode(error) !== 'EEXIST') throw error;
     throw new UsageError(`${dir} is a file.`, 'Give --out a folder.');
   });
+  const recordFile = path.join(dir, RECORD_FILE);
+  const earlier = (await readStored(recordFile, RECORD_FORMAT))?.sha256 ?? {};
   const source = await fs.stat(input, { bigint: true });
-  for (const [target] of outputs) {
-    const existing = await fs.stat(target, { bigint: true }).catch(undefinedIfMissing);
-    if (existing?.ino === source.ino && existing.dev === source.dev) {
+  const written = Object.fromEntries(outputs.map(([target, content]) => [path.basename(target), sha256(content)]));
+  for (const [name, hash] of Object.entries(written)) {
+    const target = path.join(dir, name);
+    const existing = await fs.lstat(target, { bigint: true }).catch(undefinedIfMissing);
+    if (!existing) continue;
+    if (existing.ino === source.ino && existing.dev === source.dev)
       throw new UsageError(`Rendering would overwrite ${input} itself.`, 'Give --out another folder.');
-    }
+    if (!existing.isFile() || ![earlier[name], hash].includes(sha256(await fs.readFile(target))))
+      throw new UsageError(
+        `Rendering would overwrite ${target}, which is not a page as an earlier run left it.`,
+        'Nothing was written. Move that file, or give --out another folder.',
+      );
   }
-  for (const [target, content] of outputs) await fs.writeFile(target, content);
+  // The old pages go before their record, so a run that is cut short leaves none that the next would refuse.
+  for (const [target] of outputs) await fs.rm(target, { force: true });
+  if (outputs.length > 0) await writeStored(recordFile, { sha256: { ...earlier, ...written } }, RECORD_FORMAT);
+  for (const [target, content] of outputs) await fs.writeFile(target, content, { mode: 0o600, flag: 'wx' });
 }
 
 /** The folder is the user's, so pages from a longer, earlier run are pointed out and never deleted. */

@@ -40,5 +40,6 @@ async function snapshotOf(file: string, knownSecrets: Fingerprint[]): Promise<Fi
   // Reading a pipe or a device could block for ever.
   if (!stats.isFile() || stats.size > LARGEST_FILE_BYTES) return { modifiedMs: stats.mtimeMs };
   const cleaner = new TextCleaner(new KnownSecrets(knownSecrets));
-  return { text: cleaner.output(await fs.readFile(file, 'utf8')), modifiedMs: stats.mtimeMs };
+  // Cleaned as the agent's own read of it was, since its name may say that it is a secret.
+  return { text: cleaner.output(await fs.readFile(file, 'utf8'), `cat "${file}"`), modifiedMs: stats.mtimeMs };
 }

@@ -13,6 +13,7 @@ import { counted, formatNumber } from '../../support/text';
 import { checkCodex } from './codex-checks';
 import { checkConnection } from './connection-check';
 import { check, type Finding, type Verdict } from './finding';
+import { checkSecrets } from './secrets-check';
 
 const OTHERS_MAY_ACCESS = 0o077;
 
@@ -31,6 +32,7 @@ export async function examine({ folders, codexPath }: Examination, signal?: Abor
     await check('connection', () => checkConnection(codexPath, signal)),
     await check('store', checkStore),
     await check('handoffs', checkHandoffs),
+    await check('secrets', () => checkSecrets(signal)),
   ];
   signal?.throwIfAborted();
   return findings;

@@ -2,12 +2,14 @@ import { describeError, PackedInError } from '../../support/errors';
 
 /** The result of one check. `packedin doctor --json` prints these, so ids and fields never change. */
 export interface Finding {
-  id: 'codex' | 'version' | 'sign-in' | 'sessions' | 'connection' | 'store' | 'handoffs';
+  id: 'codex' | 'version' | 'sign-in' | 'sessions' | 'connection' | 'store' | 'secrets' | 'handoffs';
   /** With a `problem` a handoff will fail. With a `warning` it works, and something could be better. */
   status: 'ok' | 'warning' | 'problem';
   summary: string;
   /** How to mend it. */
   remedy?: string;
+  /** The packs whose removal mends it. */
+  packIds?: string[];
 }
 
 export type Verdict = Omit<Finding, 'id'>;
@@ -19,6 +21,7 @@ export const CHECK_TITLES: Record<Finding['id'], string> = {
   sessions: 'Sessions',
   connection: 'Connection',
   store: 'Store',
+  secrets: 'Secrets',
   handoffs: 'Handoffs',
 };
 

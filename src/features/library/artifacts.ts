@@ -3,7 +3,14 @@ import * as z from 'zod';
 import { pathExists } from '../../support/files';
 import { NewerFormatError, parseStored, serializeStored, type StoredFormat } from '../../support/stored';
 import { derivedName, libraryPath, modPath } from './layout';
-import { readLibraryFile, refuseLinks, sweepDerivedFiles, writeLibraryFile } from './library-files';
+import {
+  makePrivate,
+  readLibraryFile,
+  refuseLinks,
+  sweepDerivedFiles,
+  writeLibraryFile,
+  writeSharedFile,
+} from './library-files';
 import type { Mod, Source } from './model';
 import { readExtraction } from './store';
 
@@ -18,7 +25,7 @@ ${['processed', 'notes', 'summaries', 'indices', 'manifests'].map((folder) => `m
 export async function writeArtifacts(root: string, mod: Mod, before: Mod | undefined): Promise<void> {
   const sources = mod.sources.filter(({ failure }) => !failure);
   const ignoreFile = libraryPath(root, '.gitignore');
-  if (!(await pathExists(ignoreFile))) await writeLibraryFile(root, ignoreFile, IGNORED);
+  if (!(await pathExists(ignoreFile))) await writeSharedFile(root, ignoreFile, IGNORED);
   await writeIfChanged(root, manifestPath(root, mod.name), MANIFEST_FORMAT, {
     mod: mod.name,
     sources: sources.map(({ source, label, contentId, passageCount, topics }) => {
@@ -49,7 +56,11 @@ function topicsPath(root: string, mod: string): string {
 
 async function writeDocuments(root: string, mod: string, sources: Source[], written: Map<string, string>) {
   const names = sources.map(({ source }) => source);
-  const sweep = (folder: string) => sweepDerivedFiles(root, modPath(root, mod, folder), names);
+  const sweep = async (folder: string) => {
+    const left = await sweepDerivedFiles(root, modPath(root, mod, folder), names);
+    for (const name of left) await makePrivate(modPath(root, mod, folder, name));
+    return left;
+  };
   const present = [await sweep('processed'), await sweep('notes'), await sweep('summaries')];
   for (const { source, contentId } of sources) {
     const name = `${derivedName(source)}.md`;
@@ -82,7 +93,7 @@ function topicIndex(sources: Source[]): Record<string, string[]> {
 async function writeIfChanged(root: string, file: string, format: StoredFormat<object>, value: object): Promise<void> {
   const existing = await readLibraryFile(root, file);
   const text = serializeStored(value, format);
-  if (existing === text) return;
+  if (existing === text) return makePrivate(file);
   try {
     parseStored(existing ?? text, file, format);
   } catch (error) {

@@ -30,9 +30,23 @@ export async function makeLibraryFolder(root: string, folder: string): Promise<v
   await fs.mkdir(folder, { recursive: true });
 }
 
+/** For what is made from a source. The source may be private, or lie in a private folder, so only the user can read it. */
 export async function writeLibraryFile(root: string, file: string, content: string | Uint8Array): Promise<void> {
   await makeLibraryFolder(root, path.dirname(file));
-  await writeFileAtomically(file, content, 0o666);
+  await writeFileAtomically(file, content);
+}
+
+/** For the lists that a team shares. One that exists keeps its mode. */
+export async function writeSharedFile(root: string, file: string, content: string): Promise<void> {
+  await makeLibraryFolder(root, path.dirname(file));
+  const existing = await fs.stat(file).catch(undefinedIfMissing);
+  await writeFileAtomically(file, content, (existing?.mode ?? 0o666) & 0o666);
+}
+
+/** Closes a copy that others can read. */
+export async function makePrivate(file: string): Promise<void> {
+  const { mode, uid } = await fs.lstat(file);
+  if (mode & 0o077 && uid === process.getuid?.()) await fs.chmod(file, 0o600);
 }
 
 /** The text of one of the library's lists, such as references.md, or undefined if there is none. */

@@ -2,7 +2,7 @@ import { parse, type ParseError, printParseErrorCode } from 'jsonc-parser';
 import { asNumber, isRecord } from '../../support/json';
 import { DamagedFileError, NewerFormatError } from '../../support/stored';
 import { citedPath } from './layout';
-import { readLibraryFile, writeLibraryFile } from './library-files';
+import { readLibraryFile, writeSharedFile } from './library-files';
 
 /** The version that codex_context_engine gives registry.json and remote_sources/manifest.json. */
 const LIST_VERSION = 1;
@@ -33,5 +33,5 @@ export async function readList(root: string, file: string, listField: string): P
 }
 
 export async function writeList(root: string, file: string, list: Record<string, unknown>): Promise<void> {
-  await writeLibraryFile(root, file, `${JSON.stringify({ version: LIST_VERSION, ...list }, null, 2)}\n`);
+  await writeSharedFile(root, file, `${JSON.stringify({ version: LIST_VERSION, ...list }, null, 2)}\n`);
 }

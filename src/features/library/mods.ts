@@ -4,7 +4,7 @@ import { pathExists } from '../../support/files';
 import { asRecord, asString, asStrings } from '../../support/json';
 import { oneLine } from '../../support/text';
 import { libraryPath, modPath, slug } from './layout';
-import { makeLibraryFolder, refuseLinks, writeLibraryFile } from './library-files';
+import { makeLibraryFolder, refuseLinks, writeSharedFile } from './library-files';
 import { readList, writeList } from './lists';
 import { referencesPath, REFERENCES_TEMPLATE } from './references';
 
@@ -16,7 +16,7 @@ export async function ensureMod(root: string, topic: string): Promise<string> {
   const registry = await readRegistry(root);
   await makeLibraryFolder(root, modPath(root, name, 'inbox'));
   const references = referencesPath(root, name);
-  if (!(await pathExists(references))) await writeLibraryFile(root, references, REFERENCES_TEMPLATE);
+  if (!(await pathExists(references))) await writeSharedFile(root, references, REFERENCES_TEMPLATE);
   if (!registryEntries(registry).has(name)) {
     const entry = { title: topic.trim(), aliases: [name] };
     const mods = Array.isArray(registry.mods)

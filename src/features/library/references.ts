@@ -4,7 +4,7 @@ import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { isInside } from '../../support/paths';
 import { citedPath, modPath } from './layout';
-import { readLibraryFile, writeLibraryFile } from './library-files';
+import { readLibraryFile, writeSharedFile } from './library-files';
 
 export const REFERENCES_TEMPLATE = `# List a file, a folder or a glob on each line, such as docs/**/*.md.
 # Paths start at the project's root. A comment just above a path is its label.
@@ -121,7 +121,7 @@ async function editReferences(root: string, mod: string, edit: (text: string) =>
   const updated = edit(text);
   if (updated === text) return;
   const usesCrlf = text !== '' && (await fs.readFile(file)).includes('\r');
-  await writeLibraryFile(root, file, usesCrlf ? updated.replaceAll('\n', '\r\n') : updated);
+  await writeSharedFile(root, file, usesCrlf ? updated.replaceAll('\n', '\r\n') : updated);
 }
 
 /** The file may be committed, so it names the home folder as `~`. A name that reads as syntax becomes a link. */

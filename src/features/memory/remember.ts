@@ -1,6 +1,7 @@
-import { findThread } from '../../codex/rollouts/discover';
+import { findThread, listSessions } from '../../codex/rollouts/discover';
 import { openHistory } from '../../codex/history/open';
 import { PackedInError, UsageError } from '../../support/errors';
+import { KnownSecrets } from '../../support/known-secrets';
 import { maskSecrets } from '../../support/secrets';
 import { formatNumber, withoutControls } from '../../support/text';
 import type { RecordKind } from './kinds';
@@ -40,7 +41,7 @@ export async function addAgentRecord(
   }
   const project = await locateProject(cwd);
   const source = threadId === undefined ? undefined : await latestCall(threadId);
-  const content = { kind, origin: 'agent' as const, ...(await describe(project, text)), source };
+  const content = { kind, origin: 'agent' as const, ...(await describe(project, text, threadId)), source };
   const id = statementId(content.text);
   const added = await updateRecord(project, id, (current) => (current ? undefined : content));
   const record = added ?? (await readRecord(project, id));
@@ -78,14 +79,18 @@ export async function confirmRecords(project: Project, ids: string[]): Promise<M
   return Promise.all(records.map(confirm));
 }
 
-async function describe(project: Project, written: string): Promise<Pick<MemoryRecord, 'text' | 'time' | 'files'>> {
+async function describe(
+  project: Project,
+  written: string,
+  threadId?: string,
+): Promise<Pick<MemoryRecord, 'text' | 'time' | 'files'>> {
   if (written.length > LONGEST_TEXT) {
     throw new UsageError(
       `A record holds at most ${formatNumber(LONGEST_TEXT)} characters.`,
       'Shorten it, or put the document in the library.',
     );
   }
-  const { text } = maskSecrets(withoutControls(written).trim());
+  const { text } = maskSecrets(withoutControls(written).trim(), await secretsKnownTo(project, threadId));
   if (!text) throw new UsageError('The record has no text.', 'Say what to remember.');
   const currentFiles = new CurrentFiles(project.root);
   return {
@@ -93,6 +98,12 @@ async function describe(project: Project, written: string): Promise<Pick<MemoryR
     time: new Date().toISOString(),
     files: await currentFiles.stamp(await currentFiles.filesNamedIn(text)),
   };
+}
+
+/** What the writer's thread has masked. A user writes from no thread, so the project's latest stands in. */
+async function secretsKnownTo(project: Project, threadId: string | undefined): Promise<KnownSecrets> {
+  const thread = threadId ? await findThread(threadId) : (await listSessions({ folders: [project.root] }))[0];
+  return new KnownSecrets(thread && (await openHistory(thread.path).session(-1)).knownSecrets);
 }
 
 /** The call with which the agent is remembering, which Codex has written to the rollout by now. */

@@ -11,26 +11,32 @@ import { listRestores } from '../restore/records';
 
 const LIVE_FOR_MS = 14 * 24 * 60 * 60_000;
 
+interface Need {
+  packId: string;
+  /** A sentence for the user who is about to remove the pack. */
+  reason: string;
+}
+
 export interface Needs {
-  packIds: Set<string>;
+  needs: Need[];
   /** The threads that are not archived, and were written to in the last two weeks. */
   liveThreadIds: Set<string>;
 }
 
 export async function neededPackIds(): Promise<Set<string>> {
-  return (await findNeeds(await listPacks(), Date.now())).packIds;
+  return new Set((await findNeeds(await listPacks(), Date.now())).needs.map(({ packId }) => packId));
 }
 
 /** `packs` are newest first. */
 export async function findNeeds(packs: Pack[], now: number): Promise<Needs> {
   const sessions = await listSessions({ includeArchived: true, includeSubagents: true });
   const liveThreadIds = await findLiveThreads(sessions, packs, now);
-  const needed = [
+  const needs = [
     ...(await handedOffPacks(sessions, packs)),
     ...(await restoredPacks(liveThreadIds)),
     ...(await pinnedPacks(packs)),
   ];
-  return { packIds: new Set(needed), liveThreadIds };
+  return { needs, liveThreadIds };
 }
 
 async function findLiveThreads(sessions: SessionSummary[], packs: Pack[], now: number): Promise<Set<string>> {
@@ -47,38 +53,46 @@ async function findLiveThreads(sessions: SessionSummary[], packs: Pack[], now: n
 }
 
 /** The packs from which a surviving thread was started, and those that they continue. An archived thread survives. */
-async function handedOffPacks(sessions: SessionSummary[], packs: Pack[]): Promise<string[]> {
+async function handedOffPacks(sessions: SessionSummary[], packs: Pack[]): Promise<Need[]> {
   const unreadable: Error[] = [];
   const records = await listHandoffs((problem) => unreadable.push(problem));
   // A record that cannot be read may name any pack that a handoff can use.
-  if (unreadable.length > 0) return packs.flatMap(({ id, manifest }) => (manifest.draft ? [] : id));
+  if (unreadable.length > 0) {
+    const reason = 'A handoff whose record cannot be read may have used it.';
+    return packs.flatMap(({ id, manifest }) => (manifest.draft ? [] : { packId: id, reason }));
+  }
   const surviving = new Set(sessions.flatMap(({ threadId, forkedFromId }) => [threadId, forkedFromId ?? threadId]));
-  const needed: string[] = [];
+  const needed: Need[] = [];
   for (const { status, packId, thread, codexHome } of records) {
     // The threads of another Codex home are not listed here, so they count as alive for as long as that home exists.
     const survives = thread && (codexHome === codexPath() ? surviving.has(thread.id) : await pathExists(codexHome));
-    if (packId && (survives || status === 'running'))
-      needed.push(packId, ...(packs.find(({ id }) => id === packId)?.manifest.earlierPackIds ?? []));
+    if (!packId || !(survives || status === 'running')) continue;
+    const reason = thread
+      ? `Thread ${thread.id} continues from it, and its agent was told to search this archive.`
+      : 'A handoff that is under way uses it.';
+    const earlier = packs.find(({ id }) => id === packId)?.manifest.earlierPackIds ?? [];
+    needed.push(...[packId, ...earlier].map((id) => ({ packId: id, reason })));
   }
   return needed;
 }
 
 /** Only the latest restore is still in a thread's context. */
-async function restoredPacks(threadIds: Iterable<string>): Promise<string[]> {
-  const needed: string[] = [];
+async function restoredPacks(threadIds: Iterable<string>): Promise<Need[]> {
+  const needed: Need[] = [];
   for (const threadId of threadIds) {
     const packId = (await listRestores(threadId)).findLast((restore) => restore.packId)?.packId;
-    if (packId) needed.push(packId);
+    if (packId) needed.push({ packId, reason: `It is the latest restore of thread ${threadId}, which is in use.` });
   }
   return needed;
 }
 
 /** A pin holds its own text, but what stood around it is in the thread's newest pack, even once the thread is deleted. */
-async function pinnedPacks(packs: Pack[]): Promise<string[]> {
-  const needed: string[] = [];
+async function pinnedPacks(packs: Pack[]): Promise<Need[]> {
+  const needed: Need[] = [];
   for (const threadId of await listFolder(storePath('pins'))) {
     const newest = packs.find(({ manifest }) => manifest.threadId === threadId);
-    if (newest && (await listFolder(storePath('pins', threadId))).length > 0) needed.push(newest.id);
+    if (newest && (await listFolder(storePath('pins', threadId))).length > 0)
+      needed.push({ packId: newest.id, reason: `It holds what stood around the pins of thread ${threadId}.` });
   }
   return needed;
 }

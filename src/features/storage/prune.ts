@@ -1,6 +1,6 @@
 import fs from 'node:fs/promises';
 import type { Pack } from '../../core/pack/manifest';
-import { deletePack, listPacks } from '../../core/pack/store';
+import { deletePack, listPacks, removeLeftovers } from '../../core/pack/store';
 import { undefinedIfMissing } from '../../support/errors';
 import { listFolder } from '../../support/files';
 import { storePath } from '../../support/locations';
@@ -41,6 +41,7 @@ export async function prunePacks(mostBytes: number, now = Date.now()): Promise<s
  * thread, a handoff or a pin relies on stays, even if the store then remains too large.
  */
 export async function boundStore(now = Date.now()): Promise<string[]> {
+  await removeLeftovers();
   let excess = (await boundedBytes()) - (await readBound());
   const deleted: string[] = [];
   for (const { folder, packId } of excess > 0 ? await listSpare(now) : []) {
@@ -55,7 +56,8 @@ export async function boundStore(now = Date.now()): Promise<string[]> {
 /** What is least missed comes first: idle caches, the pages kept for idle threads, drafts, and then the oldest packs. */
 async function listSpare(now: number): Promise<Spare[]> {
   const packs = await listPacks();
-  const { packIds, liveThreadIds } = await findNeeds(packs, now);
+  const { needs, liveThreadIds } = await findNeeds(packs, now);
+  const packIds = new Set(needs.map(({ packId }) => packId));
   const caches = await untouchedSince('histories', now - CACHE_IN_USE_MS);
   const compactions = await untouchedSince('compactions', now - FRESH_MS);
   const sparePacks = packs

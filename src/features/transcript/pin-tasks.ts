@@ -20,7 +20,8 @@ export function describePin({ id, event, text }: Pin): PinView {
 export async function pin({ source, subject }: { source: HistorySource; subject: PinSubject }): Promise<void> {
   const address = 'address' in subject ? subject.address : undefined;
   const history = await loadSource(source, address);
-  await addPin(history.threadId, 'note' in subject ? subject.note : findEvent(history, subject.address));
+  const pinned = 'note' in subject ? subject.note : findEvent(history, subject.address);
+  await addPin(history.threadId, pinned, history.knownSecrets);
 }
 
 export async function unpin({ source, id }: { source: HistorySource; id: string }): Promise<void> {
@@ -29,9 +30,9 @@ export async function unpin({ source, id }: { source: HistorySource; id: string 
 
 /** The pins of the whole chain, whose last thread may have come from the pack. */
 export async function pinsOf(source: HistorySource): Promise<Pin[]> {
-  const { events, threadId } = await loadSource(source);
+  const { events, threadId, knownSecrets } = await loadSource(source);
   const earlier = events.flatMap((event) => (event.kind === 'handoff' ? event.sourceThreadId : []));
   const path = source.sessionPath && (await relocateRollout(source.sessionPath));
   const latest = path ? (await readMeta(path)).threadId : threadId;
-  return (await listPins([...earlier, threadId, latest])).pins;
+  return (await listPins([...earlier, threadId, latest], knownSecrets)).pins;
 }

@@ -1,11 +1,12 @@
 import { loadHistory } from '../../codex/history/open';
 import type { Pack } from '../../core/pack/manifest';
-import { readPackEvents } from '../../codex/pack-events';
+import { readPackHistory } from '../../codex/pack-events';
 import { findPack, listPacks, openPack } from '../../core/pack/store';
 import { relocateRollout } from '../../codex/rollouts/discover';
 import type { SessionEvent } from '../../core/history/events';
 import { idsInName } from '../../codex/rollouts/meta';
 import { PackedInError } from '../../support/errors';
+import type { Fingerprint } from '../../support/known-secrets';
 
 /** Where a history is read from. With both, the pack is tried first. */
 export interface HistorySource {
@@ -17,6 +18,7 @@ export interface LoadedHistory {
   /** Changes when the events may have. */
   version: string;
   events: SessionEvent[];
+  knownSecrets: Fingerprint[];
   threadId: string;
   cwd: string | undefined;
   /** The pack whose archive this is. Undefined for a live session. */
@@ -53,11 +55,11 @@ export function findEvent({ events }: LoadedHistory, address: string): SessionEv
 async function loadArchive(pack: Pack): Promise<LoadedHistory> {
   const { threadId, cwd } = pack.manifest;
   if (last?.version === pack.id) return last;
-  return (last = { version: pack.id, events: await readPackEvents(pack), threadId, cwd, packId: pack.id });
+  return (last = { version: pack.id, ...(await readPackHistory(pack)), threadId, cwd, packId: pack.id });
 }
 
 async function loadLive(path: string): Promise<LoadedHistory> {
-  const { session, events } = await loadHistory(path);
+  const { session, events, knownSecrets } = await loadHistory(path);
   const version = `${path} ${session.files.at(-1)?.lines ?? 0}`;
-  return { version, events, threadId: session.meta.threadId, cwd: session.settings.cwd };
+  return { version, events, knownSecrets, threadId: session.meta.threadId, cwd: session.settings.cwd };
 }

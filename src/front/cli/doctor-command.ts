@@ -1,4 +1,6 @@
 import type { Command } from 'commander';
+import { counted } from '../../support/text';
+import { agrees, isInteractive } from './interaction';
 import { JSON_FLAG, printResult, type JsonOption } from './output';
 
 export function addDoctorCommand(program: Command): void {
@@ -13,5 +15,9 @@ export function addDoctorCommand(program: Command): void {
       const ok = checks.every(({ status }) => status !== 'problem');
       printResult(options, { ok, checks }, () => describeFindings(checks));
       if (!ok) process.exitCode = 1;
+      const packIds = checks.flatMap((finding) => finding.packIds ?? []);
+      if (packIds.length === 0 || options.json || !isInteractive()) return;
+      if (!(await agrees(`Remove the ${counted(packIds.length, 'pack')} with secrets now?`))) return;
+      await (await import('./keeping-actions')).removePacks(packIds, { yes: true });
     });
 }

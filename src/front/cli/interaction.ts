@@ -12,13 +12,17 @@ export function isInteractive(): boolean {
 
 /** Fails unless the person agrees. */
 export async function confirm(question: string): Promise<void> {
+  if (!(await agrees(question))) throw cancelled();
+}
+
+export async function agrees(question: string): Promise<boolean> {
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
   const answer = await new Promise<string>((resolve) => {
     terminal.once('close', () => resolve(''));
     terminal.question(`${question} [y/N] `).then(resolve, () => resolve(''));
   });
   terminal.close();
-  if (!/^y(es)?$/i.test(answer.trim())) throw cancelled();
+  return /^y(es)?$/i.test(answer.trim());
 }
 
 /** Waits for Enter, or until the time is up. */

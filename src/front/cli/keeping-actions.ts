@@ -2,11 +2,13 @@ import { loadHistory } from '../../codex/history/open';
 import { readSessionName } from '../../codex/session-name';
 import type { Statement } from '../../core/checkpoint/model';
 import { takeCheckpoint } from '../../core/checkpoint/take';
-import { listPacks } from '../../core/pack/store';
+import { deletePack, listPacks } from '../../core/pack/store';
+import { describeRemoval, planRemoval } from '../../features/storage/remove';
 import { pin, readPins, unpin } from '../../features/transcript/pin-tasks';
 import { PackedInError, UsageError } from '../../support/errors';
 import { counted, formatNumber, oneLine } from '../../support/text';
-import { formatTable, formatTime, type JsonOption, printResult } from './output';
+import { confirm, isInteractive } from './interaction';
+import { formatTable, formatTime, type JsonOption, printNotice, printResult } from './output';
 import { callingThread, resolveOwnSession } from './own-session';
 
 const TEXT_WIDTH = 70;
@@ -17,6 +19,12 @@ export interface PinOptions extends JsonOption {
   note?: string;
   remove?: string;
   session?: string;
+}
+
+export interface PacksOptions extends JsonOption {
+  all?: boolean;
+  remove?: string[];
+  yes?: boolean;
 }
 
 export async function runCheckpoint(session: string | undefined, options: CheckpointOptions): Promise<void> {
@@ -61,7 +69,10 @@ export async function runPin(address: string | undefined, options: PinOptions): 
   printResult(options, pins, () => `"${name}" has ${counted(pins.length, 'pin')}.\n${formatTable(rows)}`.trimEnd());
 }
 
-export async function runPacks(session: string | undefined, options: JsonOption & { all?: boolean }): Promise<void> {
+export async function runPacks(session: string | undefined, options: PacksOptions): Promise<void> {
+  if (options.remove && (options.all || session !== undefined))
+    throw new UsageError('--remove takes no session and no --all.', 'Name only the packs.');
+  if (options.remove) return removePacks(options.remove, options);
   if (options.all && session !== undefined) throw new UsageError('--all takes no session.', 'Give one or the other.');
   const sessionPath = options.all ? undefined : await resolveOwnSession(session);
   const threadIds = sessionPath === undefined ? undefined : (await loadHistory(sessionPath)).threadIds;
@@ -82,4 +93,13 @@ export async function runPacks(session: string | undefined, options: JsonOption 
   const table =
     packs.length > 0 ? `\n${formatTable([['PACK', 'MADE', 'TOKENS', 'PAGES', 'LATEST REQUEST'], ...rows])}` : '';
   printResult(options, packs, () => `${owner} has ${counted(packs.length, 'pack')}.${table}`);
+}
+
+export async function removePacks(ids: string[], options: PacksOptions): Promise<void> {
+  const removed = await planRemoval(ids);
+  for (const removal of removed) printNotice(describeRemoval(removal));
+  const isNeeded = removed.some(({ dependents }) => dependents.length > 0);
+  if (isNeeded && !options.yes && isInteractive()) await confirm('Remove all the same?');
+  for (const { id } of removed) await deletePack(id);
+  printResult(options, { removed }, () => `Removed ${counted(removed.length, 'pack')}.`);
 }

@@ -1,7 +1,8 @@
 // The commands for what a session keeps beside its history: checkpoints, pins and packs.
 import type { Command } from 'commander';
-import type { CheckpointOptions, PinOptions } from './keeping-actions';
-import { JSON_FLAG, type JsonOption } from './output';
+import type { CheckpointOptions, PacksOptions, PinOptions } from './keeping-actions';
+import { YES_FLAG } from './interaction';
+import { JSON_FLAG } from './output';
 import { SESSION_ARGUMENT } from './pack-options';
 
 const actions = () => import('./keeping-actions');
@@ -30,11 +31,11 @@ export function addKeepingCommands(program: Command): void {
     .action(async (address: string | undefined, options: PinOptions) => (await actions()).runPin(address, options));
   program
     .command('packs')
-    .description("list a session's packs, newest first")
+    .description("list a session's packs, newest first, or remove some")
     .argument(...SESSION_ARGUMENT)
     .option('--all', "list every session's packs")
+    .option('--remove <pack...>', 'delete these packs, after saying what depends on them')
+    .option(...YES_FLAG)
     .option(...JSON_FLAG)
-    .action(async (session: string | undefined, options: JsonOption & { all?: boolean }) =>
-      (await actions()).runPacks(session, options),
-    );
+    .action(async (session: string | undefined, options: PacksOptions) => (await actions()).runPacks(session, options));
 }

@@ -11,7 +11,7 @@ interface RenderCommandOptions extends JsonOption {
 export function addRenderCommand(program: Command): void {
   program
     .command('render')
-    .description('draw a text file on pages, with nothing left out')
+    .description('draw a text file on pages, with only its secrets left out')
     .argument('<file>', 'a text file in UTF-8 or UTF-16')
     .requiredOption('--out <dir>', 'the folder for the pages and their plain text')
     .addOption(new Option('--density <density>', 'the size of the type').choices(DENSITIES).default('standard'))

@@ -1,5 +1,6 @@
 // Passwords given to programs, under flags that mean something else to other programs.
 import { anyOf, wordList } from '../word-lists';
+import { classifyName } from './names';
 import { isLocation, isPlaceholder, matchAt, matchesOf, readValue, type Stretch } from './values';
 
 /** Programs, and what stands before the password among their arguments. */
@@ -42,14 +43,23 @@ const ARGUMENTS = /(?:\\\n|(?! \|| &&|; )[^\n]){0,400}/y;
 
 const READERS = anyOf(
   'sudo -S, chpasswd, sudo chpasswd, passwd --stdin, [^\\n|]{0,120}--(?:password-stdin|with-token)',
+  '(?:docker|podman) secret create, gh secret set, wrangler secret put, gcloud secrets (?:create|versions add)',
 );
 const PIPED = new RegExp(
   String.raw`\b(?:echo(?: -n)?|printf(?: '%s')?) (?=[^\n|]{4,200}\| ?${READERS})(?:["']?\w{1,40}:(?=[^\n|]{4,200}\|[^\n|]{0,10}chpasswd))?`,
   'g',
 );
 
+/** A value that is written to a file with a secret's name. */
+const SAVED =
+  /\b(?:echo(?: -n)?|printf(?: '%s')?) (?=[^\s=]{4,200}={0,2}["']? ?> ?(?:\S{0,200}\/)?\.?([\w-]{1,60})(?:\.txt)?(?![\w./-]))/g;
+
 export function findInCommands(text: string): Stretch[] {
-  const starts = matchesOf(PIPED, text).map(({ index, 0: whole }) => index + whole.length);
+  const saved = matchesOf(SAVED, text).filter(({ 1: file = '' }) => {
+    const meaning = classifyName(file);
+    return meaning && !meaning.isDoubtful && meaning.kind !== 'key';
+  });
+  const starts = [...matchesOf(PIPED, text), ...saved].map(({ index, 0: whole }) => index + whole.length);
   for (const { index, 0: whole, 1: program = '' } of matchesOf(PROGRAM, text)) {
     const from = index + whole.length;
     const given = matchAt(ARGUMENTS, text, from)?.[0] ?? '';

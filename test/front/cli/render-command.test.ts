@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { gzipSync } from 'node:zlib';
 import iconv from 'iconv-lite';
+import { maskSecrets } from '../../../src/support/secrets';
 import { cliJson, runCli } from '../../harness/cli';
 import { describeWithCorpus, SHARED } from '../../harness/corpus';
 import { scratchFolder } from '../../harness/isolate';
@@ -56,6 +57,28 @@ describe('packedin render', () => {
     assert.match(warnings.join('\n'), /is empty[^]*not from this file: 01\.png/);
   });
 
+  it('masks secrets, and writes for the user alone', async () => {
+    const result = await render(saved('PORT=80\nDB_PASSWORD=Maple7Harbor\n', '.env'));
+    assert.equal(plainText(result), 'PORT=80\nDB_PASSWORD=[secret]\n');
+    assert.equal(pageBody(readPagePng(fs.readFileSync(result.pages[0].path))), plainText(result));
+    assert.deepEqual(result.warnings, ['1 secret was masked.']);
+    for (const name of process.platform === 'win32' ? [] : fs.readdirSync(result.dir))
+      assert.equal(fs.statSync(path.join(result.dir, name)).mode & 0o777, 0o600);
+    assert.equal(plainText(await render(saved('swordfish\n', 'db_password'))), '[secret]\n');
+  });
+
+  it('replaces its own pages, and no file that the user wrote or changed', async () => {
+    const { dir } = await render(saved(TEXT));
+    assert.equal(plainText(await cliJson(['render', saved('second\n'), '--out', dir])), 'second\n');
+    fs.writeFileSync(path.join(dir, '01.txt'), 'mine');
+    for (const own of [path.join(dir, '01.txt'), saved('mine', '01.png')]) {
+      const before = fs.readdirSync(path.dirname(own));
+      const { status, stderr } = await runCli(['render', saved(TEXT), '--out', path.dirname(own)]);
+      assert.deepEqual([status, stderr.includes(`would overwrite ${own}`)], [2, true]);
+      assert.deepEqual([fs.readFileSync(own, 'utf8'), fs.readdirSync(path.dirname(own))], ['mine', before]);
+    }
+  });
+
   it('refuses what it cannot draw, and says why', async () => {
     const own = saved(TEXT, '01.txt');
     const refusals = [
@@ -76,10 +99,10 @@ describe('packedin render', () => {
 });
 
 describeWithCorpus('packedin render, on the text of real sessions', () => {
-  it('leaves out nothing but the middle of long rules', async () => {
+  it('leaves out nothing but secrets and the middle of long rules', async () => {
     const file = path.join(SHARED, 'bench', 'render-sample.txt');
     const withoutRules = (text) => text.replace(/([^\p{L}\p{N}\s])\1{6,}⋯?/gu, '$1').trimEnd();
-    const source = fs.readFileSync(file, 'utf8').replaceAll('\r\n', '\n');
+    const source = maskSecrets(fs.readFileSync(file, 'utf8').replaceAll('\r\n', '\n')).text;
     assert.ok(withoutRules(plainText(await render(file))) === withoutRules(source));
   });
 });

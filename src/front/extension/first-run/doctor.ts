@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { deletePack } from '../../../core/pack/store';
 import { CHECK_TITLES, describeFindings, type Finding } from '../../../features/doctor/finding';
 import { counted } from '../../../support/text';
 import { toAbortSignal } from '../host/commands';
@@ -44,7 +45,7 @@ export async function runDoctor(services: Services, worker: BackgroundWorker): P
   }));
   const options = { title: `PackedIn Doctor: ${verdictOn(findings)}`, placeHolder: 'Choose a line to read all of it' };
   const chosen = await vscode.window.showQuickPick(items, { ...options, ignoreFocusOut: true });
-  if (chosen) await explain(chosen.finding);
+  if (chosen) await (chosen.finding.packIds ? offerRemoval(services, chosen.finding) : explain(chosen.finding));
 }
 
 function verdictOn(findings: Finding[]): string {
@@ -60,4 +61,11 @@ async function explain({ id, status, summary, remedy }: Finding): Promise<void> 
   const dialog = { modal: true, detail: remedy };
   const chosen = await vscode.window.showInformationMessage(summary, dialog, ...(fix ? [fix] : []));
   if (chosen) await vscode.commands.executeCommand(chosen.command, chosen.argument);
+}
+
+async function offerRemoval(services: Services, { summary, remedy, packIds = [] }: Finding): Promise<void> {
+  const button = `Remove ${counted(packIds.length, 'Pack')}`;
+  if (!(await vscode.window.showWarningMessage(summary, { modal: true, detail: remedy }, button))) return;
+  for (const id of packIds) await deletePack(id);
+  services.storeChanged.fire();
 }
