@@ -15,7 +15,7 @@ const LONGEST_LINE = 4000;
 const WHOLE_LINE = /^\s*"?(\S.*?)"?$/d;
 const ANY_SECRET: SecretName = { kind: 'password', isDoubtful: false };
 
-const PIPELINE = /(?:"[^"]*"|'[^']*'|[<>]&|\|(?!\|)|[^\n;&|])+/g;
+const PIPELINE = /(?:"[^"]*"|'[^']*'|[<>]&|(?<!\|)\|(?!\|)|[^\n;&|])+/g;
 const STAGE = /(?:"[^"]*"|'[^']*'|[^|])+/g;
 const WORD = /(?:"[^"]*"|'[^']*'|\S)+/g;
 const INNER_SCRIPT = /\b(?:(?:ba|z|da)?sh -\w*c|ssh [^'"\n]{1,100}|-Command) (["'])(.*)\1/s;
@@ -38,7 +38,7 @@ const VAULTS = new RegExp(
 const NAMING = [
   /\bprintenv ([\w ]+)/,
   /^\$env:(\w+)$/,
-  /\b[jy]q\b.*\.([\w-]+)["']?(?:\s|$)/,
+  /\b[jy]q(?: -[\w-]+| e)* \S*\.([\w-]+)["']?(?:\s|$)/,
   /(?:jsonpath|template|format)\b.*\.([\w-]+)(?: ?\| ?base64decode)? ?\}/,
   /\s--?(?:fields?|query)[ =]["']?(?:\S*\.)?([\w-]+)/,
   /\b(?:config(?:ure)?(?: --\w+)*(?:[ :]get)?|output(?: -\w+)*|redis-cli .*?(?:get|GET)|dotenv get) \S*?([\w-]+)["']?(?: -.*)?$/,
