@@ -42,6 +42,16 @@ const CASES = {
     ['date', 'npm install decimal.js', 'node app.js'],
     'It passed after `npm install decimal.js`.',
   ],
+  'an install, and the commit that followed it': [
+    ['./check.sh', MISSING_MODULE],
+    ["npm install decimal.js && git add -A && git commit -m 'Add it; at last && for good'", './check.sh'],
+    'It passed after `npm install decimal.js`.',
+  ],
+  'a corrected command, and the commit that was to follow it': [
+    ['pytest && git commit -am Done', 'No module named shop'],
+    ['PYTHONPATH=. pytest && git commit -am Done'],
+    'It then worked as `PYTHONPATH=. pytest`.',
+  ],
   'a missing file': [
     ['make', 'cat: .env: No such file or directory'],
     ['cp .env.example .env', 'make'],

@@ -1,6 +1,6 @@
 // What ties a fix to a failure. That a command passed after other things were done proves nothing about those things,
 // so an edit is never called a fix, and an edit in between spoils the evidence for anything else.
-import type { SimpleCommand } from '../../../codex/tools/shell';
+import { parseScript, FOLDER_CHANGERS, type SimpleCommand } from '../../../codex/tools/shell';
 import { changedPaths } from '../../../core/history/changes';
 import type { Step } from '../../../core/history/steps';
 import { wordList } from '../../../support/word-lists';
@@ -44,7 +44,8 @@ export function proveFix(failed: Failed, following: Step[], cwd: string): Proof 
     if (command && isHere && outcomeOf(step) === 'passed' && isClean()) {
       if (command === failed.command) return proveSameCommand(failed, between, step);
       const isOnlyChange = !between.some((other) => prepares(other, failed.cause));
-      if (isOnlyChange && corrects(command, failed)) return { evidence: 'corrected', pass: step, commands: [command] };
+      if (isOnlyChange && corrects(command, failed))
+        return { evidence: 'corrected', pass: step, commands: [correctedPart(command, failed.command)] };
     }
     if (changedPaths(step).length > 0 && !prepares(step, failed.cause)) return undefined;
     between.push(step);
@@ -53,11 +54,40 @@ export function proveFix(failed: Failed, following: Step[], cwd: string): Proof 
 }
 
 function proveSameCommand({ step, cause }: Failed, between: Step[], pass: Step): Proof | undefined {
-  const commands = between.filter((other) => prepares(other, cause)).flatMap((other) => repeatableCommand(other) ?? []);
+  const commands = between
+    .filter((other) => prepares(other, cause))
+    .map((other) => preparingPart(repeatableCommand(other) ?? '', cause));
   if (commands.length > 0) return { evidence: 'prepared', pass, commands: [...new Set(commands)] };
   const changedNothing = between.every(({ purpose }) => purpose === 'read' || purpose === 'search');
   const isFlaky = cause.kind === 'test' && step.purpose === 'test' && changedNothing;
   return isFlaky ? { evidence: 'repeated', pass, commands: [] } : undefined;
+}
+
+/** Of a chain such as `npm ci && git commit`, what answers the error, with what sets the scene for it. */
+function preparingPart(command: string, cause: Cause): string {
+  const links = linksOf(command);
+  const mends = (link: string) => programsIn(link).some((program) => answers(program, cause));
+  const setsScene = (link: string) =>
+    parseScript(link).every(({ commands: [{ program }] }) =>
+      [...FOLDER_CHANGERS, ...SETTING_UP_A_SHELL].includes(program),
+    );
+  const kept = links.slice(0, links.findLastIndex(mends) + 1).filter((link) => mends(link) || setsScene(link));
+  return kept.length > 0 && kept.length < links.length ? kept.join(' && ') : command;
+}
+
+/** Without the end of the chain, where that is as it was in the command that failed. */
+function correctedPart(command: string, failedCommand: string): string {
+  const [links, before] = [linksOf(command), linksOf(failedCommand)];
+  const [first] = before;
+  const end = links.findLastIndex((link) => link === first || !before.includes(link)) + 1;
+  return end > 0 && end < links.length ? links.slice(0, end).join(' && ') : command;
+}
+
+/** The commands that `&&` and `;` join. A line with a loop or a condition is one link. */
+function linksOf(command: string): string[] {
+  const links = command.match(/(?:'[^']*'|"(?:\\.|[^"\\])*"|\([^)]*\)|\\.|[^;&]|(?<!&)&(?!&))+/g) ?? [];
+  const trimmed = links.map((link) => link.trim()).filter(Boolean);
+  return trimmed.some((link) => /^(?:then|do|\})(?: |$)/.test(link)) ? [command] : trimmed;
 }
 
 /** Whether a command is the failed one, changed in the way that its error asks for. */

@@ -62,7 +62,8 @@ function merge(current: MemoryRecord, learned: RecordContent): RecordContent | u
   if (!before || !now) return undefined;
   // A count from a thread's latest events alone may be lower than the one that is known.
   const higher = Object.entries(now.occurrences).filter(([thread, count]) => count > (before.occurrences[thread] ?? 0));
-  const isNewerFix = !current.edited && now.fix !== undefined && now.fix.time > (before.fix?.time ?? '');
+  const isReread = now.fix?.time === before.fix?.time && now.fix?.commands.join() !== before.fix?.commands.join();
+  const isNewerFix = !current.edited && now.fix !== undefined && (now.fix.time > (before.fix?.time ?? '') || isReread);
   if (higher.length === 0 && !isNewerFix) return undefined;
   const occurrences = { ...before.occurrences, ...Object.fromEntries(higher) };
   return { ...current, ...(isNewerFix && learned), failure: { ...(isNewerFix ? now : before), occurrences } };

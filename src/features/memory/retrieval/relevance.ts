@@ -2,6 +2,7 @@ import { searchTerms } from '../../../support/search-terms';
 import { oneLine } from '../../../support/text';
 import { TextIndex } from '../../../support/text-index';
 import type { GraphNode, MemoryGraph, Reached } from '../graph';
+import { programsIn, shapeOf } from '../learning/fingerprint';
 import { isInstruction, type MemoryRecord } from '../record';
 import type { Plan } from './plan';
 import { subjectTerms } from './words';
@@ -45,7 +46,13 @@ export async function findRelevant(
 ): Promise<Relevant[]> {
   const matches = await matchWords(records, question.task);
   const general = isWork(question) ? generalRecords(records) : [];
-  const all = [...matches, ...followLinks(graph, matches, question), ...standingRecords(records), ...general];
+  const all = [
+    ...matches,
+    ...failuresOfNamedCommands(records, question.task),
+    ...followLinks(graph, matches, question),
+    ...standingRecords(records),
+    ...general,
+  ];
   const best = new Map<string, Relevant>();
   for (const found of all.sort((one, other) => other.score - one.score)) {
     if (!best.has(found.record.id)) best.set(found.record.id, found);
@@ -79,6 +86,22 @@ async function matchWords(records: MemoryRecord[], task: string): Promise<Releva
     return shared.size < needed ? [] : [{ record, score, why: `shares "${words.slice(0, WORDS_SHOWN).join('", "')}"` }];
   });
   return matches.map((match) => ({ ...match, score: match.score / (matches[0]?.score ?? 1) }));
+}
+
+/** "Run ./check.sh" is made of words that any task has, and names just the command that failed. */
+function failuresOfNamedCommands(records: MemoryRecord[], task: string): Relevant[] {
+  const words = ` ${(task.toLowerCase().match(/[\w.:-]*\w/g) ?? []).join(' ')} `;
+  return records.flatMap((record) => {
+    if (!record.failure) return [];
+    const names = programsIn(record.failure.command).flatMap((command) => [
+      shapeOf(command),
+      // As in `bash check.sh`.
+      ...(command.args[0]?.toLowerCase().match(/[\w-]+\.\w+$/) ?? []),
+    ]);
+    // A program's name may be a plain word, as `make` is.
+    const name = names.find((one) => words.includes(` ${one} `) && (/\W/.test(one) || subjectTerms(one).size > 0));
+    return name ? [{ record, score: 1, why: `is a failure of \`${name}\`, which the task names` }] : [];
+  });
 }
 
 function followLinks(graph: MemoryGraph, matches: Relevant[], { plan, namedFiles }: Question): Relevant[] {
