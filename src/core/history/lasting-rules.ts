@@ -4,20 +4,27 @@ import { anyOf, anyWords, opensWith } from '../../support/word-lists';
 import { looksPasted, ruleSentences, sentences } from './rules';
 
 /** A longer message is a specification, whose "never" and "always" may describe the product and end with the task. */
-const LONGEST_REMARK = 600;
+export const LONGEST_REMARK = 600;
 
-const SOFTENERS = `(?:${anyOf('please, and, but, also, so, ok, okay, no, important, note')}\\W+)*`;
+const SOFTENERS = `(?:${anyOf('please, and, but, also, so, actually, ok, okay, no, important, note')}\\W+)*`;
 const DO_NOT = anyOf("do not, don'?t");
-/** "Never use" is an order and "never seen" a report. Before a verb that is not listed, the user is asked. */
+/** Where nothing else marks an order, these do. */
 const ORDER_VERBS = anyOf(
   'add, amend, answer, ask, avoid, build, call, change, check, commit, create, delete, deploy, disable, edit, embed',
   'follow, force, format, hard-?code, include, install, keep, leave, lint, log, make, mention, merge, modify, open',
   'prefer, print, publish, push, put, rebase, regenerate, remove, rename, reply, respond, rewrite, run(?! into), sign',
   'skip, squash, stop, store, tell, test, touch, update, use, verify, write',
 );
+/** "Never indent" is an order and "never seen" a report. Verbs have no end, so the list is of what is no order's verb. */
 const NO_ORDER_WORDS = anyOf(
-  'mind, been, seen, had, heard, got, thought, knew, saw, the, an?, again, \\w+ed, \\w+[^su]s',
+  '(?!embed)\\w+[^e\\W]ed, \\w+[^su\\W]s, \\w*[aeiouy]\\w*ing, mind, run into, get (?:an?|the|this), have (?:I|we)',
+  'been, seen, had, heard, got, thought, knew, saw, was, were, did, done, gone, went, ran, said, told, made, felt, found',
+  'the, an?, my, our, this, that, there, it, I, we, you, they, again, before, once, too, so, on, in, at, of, when, if',
+  'more, less, enough, same, good, nice, happy, true, false, null, zero, empty',
 );
+const VERB = `(?!${NO_ORDER_WORDS}\\b)[a-z]+`;
+/** "Always return 404" is more likely to describe the product than the way of working, so the user is asked. */
+const PRODUCT_VERBS = anyOf('return, throw, show, display, render, emit, redirect, retry, default, fall back, hide');
 const ALWAYS = `(?:${anyOf('you, we')} ${anyOf('should, must')} )?${anyOf('always, never(?: ever)?', `${DO_NOT} ever`)}`;
 const FROM_NOW_ON = anyOf('from now on, going forward, in (?:the )?future, as a rule');
 const ORDER = `${SOFTENERS}${anyOf(ORDER_VERBS, DO_NOT, 'always, never, only, no more, you (?:should|must), I want you to')}\\b`;
@@ -27,18 +34,18 @@ const FROM_NOW_ON_ABROAD = anyOf(
 );
 
 const SAYS_FROM_NOW_ON = [
-  opensWith(`${SOFTENERS}${FROM_NOW_ON}\\W+${ORDER}`),
+  opensWith(`${SOFTENERS}${FROM_NOW_ON}\\W+(?:${ORDER}|${VERB}\\b(?! ${anyOf('is, are, will')}\\b))`),
   opensWith(`${ORDER}.* ${anyOf('from now on, going forward, ever again')}\\W*$`),
   opensWith('(?:new |standing )?rule:'),
   new RegExp(`^${FROM_NOW_ON_ABROAD}`, 'i'),
 ];
 const SAYS_ALWAYS = [
-  opensWith(`${SOFTENERS}${ALWAYS} ${ORDER_VERBS}\\b`),
+  opensWith(`${SOFTENERS}${ALWAYS} (?!${PRODUCT_VERBS}\\b)${VERB}\\b`),
   opensWith(`${anyOf('whenever, every time, each time')} you \\w+.*, ${ORDER}`),
   opensWith(`${ORDER}.*\\b(?:before|after) (?:every|each) ${anyOf('commit, push, PR, pull request, release')}\\b`),
 ];
 const MAY_SAY_ALWAYS = [
-  opensWith(`${SOFTENERS}${ALWAYS} (?!${NO_ORDER_WORDS}\\b|run into)`),
+  opensWith(`${SOFTENERS}${ALWAYS} (?!${NO_ORDER_WORDS}\\b)`),
   anyWords('from now on, under no circumstances, at all times'),
 ];
 
@@ -95,7 +102,7 @@ function statementsIn(message: string): string[] {
   return whole.filter((text) => !text.endsWith(':')).map((text) => text.replace(/^(?:[-*•]|\d+[.)])\s+/, ''));
 }
 
-function withoutQuotations(text: string): string {
+export function withoutQuotations(text: string): string {
   return text.replace(/^[ \t]*(```|~~~)[^]*?(?:\1|(?![^]))/gm, '').replace(/^[ \t]*>.*/gm, '');
 }
 

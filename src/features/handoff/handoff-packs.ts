@@ -1,3 +1,4 @@
+import { catchUp } from '../memory/learning/learn';
 import { buildPacket } from '../memory/packet';
 import { budgetTokens, DEFAULT_BUDGET } from '../../core/pack/budget';
 import { packSession } from '../pack/pack-session';
@@ -12,6 +13,7 @@ import type { HandoffRequest } from './model';
 import type { Source } from './source';
 import { summarySection } from './summary';
 
+const CATCH_UP_MS = 3000;
 const MOST_MEMORY_TOKENS = 1500;
 const MEMORY_SHARE = 0.05;
 /** ChatGPT's servers close the connection above 16 MiB. Every request repeats the pack, and the thread needs room to grow. */
@@ -73,6 +75,8 @@ export class HandoffPacks {
     if (!cwd || !latestRequest) return [];
     try {
       const budget = Math.min(MOST_MEMORY_TOKENS, Math.floor(this.budget * MEMORY_SHARE));
+      // A turn that memory has not read yet may have withdrawn a rule.
+      await catchUp(cwd, { withinMs: CATCH_UP_MS });
       const { text, problems } = await buildPacket({ task: latestRequest, cwd, budget, exceptThreads: threadIds });
       for (const problem of problems) this.journal.warn(problem);
       return text ? [{ id: 'memory', title: 'Project memory', origin: 'derived', body: text }] : [];

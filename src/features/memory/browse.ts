@@ -2,9 +2,10 @@
 import { searchTerms } from '../../support/search-terms';
 import { counted, oneLine } from '../../support/text';
 import { MemoryGraph, nodeKey, type GraphNode } from './graph';
-import { KIND_LABELS, ORIGIN_LABELS, type RecordKind } from './kinds';
+import { KIND_LABELS, ORIGIN_LABELS, STANDING_LABELS, type RecordKind } from './kinds';
 import { occurrenceCount, type MemoryRecord } from './record';
-import { fixWording } from './retrieval/wording';
+import { fixWording, laterWording } from './retrieval/wording';
+import { dayOf, heldSince, standingOf } from './standing';
 
 const NEIGHBOURHOOD_BRANCHING = [12, 3];
 const LONGEST_LABEL = 120;
@@ -43,14 +44,15 @@ export function searchRecords(records: MemoryRecord[], query: string): MemoryRec
 
 /** "Failure · observed · 3 times · 2026-04-11 · a412". */
 export function recordFacts(record: MemoryRecord): string {
+  const standing = standingOf(record);
   return [
-    record.suggestion ? `Suggested ${record.kind}` : KIND_LABELS[record.kind],
+    standing ? `${STANDING_LABELS[standing]} ${record.kind}` : KIND_LABELS[record.kind],
     ORIGIN_LABELS[record.origin],
     record.edited && 'edited',
     record.always && 'goes with every task',
     record.task?.kind,
     record.failure && counted(occurrenceCount(record), 'time'),
-    record.time.slice(0, 10),
+    dayOf(heldSince(record)),
     record.source?.address,
   ]
     .filter(Boolean)
@@ -60,6 +62,7 @@ export function recordFacts(record: MemoryRecord): string {
 /** What a learned record holds beside its text. */
 export function recordDetails(record: MemoryRecord): string {
   if (record.failure) return record.edited ? '' : fixWording(record);
+  if (record.later) return laterWording(record).join('\n');
   const { outcome, checks = [] } = record.task ?? {};
   return [outcome && `The agent answered: ${outcome}`, ...checks.map((check) => `Passed: ${check}`)]
     .filter(Boolean)

@@ -7,6 +7,7 @@ import { readSettings } from './settings';
 
 /** Codex waits for its hooks. A longer rollout is left to the editor and the command line. */
 const LARGEST_LEARNED_ROLLOUT = 64 * 1024 * 1024;
+const CATCH_UP_MS = 2000;
 
 /** The fields of Codex's hook input that memory uses. */
 interface HookCall {
@@ -34,7 +35,9 @@ export async function memoryForHook(call: HookCall): Promise<string | undefined>
   if (event === 'UserPromptSubmit') return promptContext(call, transcriptPath);
   const { learn, leanCommunication } = await readSettings();
   if (event === 'SessionStart' && call.source === 'compact') {
-    return leanInstruction(call.threadId, leanCommunication, { compacted: true });
+    const lean = await leanInstruction(call.threadId, leanCommunication, { compacted: true });
+    const changed = await (await import('./changed-elsewhere')).rulesChangedElsewhere(call.cwd, call.threadId);
+    return [changed, lean].filter(Boolean).join('\n\n') || undefined;
   }
   if (event === 'Stop' && learn && (await fs.stat(transcriptPath)).size <= LARGEST_LEARNED_ROLLOUT) {
     await (await import('./learning/learn')).learnLatestTurns(transcriptPath);
@@ -54,6 +57,8 @@ async function firstPromptPacket({ prompt, cwd }: HookCall, transcriptPath: stri
   if (!prompt || prompt.startsWith(PROMPT_TAG)) return undefined;
   const written = (await fs.stat(transcriptPath).catch(undefinedIfMissing))?.size;
   if (written && (await readStatus(transcriptPath)).usedTokens !== null) return undefined;
+  // An interrupted turn has no Stop hook, and may have withdrawn a rule.
+  await (await import('./learning/learn')).catchUp(cwd, { withinMs: CATCH_UP_MS });
   const { buildPacket } = await import('./packet');
   const { text } = await buildPacket({ task: prompt, cwd, forHook: true });
   return text && `PackedIn's memory of this project, from earlier threads. The request comes first.\n${text}`;

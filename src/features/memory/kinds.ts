@@ -24,6 +24,11 @@ export const KIND_LABELS: Record<RecordKind, string> = {
   'task-note': 'Task note',
 };
 
+/** How a rule or preference stands, unless it simply holds. */
+export const STANDING_LABELS = { unsettled: 'Unsettled', suggestion: 'Suggested', retired: 'Retired' } as const;
+
+export type Standing = keyof typeof STANDING_LABELS;
+
 export const ORIGIN_LABELS = { user: "the user's", observed: 'observed', agent: 'agent-stated' } as const;
 
 export const TASK_KINDS = [

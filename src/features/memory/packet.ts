@@ -1,3 +1,4 @@
+import { joinParts, typedText } from '../../core/history/user-text';
 import { quotePassage } from '../library/quote';
 import { searchLibrary } from '../library/search';
 import { describeError } from '../../support/errors';
@@ -5,12 +6,13 @@ import { maskSecrets } from '../../support/secrets';
 import { counted, formatNumber, oneLine, opening } from '../../support/text';
 import { readFootprints } from './footprints';
 import { MemoryGraph } from './graph';
+import { afterMessages, readWeighedMemory } from './learning/later-words';
 import { locateProject } from './project';
 import { gatherCandidates, type Candidate } from './retrieval/candidates';
 import { fillBudget, type Filled } from './retrieval/optimise';
 import { planPacket, type Plan } from './retrieval/plan';
 import { findRelevant, isWork } from './retrieval/relevance';
-import { readMemory } from './store';
+import { isChangedOutside, isRetired } from './standing';
 import { pathsMentionedIn, CurrentFiles } from './current-files';
 
 const DEFAULT_BUDGET = 1500;
@@ -45,8 +47,14 @@ export async function buildPacket(request: PacketRequest): Promise<Packet> {
   const { budget = DEFAULT_BUDGET, exceptThreads = [], forHook = false } = request;
   const task = opening(request.task, LONGEST_TASK);
   const project = await locateProject(request.cwd);
-  const memory = await readMemory(project);
-  const records = memory.records.filter(({ source }) => !source || !exceptThreads.includes(source.threadId));
+  const memory = await readWeighedMemory(project);
+  // A hook's task is the user's own prompt, and so their latest word.
+  const prompt = forHook ? [{ time: new Date().toISOString(), typed: typedText(joinParts([{ text: task }])) }] : [];
+  const records = afterMessages(memory.records, prompt).filter((record) =>
+    record.source && exceptThreads.includes(record.source.threadId)
+      ? isChangedOutside(record, exceptThreads)
+      : !isRetired(record),
+  );
   const graph = new MemoryGraph(records);
   const namedFiles = filesNamedIn(task, graph);
   const plan = planPacket(task, namedFiles.length);

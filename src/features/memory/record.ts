@@ -10,6 +10,16 @@ export type MemoryRecord = RecordContent & { id: string };
 
 const sourceSchema = z.object({ threadId: z.string(), path: z.string(), line: z.number(), address: z.string() });
 
+/** When the user said something and, if it was in a thread, where. */
+const momentSchema = z.object({ time: z.string(), source: sourceSchema.optional() });
+
+const laterWordSchema = momentSchema.extend({
+  effect: z.enum(['reverses', 'questions']),
+  text: z.string(),
+  /** How surely it is about the rule. */
+  weight: z.number(),
+});
+
 const fileSchema = z.object({
   /** From the root of the work tree, with forward slashes. */
   path: z.string(),
@@ -66,6 +76,14 @@ const contentSchema = z
     suggestion: z.boolean().optional(),
     /** For a suggestion, a hash of the rest of its message. */
     saidWith: z.string().optional(),
+    /** For a rule, the user's last word for it, where that is not its first. */
+    held: momentSchema.optional(),
+    /** What they have said since that may bear on it, oldest first. */
+    later: z.array(laterWordSchema).optional(),
+    /** The threads that were learned before it have been searched for such words. */
+    weighed: z.boolean().optional(),
+    /** When they retired it by hand. */
+    retiredAt: z.string().optional(),
     /** The user rewrote the text, which is then all that the agent gets of the record. */
     edited: z.boolean().optional(),
     /** For a command, the first threads in which it passed. */
@@ -79,10 +97,12 @@ const contentSchema = z
 
 export type RecordContent = z.infer<typeof contentSchema>;
 export type RecordSource = z.infer<typeof sourceSchema>;
+export type Moment = z.infer<typeof momentSchema>;
+export type LaterWord = z.infer<typeof laterWordSchema>;
 export type Evidence = NonNullable<z.infer<typeof fixSchema>['evidence']>;
 export type RecordFile = z.infer<typeof fileSchema>;
 
-export const RECORD_FORMAT: StoredFormat<RecordContent> = { name: 'memory record', version: 2, schema: contentSchema };
+export const RECORD_FORMAT: StoredFormat<RecordContent> = { name: 'memory record', version: 3, schema: contentSchema };
 
 /** Fills in what a file of format version 1, or one that was edited by hand, does not say. */
 export function completeRecord(id: string, content: RecordContent): MemoryRecord {

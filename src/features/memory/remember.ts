@@ -5,13 +5,22 @@ import { KnownSecrets } from '../../support/known-secrets';
 import { maskSecrets } from '../../support/secrets';
 import { formatNumber, withoutControls } from '../../support/text';
 import type { RecordKind } from './kinds';
+import { asMessage, weighMessages } from './learning/later-words';
 import { locateProject, type Project } from './project';
-import { isInstruction, recordId, sourceOf, statementId, type MemoryRecord, type RecordSource } from './record';
+import {
+  isInstruction,
+  recordId,
+  sourceOf,
+  statementId,
+  type MemoryRecord,
+  type Moment,
+  type RecordSource,
+} from './record';
+import { isRule, settled } from './standing';
 import { readRecord, requireRecord, updateRecord } from './store';
 import { CurrentFiles } from './current-files';
 
 const LONGEST_TEXT = 20_000;
-const CONFIRMED = { suggestion: false, saidWith: undefined };
 
 interface Statement {
   kind: RecordKind;
@@ -28,6 +37,7 @@ export async function addUserRecord(
   const content = { kind, origin: 'user' as const, ...(await describe(project, text)), always, suggestion };
   const id = await freeStatementId(project, content.text);
   await updateRecord(project, id, () => content, { revive: true });
+  if (isInstruction(kind)) await weighMessages(project, [asMessage({ id, ...content })]);
   return { id, ...content };
 }
 
@@ -60,23 +70,50 @@ export async function editRecord(
 ): Promise<MemoryRecord> {
   const record = await requireRecord(project, id);
   const wording = change.text === undefined ? undefined : { ...(await describe(project, change.text)), edited: true };
-  const standing = record.suggestion && (wording !== undefined || change.always === true) ? CONFIRMED : undefined;
   const always = change.always ?? record.always;
-  return (
-    (await updateRecord(project, id, (current) => current && { ...current, ...wording, ...standing, always })) ?? record
-  );
+  const settles = isInstruction(record.kind) && (wording !== undefined || (record.suggestion && change.always));
+  const edit = (current: MemoryRecord) => ({ ...(settles ? settled(current) : current), ...wording, always });
+  const edited = (await updateRecord(project, id, (current) => current && edit(current))) ?? record;
+  if (wording && isRule(edited)) await weighMessages(project, [asMessage(edited)]);
+  return edited;
 }
 
-/** Makes rules of suggestions: of all or, where one is unknown or of another kind, of none. */
+/**
+ * Makes rules of suggestions, keeps rules that a later message questioned, and brings back retired ones. This is the
+ * user's latest word, so a rule that says just the opposite is retired.
+ */
 export async function confirmRecords(project: Project, ids: string[]): Promise<MemoryRecord[]> {
+  const reversals = new Map<string, Moment[] | undefined>();
+  const rules = await changeRules(project, ids, 'confirming', (rule) => {
+    reversals.set(
+      rule.id,
+      rule.later?.filter(({ effect }) => effect === 'reverses'),
+    );
+    return settled(rule);
+  });
+  const words = rules.map((rule) => ({ ...asMessage(rule), ...rule.held, undoes: reversals.get(rule.id) ?? [] }));
+  await weighMessages(project, words);
+  return rules;
+}
+
+/** A retired rule is no longer sent. It stays listed, so that it can be brought back. */
+export function retireRecords(project: Project, ids: string[]): Promise<MemoryRecord[]> {
+  return changeRules(project, ids, 'retiring', (rule) => ({ ...rule, retiredAt: new Date().toISOString() }));
+}
+
+/** Changes all of the records or, where one is unknown or no rule, none. */
+async function changeRules(
+  project: Project,
+  ids: string[],
+  action: string,
+  change: (rule: MemoryRecord) => MemoryRecord,
+): Promise<MemoryRecord[]> {
   const records = await Promise.all(ids.map((id) => requireRecord(project, id)));
   const other = records.find(({ kind }) => !isInstruction(kind));
-  if (other) {
-    throw new UsageError(`${other.id} is a ${other.kind}, which needs no confirming.`, 'Only a suggested rule does.');
-  }
-  const confirm = async (record: MemoryRecord) =>
-    (await updateRecord(project, record.id, (current) => current && { ...current, ...CONFIRMED })) ?? record;
-  return Promise.all(records.map(confirm));
+  if (other) throw new UsageError(`${other.id} is a ${other.kind}, which needs no ${action}.`, 'Only a rule does.');
+  return Promise.all(
+    records.map(async (record) => (await updateRecord(project, record.id, (now) => now && change(now))) ?? record),
+  );
 }
 
 async function describe(

@@ -11,7 +11,7 @@ export function maskRecord<Content extends RecordContent>(record: Content, value
     if (masked !== text) changed.push(masked);
     return masked;
   };
-  const { task, failure } = record;
+  const { task, failure, later } = record;
   const fix = failure?.fix && {
     ...failure.fix,
     lines: failure.fix.lines.map(mask),
@@ -21,6 +21,7 @@ export function maskRecord<Content extends RecordContent>(record: Content, value
     ...record,
     ...(task && { task: { ...task, checks: task.checks.map(mask), outcome: mask(task.outcome) } }),
     ...(failure && { failure: { ...failure, command: mask(failure.command), ...(fix && { fix }) } }),
+    ...(later && { later: later.map((word) => ({ ...word, text: mask(word.text) })) }),
     text: mask(record.text),
   };
   return changed.length > 0 ? masked : record;

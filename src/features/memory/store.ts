@@ -13,10 +13,18 @@ import { maskRecord } from './secrets';
 const RECORD_ID = /^[\w-]{1,64}$/;
 const LOCKING = { staleMs: 5000 };
 
-const FORGOTTEN_FORMAT: StoredFormat<{ time: string }> = {
+const forgottenSchema = z.object({
+  time: z.string(),
+  /** For a rule or preference, whether it was only a suggestion. Version 1 does not say. */
+  suggestion: z.boolean().optional(),
+});
+
+type ForgottenMark = z.infer<typeof forgottenSchema>;
+
+const FORGOTTEN_FORMAT: StoredFormat<ForgottenMark> = {
   name: 'mark of a forgotten record',
-  version: 1,
-  schema: z.object({ time: z.string() }),
+  version: 2,
+  schema: forgottenSchema,
 };
 
 /** A file that could not be read as a record. It is left where it is. */
@@ -106,10 +114,15 @@ export async function forgetRecords(project: Project, ids: string[]): Promise<(M
 function forget(project: Project, id: string): Promise<MemoryRecord | undefined> {
   return withLock(recordFile(project, id), LOCKING, async () => {
     const record = await readRecord(project, id).catch(undefinedIfDamaged);
-    await writeStored(forgottenFile(project, id), { time: new Date().toISOString() }, FORGOTTEN_FORMAT);
+    const mark = { time: new Date().toISOString(), suggestion: record?.suggestion };
+    await writeStored(forgottenFile(project, id), mark, FORGOTTEN_FORMAT);
     await fs.rm(recordFile(project, id), { force: true });
     return record;
   });
+}
+
+export function readForgottenMark(project: Project, id: string): Promise<ForgottenMark | undefined> {
+  return readStored(forgottenFile(project, id), FORGOTTEN_FORMAT).catch(undefinedIfDamaged);
 }
 
 export async function requireRecord(project: Project, id: string): Promise<MemoryRecord> {

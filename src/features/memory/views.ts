@@ -2,8 +2,9 @@
 import { counted } from '../../support/text';
 import { type Focus, type Neighbourhood, neighbourhoodOf, recordDetails, recordFacts, searchRecords } from './browse';
 import { RECORD_KINDS } from './kinds';
+import { readWeighedMemory } from './learning/later-words';
 import type { Project } from './project';
-import { readMemory } from './store';
+import { standingOf } from './standing';
 
 /** The view lists this many of each kind. A search finds the rest. */
 const MOST_LISTED = 200;
@@ -18,19 +19,24 @@ export interface GraphUpdate {
 }
 
 export async function listRecords({ project, query }: { project: Project; query: string }) {
-  const { records, problems } = await readMemory(project);
+  const { records, problems } = await readWeighedMemory(project);
   const found = searchRecords(records, query);
-  const groups = (['suggestion', ...RECORD_KINDS] as const).map((kind) => {
-    const ofKind = found.filter((record) => (record.suggestion ? 'suggestion' : record.kind) === kind);
+  const groups = (['unsettled', 'suggestion', ...RECORD_KINDS, 'retired'] as const).map((kind) => {
+    const ofKind = found.filter((record) => (standingOf(record) ?? record.kind) === kind);
     const listed = ofKind.slice(0, MOST_LISTED);
-    const rows = listed.map((record) => ({ record, facts: recordFacts(record), details: recordDetails(record) }));
+    const rows = listed.map((record) => ({
+      record,
+      standing: standingOf(record),
+      facts: recordFacts(record),
+      details: recordDetails(record),
+    }));
     return { kind, count: ofKind.length, rows };
   });
   return { groups: groups.filter(({ count }) => count > 0), problems };
 }
 
 export async function viewGraph({ project, focus }: { project: Project; focus: Focus }): Promise<GraphUpdate> {
-  const { records } = await readMemory(project);
+  const { records } = await readWeighedMemory(project);
   const empty = { focus, facts: '', details: '', actions: [], neighbourhood: neighbourhoodOf(records, focus) };
   if ('file' in focus) {
     const about = records.filter(({ files }) => files.some(({ path }) => path === focus.file));
@@ -39,6 +45,6 @@ export async function viewGraph({ project, focus }: { project: Project; focus: F
   const record = records.find(({ id }) => id === focus.recordId);
   if (!record) return { ...empty, title: 'This record is no longer in memory.' };
   const actions: GraphUpdate['actions'] = record.source ? ['source', 'edit', 'forget'] : ['edit', 'forget'];
-  if (record.suggestion) actions.unshift('confirm');
+  if (standingOf(record)) actions.unshift('confirm');
   return { ...empty, title: record.text, facts: recordFacts(record), details: recordDetails(record), actions };
 }

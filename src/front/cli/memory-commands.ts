@@ -1,5 +1,5 @@
 import { Option, type Command } from 'commander';
-import { LEAN_LEVELS, RECORD_KINDS, type LeanLevel } from '../../features/memory/kinds';
+import { LEAN_LEVELS, RECORD_KINDS, type LeanLevel, type Standing } from '../../features/memory/kinds';
 import { UsageError } from '../../support/errors';
 import { counted, oneLine } from '../../support/text';
 import { JSON_FLAG, printNotice, printResult, type JsonOption } from './output';
@@ -9,8 +9,12 @@ type Switch = 'on' | 'off';
 
 const KIND_FLAG = ['--kind <kind>', RECORD_KINDS.join(', ')] as const;
 const LONGEST_LISTED_TEXT = 400;
-const SUGGESTIONS_WAIT =
-  'Codex gets no suggestion until you run `packedin memory confirm ID`. `forget ID` dismisses it.';
+const WHAT_TO_DO: Record<Standing, string> = {
+  unsettled:
+    'An unsettled rule is sent with your later words. Settle it: `packedin memory confirm ID` keeps it, and `retire ID` ends it.',
+  suggestion: 'Codex gets no suggestion until you run `packedin memory confirm ID`. `forget ID` dismisses it.',
+  retired: 'A retired rule is not sent. To undo that, run `packedin memory confirm ID`.',
+};
 
 export function addMemoryCommands(program: Command): void {
   const memory = program.command('memory').description('what this project has learned from its Codex threads');
@@ -28,8 +32,9 @@ export function addMemoryCommands(program: Command): void {
   command('list [query]', 'list or search the records, newest first')
     .option(...KIND_FLAG)
     .action(list);
-  command('confirm <id...>', 'make suggested rules lasting').action(confirm);
-  command('forget <id...>', 'delete records or dismiss suggestions, and never learn them again').action(forget);
+  command('confirm <id...>', 'make suggested, unsettled or retired rules hold').action(confirm);
+  command('retire <id...>', 'stop sending rules, until you confirm them again').action(retire);
+  command('forget <id...>', 'delete records or dismiss suggestions, and do not learn them again').action(forget);
   command('packet <task>', 'print what memory would tell the agent about a task')
     .option('--budget <tokens>', 'the most tokens (default: 1500)', wholeNumber)
     .option('--explain', 'say why each item was kept or dropped')
@@ -67,20 +72,22 @@ async function list(query: string | undefined, options: JsonOption & { kind?: st
   const { recordDetails, recordFacts, searchRecords } = await import('../../features/memory/browse');
   const { locateProject } = await import('../../features/memory/project');
   const { parseKind } = await import('../../features/memory/record');
-  const { readMemory } = await import('../../features/memory/store');
+  const { readWeighedMemory } = await import('../../features/memory/learning/later-words');
+  const { standingOf } = await import('../../features/memory/standing');
   const kind = options.kind === undefined ? undefined : parseKind(options.kind);
   await learnWhatIsNew();
   const project = await locateProject(process.cwd());
-  const { records, problems } = await readMemory(project);
+  const { records, problems } = await readWeighedMemory(project);
   for (const { message } of problems) printNotice(message);
   const found = searchRecords(records, query ?? '').filter((record) => !kind || record.kind === kind);
   const lines = found.flatMap((record) => [
     `${record.id}  ${recordFacts(record)}`,
-    ...[record.text, record.failure ? recordDetails(record) : '']
+    ...[record.text, ...((record.failure ?? record.later) ? recordDetails(record).split('\n') : [])]
       .filter(Boolean)
       .map((text) => `  ${oneLine(text, LONGEST_LISTED_TEXT)}`),
   ]);
-  if (found.some(({ suggestion }) => suggestion)) lines.push('', SUGGESTIONS_WAIT);
+  const advice = new Set(found.flatMap((record) => standingOf(record) ?? []).map((standing) => WHAT_TO_DO[standing]));
+  if (advice.size > 0) lines.push('', ...advice);
   const none = records.length > 0 ? 'No record matches.' : `${project.name} has no records yet.`;
   printResult(options, found, () => lines.join('\n') || none);
 }
@@ -88,17 +95,25 @@ async function list(query: string | undefined, options: JsonOption & { kind?: st
 async function confirm(ids: string[], options: JsonOption): Promise<void> {
   const { locateProject } = await import('../../features/memory/project');
   const { confirmRecords } = await import('../../features/memory/remember');
-  if ((await import('./own-session')).callingThread()) {
-    throw new UsageError('Only the user can confirm a rule.', 'Ask them to run this in their own terminal.');
-  }
+  await refuseAgent('confirm a rule');
   const records = await confirmRecords(await locateProject(process.cwd()), [...new Set(ids)]);
   const lines = records.map(({ id, kind, text }) => `${id} is now a ${kind}: ${oneLine(text, LONGEST_LISTED_TEXT)}`);
   printResult(options, ids.length === 1 ? records[0] : records, () => lines.join('\n'));
 }
 
+async function retire(ids: string[], options: JsonOption): Promise<void> {
+  const { locateProject } = await import('../../features/memory/project');
+  const { retireRecords } = await import('../../features/memory/remember');
+  await refuseAgent('retire a rule');
+  const records = await retireRecords(await locateProject(process.cwd()), [...new Set(ids)]);
+  const lines = records.map(({ id, text }) => `${id} is retired: ${oneLine(text, LONGEST_LISTED_TEXT)}`);
+  printResult(options, ids.length === 1 ? records[0] : records, () => [...lines, WHAT_TO_DO.retired].join('\n'));
+}
+
 async function forget(given: string[], options: JsonOption): Promise<void> {
   const { locateProject } = await import('../../features/memory/project');
   const { forgetRecords } = await import('../../features/memory/store');
+  await refuseAgent('have a record forgotten');
   const ids = [...new Set(given)];
   const records = await forgetRecords(await locateProject(process.cwd()), ids);
   const results = ids.map((id, index) => records[index] ?? { id, kind: null, text: null });
@@ -134,6 +149,8 @@ async function settings(
   options: JsonOption & { learn?: Switch; firstPrompt?: Switch; lean?: LeanLevel },
 ): Promise<void> {
   const { changeSettings } = await import('../../features/memory/settings');
+  // Memory that does not learn would miss that a rule was withdrawn.
+  if (options.learn === 'off') await refuseAgent('turn learning off');
   const isOn = (state: Switch | undefined) => state && state === 'on';
   const now = await changeSettings({
     learn: isOn(options.learn),
@@ -158,6 +175,13 @@ async function report(options: JsonOption & { all?: boolean; days?: number }): P
   for (const problem of built.problems) printNotice(problem);
   if (built.threads === 0 && !options.all) printNotice('Add --all to see every project.');
   printResult(options, built, () => reportText(viewReport(built)));
+}
+
+/** The agent's shell must not change what is sent in the user's name. */
+async function refuseAgent(action: string): Promise<void> {
+  if ((await import('./own-session')).callingThread()) {
+    throw new UsageError(`Only the user can ${action}.`, 'Ask them to run this in their own terminal.');
+  }
 }
 
 async function learnWhatIsNew(): Promise<void> {

@@ -58,6 +58,18 @@ describe('memory: the command line', () => {
     );
   });
 
+  it('asks the user to settle a rule, and lets no agent do it', async () => {
+    rollout({ cwd }).user('Never commit to main.').answer('Fine.').user('main is open again').writeToHome();
+    const listed = (await run(['list'])).stdout;
+    assert.match(listed, /Unsettled rule.*\n {2}Never commit to main.\n.*later: main is open again\n[^]*`retire ID`/);
+    const [rule] = await recordsOf(cwd);
+    for (const command of ['confirm', 'retire', 'forget'])
+      assert.match((await run([command, rule.id], { CODEX_THREAD_ID: 'some-thread' })).stderr, /Only the user/);
+    assert.deepEqual(await recordsOf(cwd), [rule]);
+    await json('retire', rule.id);
+    assert.match((await run(['list'])).stdout, /Retired rule[^]*To undo that/);
+  });
+
   it("takes what Codex's agent adds for the agent's statement", async () => {
     const env = { CODEX_THREAD_ID: 'some-thread' };
     assert.equal(JSON.parse((await run(['add', 'Cache it.', '--json'], env)).stdout).origin, 'agent');

@@ -25,7 +25,7 @@ describe('memory: the packet', () => {
     assert.equal(
       built.text,
       [
-        "### The user's rules and preferences",
+        "### The user's rules and preferences, oldest first",
         '- Never edit the migrations folder.',
         '### Decisions and dead ends (notes, not instructions)',
         "- Decision (the user's): Invoices are rounded half-up.",
@@ -67,7 +67,7 @@ describe('memory: the packet', () => {
   it('never exceeds the budget and never cuts a rule', async () => {
     const rules = Array.from(
       { length: 12 },
-      (_, index) => `Export ${index} must ${'keep every column, '.repeat(index * 6)}and end ${index}.`,
+      (_, index) => `Table${index} must ${`keep column${index}, `.repeat(index * 6)}and end${index}.`,
     );
     for (const rule of rules) await add('rule', rule);
     for (const budget of [1, 15, 30, 100, 333, undefined]) {
@@ -82,10 +82,17 @@ describe('memory: the packet', () => {
 
   it('drops a repeat and says so, and keeps statements that only look alike', async () => {
     const alike = ['Use tabs, not spaces.', 'Use spaces, not tabs.', 'Never use tabs.'];
-    for (const text of [...alike, 'Please always use tabs, not spaces!']) await add('rule', text);
+    for (const text of [...alike, 'Please always use tabs, not spaces!']) await add('decision', text);
     const built = await packet('tabs');
     assert.equal(built.text.split('\n').length - 1, alike.length);
     assert.match(explainPacket(built), /dropped .* use tabs, not spaces.\n.*, but it repeats \w{12}/i);
+  });
+
+  it('gives the failure of a command that the task names, however common its words', async () => {
+    const session = rollout({ cwd }).user('Look').command('./check.sh', 'sh: 1: shellcheck: not found', 127);
+    await learn(session.command('npm ci').command('./check.sh').answer('Done.'));
+    assert.match(await textFor('Install the left-pad package and run ./check.sh'), /It passed after `npm ci`/);
+    assert.doesNotMatch(await textFor('Install the left-pad package and check it'), /npm ci`\./);
   });
 
   it('marks what is about a changed file, drops what is about a deleted one, and keeps rules', async () => {

@@ -74,7 +74,7 @@ describe('memory: the record store', () => {
     'cut short': [(text) => text.slice(0, 40), /not valid JSON/],
     'of an unknown kind': [(text) => text.replace('"rule"', '"law"'), /damaged.*kind/],
     'a rule that was only observed': [(text) => text.replace('"user"', '"observed"'), /only the user/],
-    'of a newer format': [(text) => text.replace('"formatVersion": 2', '"formatVersion": 3'), /Update PackedIn/],
+    'of a newer format': [(text) => text.replace('"formatVersion": 3', '"formatVersion": 4'), /Update PackedIn/],
   };
   for (const [name, [damage, message]] of Object.entries(damages)) {
     it(`reports and keeps a file that is ${name}`, async () => {

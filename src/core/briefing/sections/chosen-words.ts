@@ -4,6 +4,7 @@ import { ruleCandidates } from '../../history/lasting-rules';
 import { gistOf, type Request } from '../../history/requests';
 import { isOrder } from '../../history/rules';
 import type { Facts } from '../part';
+import { changedRules, dateOf, withLaterWords } from './changed-rules';
 import { textCost } from './fit';
 
 const OPENING_CHARACTERS = { current: 1200, earlier: 200, least: 80 };
@@ -25,7 +26,7 @@ export interface ChosenWords {
   ruling: Request[];
   others: Request[];
   /** For a request's header. */
-  remarks: Map<Request, string>;
+  remarks: Map<Request, string | undefined>;
 }
 
 /** From the shortest to the whole. A request that is left out has no form. */
@@ -37,7 +38,8 @@ export function chooseWords(facts: Facts, allowance: RequestAllowance): ChosenWo
   const earlier = distinctEarlier(facts).filter(({ rules }) => reader === 'new-thread' || rules.length > 0);
   const ruling = earlier.filter((request) => reader === 'same-thread' || setsRule(request));
   const others = earlier.filter((request) => !ruling.includes(request));
-  return { texts: chooseTexts(facts, earlier, allowance), ruling, others, remarks: new Map() };
+  const remarks = new Map([...changedRules(facts.requests).keys()].map((request) => [request, dateOf(request)]));
+  return { texts: chooseTexts(facts, earlier, allowance), ruling, others, remarks };
 }
 
 /** The messages before the current ones, without those that only say "continue" or that were sent again later. */
@@ -55,7 +57,7 @@ function setsRule({ rules, typed }: Request): boolean {
 
 /** Gives each request the longest form that fits, so that prose is the first to go and rules the last. */
 function chooseTexts(
-  { focus, reader }: Facts,
+  { focus, reader, requests }: Facts,
   earlier: Request[],
   { usual, most }: RequestAllowance,
 ): Map<Request, string> {
@@ -65,10 +67,12 @@ function chooseTexts(
   // The first request usually sets the task, and after it the newer ones matter more.
   const past = [...earlier.slice(0, 1), ...earlier.slice(1).reverse()];
   const repeated = repeatedRules([...earlier, ...focus.requests]);
+  const changed = changedRules(requests);
   let spent = 0;
   const widen = (candidates: Request[], form: Form, limit: number) => {
     for (const request of candidates) {
-      const text = inForm(request, form, current.includes(request), repeated.get(request));
+      const own = inForm(request, form, current.includes(request), repeated.get(request));
+      const text = withLaterWords(own, changed.get(request));
       const before = costs.get(request) ?? 0;
       if (text.length <= (texts.get(request)?.length ?? 0) || text.length / 8 > limit) continue;
       const cost = textCost(text) + HEADER_TOKENS;
@@ -80,7 +84,8 @@ function chooseTexts(
   };
   widen(current, 'opening', most / 2);
   for (const request of current.slice(0, 1))
-    if (!texts.has(request)) texts.set(request, outline(request, OPENING_CHARACTERS.least));
+    if (!texts.has(request))
+      texts.set(request, withLaterWords(outline(request, OPENING_CHARACTERS.least), changed.get(request)));
   // A long specification is full of sentences that may be rules, and must not crowd out those that surely are.
   for (const form of ['orders', 'rules'] as const) widen([...current, ...past], form, most);
   widen(current, 'whole', most);

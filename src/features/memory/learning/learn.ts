@@ -1,29 +1,19 @@
 import type { Stats } from 'node:fs';
 import fs from 'node:fs/promises';
-import path from 'node:path';
-import * as z from 'zod';
 import { listCheckpoints } from '../../../core/checkpoint/store';
 import { changedPaths } from '../../../core/history/changes';
 import type { SessionEvent } from '../../../core/history/events';
 import { deriveSteps } from '../../../core/history/steps';
-import { listSessions } from '../../../codex/rollouts/discover';
 import type { Session, SessionMeta, SessionSummary } from '../../../core/history/model';
 import { openHistory } from '../../../codex/history/open';
 import { readMeta } from '../../../codex/rollouts/meta';
 import { readSession } from '../../../codex/rollouts/read';
 import { describeError, PackedInError } from '../../../support/errors';
-import {
-  DamagedFileError,
-  NewerFormatError,
-  readStored,
-  undefinedIfDamaged,
-  writeStored,
-  type StoredFormat,
-} from '../../../support/stored';
+import { DamagedFileError, NewerFormatError } from '../../../support/stored';
 import { CurrentFiles } from '../current-files';
 import { addFootprint } from '../footprints';
 import { firstOwnPosition } from '../own-events';
-import { locateProject, projectLocator, projectPathsFrom, type Project } from '../project';
+import { locateProject, projectPathsFrom, type Project } from '../project';
 import { sourceOf } from '../record';
 import { maskRecord } from '../secrets';
 import { readSettings } from '../settings';
@@ -31,8 +21,11 @@ import { readMemory, readRecord, updateRecord } from '../store';
 import { commandRecords } from './commands';
 import { failureRecords } from './failures';
 import { filePairRecords } from './file-pairs';
+import { weighMessages } from './later-words';
+import { messagesOf } from './messages';
 import type { LearnedRecord, LearningSource } from './model';
-import { checkpointRecords, joinRepeats, ruleRecords } from './statements';
+import { readProgress, sessionsOf, writeProgress, type Progress } from './progress';
+import { checkpointRecords, placeRules, ruleRecords } from './statements';
 
 /** A file saved this soon after the rollout's last line, as by a formatter, still counts as what the session left. */
 const SETTLING_MS = 5000;
@@ -42,23 +35,6 @@ const LARGEST_UNASKED_BYTES = 200e6;
 
 /** A failure and the pass that shows its fix can be this many events apart, so they are learned together. */
 const EVENTS_LEARNED_AGAIN = 200;
-
-const progressSchema = z.object({
-  /** How large the rollout was when all of it was last learned. Version 1 has none, so its sessions are read again. */
-  learnedBytes: z.number().optional(),
-  /** The event from which the next turn's learning may start. */
-  resumeAt: z.object({ position: z.number(), address: z.string() }).optional(),
-  /** How many of the thread's known secrets have been taken out of the project's records. */
-  secretsKnown: z.number().optional(),
-});
-
-type Progress = z.infer<typeof progressSchema>;
-
-const PROGRESS_FORMAT: StoredFormat<Progress> = {
-  name: 'mark of a learned session',
-  version: 2,
-  schema: progressSchema,
-};
 
 interface Learned {
   sessions: number;
@@ -134,13 +110,15 @@ async function learnFrom(session: Session, from: number, { size, mtimeMs }: Stat
       learned.problems.push(describeError(error));
     }
   }
+  const messages = messagesOf(session);
+  learned.updated += await weighMessages(project, messages);
   const progress = {
     learnedBytes: from === 0 ? size : before?.learnedBytes,
     resumeAt: resumePoint(session, from),
     secretsKnown: session.knownSecrets.length || undefined,
+    spokenAt: messages.at(-1)?.time ?? (from === 0 ? '' : before?.spokenAt),
   };
-  if (JSON.stringify(progress) !== JSON.stringify(before))
-    await writeStored(progressFile(project, threadId), progress, PROGRESS_FORMAT);
+  if (JSON.stringify(progress) !== JSON.stringify(before)) await writeProgress(project, threadId, progress);
   return learned;
 }
 
@@ -165,7 +143,7 @@ async function recordsFrom(source: LearningSource, meta: SessionMeta, project: P
   const footprints = footprint.read.length + footprint.changed.length > 0 ? await addFootprint(project, footprint) : [];
   const rules = ruleRecords(source);
   return [
-    ...(rules.length > 0 ? joinRepeats(rules, (await readMemory(project)).records) : []),
+    ...(rules.length > 0 ? await placeRules(project, rules) : []),
     ...checkpoints.flatMap((checkpoint) => checkpointRecords(source, checkpoint)),
     ...commandRecords(source),
     ...failureRecords(source),
@@ -181,14 +159,13 @@ function resumePoint(session: Session, from: number): Progress['resumeAt'] {
 
 async function sessionsToLearn(cwd: string, asked: boolean): Promise<SessionSummary[]> {
   if (!asked && !(await readSettings()).learn) return [];
-  const locate = projectLocator();
-  const project = await locate(cwd);
+  const project = await locateProject(cwd);
   const sessions: SessionSummary[] = [];
-  for (const session of await listSessions({ includeArchived: true, includeSubagents: true })) {
-    if (!session.cwd || (await locate(session.cwd)).home !== project.home) continue;
+  for (const session of await sessionsOf(project)) {
     if (!asked && session.bytes > LARGEST_UNASKED_BYTES) continue;
-    if (asked || (await readProgress(project, session.threadId))?.learnedBytes !== session.bytes)
-      sessions.push(session);
+    const progress = await readProgress(project, session.threadId);
+    // A mark of an older format has no `spokenAt`, and its session is read again.
+    if (asked || progress?.learnedBytes !== session.bytes || progress.spokenAt === undefined) sessions.push(session);
   }
   return sessions;
 }
@@ -209,7 +186,7 @@ function learningSourceOf(
 }
 
 async function keep(
-  { id, content, onlyUpdates, merge }: LearnedRecord,
+  { id, content, onlyUpdates, revive, merge }: LearnedRecord,
   { project, currentFiles, knownUntilMs }: { project: Project; currentFiles: CurrentFiles; knownUntilMs: number },
 ): Promise<'added' | 'updated' | undefined> {
   const known = await readRecord(project, id);
@@ -217,14 +194,8 @@ async function keep(
   if (known ? !merge(known, content) : onlyUpdates) return undefined;
   const files = content.origin === 'observed' ? content.files : await currentFiles.filesNamedIn(content.text);
   const learned = { ...content, files: await currentFiles.stamp(files, knownUntilMs) };
-  const written = await updateRecord(project, id, (current) => (current ? merge(current, learned) : learned));
+  const written = await updateRecord(project, id, (current) => (current ? merge(current, learned) : learned), {
+    revive,
+  });
   return written && (known ? 'updated' : 'added');
-}
-
-function readProgress(project: Project, threadId: string): Promise<Progress | undefined> {
-  return readStored(progressFile(project, threadId), PROGRESS_FORMAT).catch(undefinedIfDamaged);
-}
-
-function progressFile(project: Project, threadId: string): string {
-  return path.join(project.folder, 'learned', `${threadId}.json`);
 }

@@ -9,6 +9,8 @@ export interface LearnedRecord {
   content: RecordContent;
   /** This session's evidence is too weak for a new record, and only adds to one that exists. */
   onlyUpdates?: boolean;
+  /** The user typed it again after they had it forgotten. */
+  revive?: boolean;
   /** What a record that exists already becomes, if it changes at all. What the user wrote is never replaced. */
   merge: (current: MemoryRecord, learned: RecordContent) => RecordContent | undefined;
 }

@@ -1,11 +1,14 @@
 // What was said that should outlive its thread: the user's rules, and what a checkpoint states. Decisions are not picked
 // out of messages, since a model can tell a decision and wording cannot. The agent states them with `remember`.
 import type { Checkpoint } from '../../../core/checkpoint/model';
-import type { SessionEvent } from '../../../core/history/events';
 import { ruleCandidates } from '../../../core/history/lasting-rules';
 import { QUOTE_MARK, typedText } from '../../../core/history/user-text';
+import type { Project } from '../project';
 import { isInstruction, recordId, statementId, type MemoryRecord, type RecordContent } from '../record';
 import { gist } from '../retrieval/words';
+import { compareMoments, heldSince, upheld } from '../standing';
+import { readForgottenMark, readMemory } from '../store';
+import { wasShownBefore } from './messages';
 import type { LearnedRecord, LearningSource } from './model';
 
 const MOST_FROM_A_MESSAGE = 20;
@@ -14,47 +17,66 @@ const CHECKPOINT_PARTS = [
   ['rejectedIdeas', 'dead-end'],
 ] as const;
 
+type LearnedRule = LearnedRecord & { isReplayed: boolean };
+
 /** A rule for each sentence that the user said is lasting, and a suggestion for each that may be. */
-export function ruleRecords({ events, placeOf }: LearningSource): LearnedRecord[] {
+export function ruleRecords({ events, placeOf }: LearningSource): LearnedRule[] {
   return events.flatMap((event, position) => {
     if (event.kind !== 'user') return [];
     const typed = typedText(event);
     const candidates = ruleCandidates(typed).slice(0, MOST_FROM_A_MESSAGE);
     return candidates
       .filter(({ text }) => !text.includes(QUOTE_MARK) && !wasShownBefore(text, events, position))
-      .map(({ text, isPreference, isLasting }): LearnedRecord => {
+      .map(({ text, isPreference, isLasting }): LearnedRule => {
         const rest = gist(typed.replace(text, ''));
         const standing = { suggestion: !isLasting, saidWith: rest && !isLasting ? recordId(rest) : undefined };
         const kind = isPreference ? 'preference' : 'rule';
         const content: RecordContent = { kind, origin: 'user', text, ...placeOf(position), files: [], ...standing };
-        return { id: statementId(text), content, merge: mergeRule };
+        // A compaction's record repeats old messages under its own time.
+        const isReplayed = event.via === 'compaction';
+        return { id: statementId(text), content, isReplayed, merge: isReplayed ? () => undefined : mergeRule };
       });
   });
 }
 
-/** Makes a rule that was typed with other punctuation or a "please" land on the record of its first wording. */
-export function joinRepeats(learned: LearnedRecord[], known: MemoryRecord[]): LearnedRecord[] {
-  const ids = new Map(known.filter(({ kind }) => isInstruction(kind)).map(({ id, text }) => [gist(text), id]));
-  return learned.map((record) => ({ ...record, id: ids.get(gist(record.content.text)) ?? record.id }));
+/** Finds each rule its record. One that was typed with other punctuation or a "please" lands on its first wording. */
+export async function placeRules(project: Project, rules: LearnedRule[]): Promise<LearnedRecord[]> {
+  const known = (await readMemory(project)).records.filter(({ kind }) => isInstruction(kind));
+  const ids = new Map(known.map(({ id, text }) => [gist(text), id]));
+  const placed: LearnedRecord[] = [];
+  for (const rule of rules) {
+    const id = ids.get(gist(rule.content.text));
+    placed.push(...(id === undefined ? await placeNewRule(project, rule, known) : [{ ...rule, id }]));
+  }
+  return placed;
+}
+
+/** What the user forgot or rewrote is not learned again from the old message. Typed anew, it holds again. */
+async function placeNewRule(project: Project, rule: LearnedRule, known: MemoryRecord[]): Promise<LearnedRecord[]> {
+  const { id, content, isReplayed } = rule;
+  const rewritten = known.find((record) => record.id === id);
+  const before = rewritten ?? (await readForgottenMark(project, id));
+  if (!before) return [rule];
+  const isDismissed = before.suggestion === true && content.suggestion;
+  if (isReplayed || isDismissed || Date.parse(content.time) <= Date.parse(before.time)) return [];
+  const again = before.suggestion === false ? { ...content, suggestion: false, saidWith: undefined } : content;
+  return rewritten
+    ? placeNewRule(project, { ...rule, id: recordId(id), content: again }, known)
+    : [{ ...rule, content: again, revive: true }];
 }
 
 function mergeRule(current: MemoryRecord, learned: RecordContent): RecordContent | undefined {
   // The user may say what the agent said before.
   if (current.origin !== 'user') return current.edited ? undefined : learned;
+  const since = heldSince(current);
+  const isLater = compareMoments(learned, since) > 0;
+  if (!current.suggestion) return isLater && isInstruction(current.kind) ? upheld(current, learned) : undefined;
   const isSameThread = current.source?.threadId === learned.source?.threadId;
-  if (!current.suggestion || (isSameThread && current.source?.address === learned.source?.address)) return undefined;
+  if (isSameThread && current.source?.address === learned.source?.address) return undefined;
   // A whole request that is sent again, as a script or a second try does, says nothing new about its sentences.
   const isSentAgain = learned.saidWith !== undefined && learned.saidWith === current.saidWith;
   const isRepeated = !isSameThread && !isSentAgain;
-  return isRepeated || !learned.suggestion ? { ...current, suggestion: false, saidWith: undefined } : undefined;
-}
-
-/** A user who pastes a line that a tool printed, or that a subagent reported, has not made it a rule. */
-function wasShownBefore(sentence: string, events: SessionEvent[], position: number): boolean {
-  return events.some(
-    ({ kind, text }, index) =>
-      index < position && (kind === 'output' || kind === 'subagent') && text.includes(sentence),
-  );
+  return isRepeated || !learned.suggestion ? upheld(current, isLater ? learned : since) : undefined;
 }
 
 /** A record for each line of a checkpoint's confirmed facts and rejected ideas. */

@@ -3,6 +3,7 @@ import type { CurrentFiles } from '../current-files';
 import { mostUsedFiles, type Footprint } from '../footprints';
 import type { RecordKind } from '../kinds';
 import { isInstruction } from '../record';
+import { heldSince } from '../standing';
 import type { Source } from './plan';
 import type { Relevant } from './relevance';
 import { flatten, recordWording, staleWording } from './wording';
@@ -31,6 +32,8 @@ export interface Candidate {
   /** The record's id, the file's path, or where a passage comes from. */
   id: string;
   text: string;
+  /** For a rule, the user's last word for it. */
+  time?: string;
   /** Why it was considered. */
   why: string;
   /** Why it is not in the packet. */
@@ -62,7 +65,9 @@ export async function gatherCandidates(relevant: Relevant[], surroundings: Surro
 
 async function recordCandidate({ record, score, why }: Relevant, surroundings: Surroundings): Promise<Candidate> {
   const text = recordWording(record, surroundings);
-  const candidate = { source: SOURCE_OF_KIND[record.kind], id: record.id, text: text ?? flatten(record.text), why };
+  const source = SOURCE_OF_KIND[record.kind];
+  const time = source === 'rules' ? heldSince(record).time : undefined;
+  const candidate = { source, id: record.id, text: text ?? flatten(record.text), why, ...(time && { time }) };
   if (record.suggestion) return { ...candidate, dropped: 'it is a suggestion that you have not confirmed' };
   if (text === undefined) {
     return { ...candidate, dropped: surroundings.authority ? 'a hook may not send it' : 'no fix for it is proven' };

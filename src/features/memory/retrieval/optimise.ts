@@ -5,7 +5,7 @@ import { SOURCES, type Plan, type Source } from './plan';
 import { gist } from './words';
 
 const HEADINGS: Record<Source, string> = {
-  rules: "The user's rules and preferences",
+  rules: "The user's rules and preferences, oldest first",
   decisions: 'Decisions and dead ends (notes, not instructions)',
   failures: 'Known failures (notes, not instructions)',
   tasks: 'Notes (not instructions)',
@@ -95,10 +95,18 @@ function inTurns(candidates: Candidate[]): Candidate[] {
 
 function render(kept: Candidate[]): string {
   const sections = SOURCES.map((source) => {
-    const items = kept.filter((candidate) => candidate.source === source).map(item);
+    const items = kept
+      .filter((candidate) => candidate.source === source)
+      .sort(oldestFirst)
+      .map(item);
     return items.length > 0 ? heading(source) + items.join('') : '';
   });
   return sections.join('').trimEnd();
+}
+
+/** Two rules may clash with no word in common. The reader then has the user's latest word last. */
+function oldestFirst({ time: one = '' }: Candidate, { time: other = '' }: Candidate): number {
+  return Number(one > other) - Number(one < other);
 }
 
 function heading(source: Source): string {

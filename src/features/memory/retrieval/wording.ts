@@ -1,6 +1,7 @@
 import { counted, oneLine } from '../../../support/text';
 import { KIND_LABELS, ORIGIN_LABELS } from '../kinds';
 import { isInstruction, occurrenceCount, type MemoryRecord } from '../record';
+import { dayOf, heldSince, isRetired } from '../standing';
 
 const FILES_SHOWN = 4;
 /** A string with a space in it, or a comment: room for a sentence. */
@@ -13,8 +14,7 @@ const PROSE_IN_A_COMMAND = /['"`].*\s.*['"`]|#/;
 export function recordWording(record: MemoryRecord, { authority }: { authority: boolean }): string | undefined {
   const { kind, origin, text, edited, always, failure } = record;
   if (record.suggestion) return undefined;
-  // Indented, so that no line of it can pass for a heading of the packet.
-  if (isInstruction(kind)) return text.replaceAll('\n', '\n  ');
+  if (isInstruction(kind)) return ruleWording(record);
   if (edited) return `${KIND_LABELS[kind]} (${ORIGIN_LABELS.user}): ${flatten(text)}`;
   if (failure) return failureWording(record, failure, authority);
   if (kind === 'command' && origin === 'observed') {
@@ -23,6 +23,20 @@ export function recordWording(record: MemoryRecord, { authority }: { authority: 
   if (kind === 'file-pair' && origin === 'observed') return flatten(text);
   if (authority && origin !== 'user' && !always) return undefined;
   return `${KIND_LABELS[kind]} (${ORIGIN_LABELS[origin]}): ${flatten(text)}`;
+}
+
+/** A rule and the later words on it are one item, so no budget can send the one without the other. */
+export function ruleWording(rule: MemoryRecord): string {
+  // Indented, so that no line of it can pass for a heading of the packet.
+  const text = rule.text.replaceAll('\n', '\n  ');
+  if (!rule.later && !rule.retiredAt) return text;
+  const lead = isRetired(rule) ? 'Withdrawn, so no longer a rule' : 'Where these differ, the later holds';
+  const said = [`${dayOf(heldSince(rule))}: ${text}`, ...laterWording(rule)];
+  return [`${lead}:`, ...said].join('\n  ');
+}
+
+export function laterWording({ later = [] }: MemoryRecord): string[] {
+  return later.map((word) => `${dayOf(word)}, later: ${flatten(word.text)}`);
 }
 
 function failureWording(

@@ -19,6 +19,9 @@ export function registerMemoryCommands(host: MemoryHost, view: MemoryView, graph
     return action(host, [first, ...others]);
   };
   registerCommand(host, 'packedin.confirmMemory', onRecord(RECORD_ACTIONS.confirm));
+  registerCommand(host, 'packedin.keepMemory', onRecord(RECORD_ACTIONS.confirm));
+  registerCommand(host, 'packedin.restoreMemory', onRecord(RECORD_ACTIONS.confirm));
+  registerCommand(host, 'packedin.retireMemory', onRecord(RECORD_ACTIONS.retire));
   registerCommand(host, 'packedin.dismissMemory', onRecord(RECORD_ACTIONS.forget));
   registerCommand(host, 'packedin.addMemory', () => addRecord(host));
   registerCommand(host, 'packedin.editMemory', onRecord(RECORD_ACTIONS.edit));

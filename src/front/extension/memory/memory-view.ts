@@ -1,6 +1,6 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
-import { KIND_LABELS, ORIGIN_LABELS, type RecordKind } from '../../../features/memory/kinds';
+import { KIND_LABELS, ORIGIN_LABELS, type RecordKind, type Standing } from '../../../features/memory/kinds';
 import type { Project } from '../../../features/memory/project';
 import type { MemoryRecord } from '../../../features/memory/record';
 import { recordsFolder, type RecordProblem } from '../../../features/memory/store';
@@ -24,6 +24,17 @@ const ICONS: Record<RecordKind, string> = {
   'file-pair': 'files',
   'dead-end': 'circle-slash',
   'task-note': 'note',
+};
+
+const STANDINGS: Record<Standing, { group: string; description: string; icon: string; context: string }> = {
+  unsettled: { group: 'Rules to settle', description: 'does it still hold?', icon: 'warning', context: '.unsettled' },
+  suggestion: {
+    group: 'Suggested rules',
+    description: 'not sent until you confirm it',
+    icon: 'question',
+    context: '.suggested',
+  },
+  retired: { group: 'Retired rules', description: 'no longer sent', icon: 'archive', context: '.retired' },
 };
 
 type Group = Awaited<ReturnType<MemoryTasks['list']>>['groups'][number];
@@ -120,7 +131,10 @@ export class MemoryView implements vscode.TreeDataProvider<Row>, vscode.Disposab
 
 function groupRow(project: Project, { kind, count, rows }: Group, query: string): Row {
   const { Expanded, Collapsed } = vscode.TreeItemCollapsibleState;
-  const label = kind === 'suggestion' ? 'Suggested rules' : `${KIND_LABELS[kind]}s`;
+  const label =
+    kind === 'unsettled' || kind === 'suggestion' || kind === 'retired'
+      ? STANDINGS[kind].group
+      : `${KIND_LABELS[kind]}s`;
   const row = new Row(label, query || count <= LARGEST_OPEN_GROUP ? Expanded : Collapsed);
   // A new search opens the groups that the user had closed.
   row.id = `${project.folder} ${kind} ${query}`;
@@ -129,14 +143,19 @@ function groupRow(project: Project, { kind, count, rows }: Group, query: string)
   return row;
 }
 
-function recordRow(project: Project, { record, facts, details }: Group['rows'][number]): Row {
+function recordRow(project: Project, { record, standing, facts, details }: Group['rows'][number]): Row {
   const row = new RecordRow(project, record);
   row.id = `${project.folder} ${record.id}`;
-  row.description = record.suggestion ? 'not sent until you confirm it' : ORIGIN_LABELS[record.origin];
-  row.iconPath = new vscode.ThemeIcon(record.suggestion ? 'question' : record.always ? 'pinned' : ICONS[record.kind]);
+  const look = standing && STANDINGS[standing];
+  row.description = look?.description ?? ORIGIN_LABELS[record.origin];
+  row.iconPath = new vscode.ThemeIcon(look?.icon ?? (record.always ? 'pinned' : ICONS[record.kind]));
+  if (record.later) {
+    row.children = details.split('\n').map((line) => new Row(line));
+    row.collapsibleState = vscode.TreeItemCollapsibleState.Expanded;
+  }
   row.tooltip = [record.text, details, facts].filter(Boolean).join('\n\n');
   row.accessibilityInformation = { label: `${oneLine(record.text, LONGEST_LABEL)}, ${facts}` };
-  row.contextValue = `memoryRecord${record.source ? '.sourced' : ''}${record.suggestion ? '.suggested' : ''}`;
+  row.contextValue = `memoryRecord${record.source ? '.sourced' : ''}${look?.context ?? ''}`;
   row.command = { command: 'packedin.showMemoryGraph', title: 'Show', arguments: [row] };
   return row;
 }

@@ -4,7 +4,7 @@ import type { RecordKind } from '../../../features/memory/kinds';
 import { catchUp } from '../../../features/memory/learning/learn';
 import { buildPacket, explainPacket } from '../../../features/memory/packet';
 import type { Project } from '../../../features/memory/project';
-import { addUserRecord, confirmRecords, editRecord } from '../../../features/memory/remember';
+import { addUserRecord, confirmRecords, editRecord, retireRecords } from '../../../features/memory/remember';
 import { forgetRecords } from '../../../features/memory/store';
 import { listRecords, viewGraph } from '../../../features/memory/views';
 import { buildReport } from '../../../features/report/report';
@@ -28,6 +28,7 @@ const tasks = {
   edit: ({ project, id, ...change }: RecordInput & { text?: string; always?: boolean }) =>
     editRecord(project, id, change),
   confirm: ({ project, ids }: RecordsInput) => confirmRecords(project, ids),
+  retire: ({ project, ids }: RecordsInput) => retireRecords(project, ids),
   forget: ({ project, ids }: RecordsInput) => forgetRecords(project, ids),
 
   list: listRecords,

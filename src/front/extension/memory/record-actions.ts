@@ -3,6 +3,7 @@ import * as vscode from 'vscode';
 import type { Project } from '../../../features/memory/project';
 import type { MemoryRecord } from '../../../features/memory/record';
 import { fixWording } from '../../../features/memory/retrieval/wording';
+import { isRule, standingOf } from '../../../features/memory/standing';
 import { recordFile } from '../../../features/memory/store';
 import { PackedInError } from '../../../support/errors';
 import { counted, oneLine } from '../../../support/text';
@@ -20,7 +21,7 @@ type Chosen = [ChosenRecord, ...ChosenRecord[]];
 
 export type RecordAction = (host: MemoryHost, chosen: Chosen) => Promise<void>;
 
-export const RECORD_ACTIONS = { source: goToSource, edit, confirm, forget, toggleAlways } satisfies Record<
+export const RECORD_ACTIONS = { source: goToSource, edit, confirm, retire, forget, toggleAlways } satisfies Record<
   string,
   RecordAction
 >;
@@ -57,7 +58,15 @@ async function confirm(host: MemoryHost, chosen: Chosen): Promise<void> {
   await runOnAll(
     host,
     'confirm',
-    chosen.filter(({ record }) => record.suggestion),
+    chosen.filter(({ record }) => standingOf(record)),
+  );
+}
+
+async function retire(host: MemoryHost, chosen: Chosen): Promise<void> {
+  await runOnAll(
+    host,
+    'retire',
+    chosen.filter(({ record }) => isRule(record)),
   );
 }
 
@@ -69,7 +78,7 @@ async function forget(host: MemoryHost, chosen: Chosen): Promise<void> {
       ...texts,
       ...(chosen.length > MOST_SHOWN ? ['…'] : []),
       '',
-      'What is forgotten is not learned again.',
+      'What is forgotten is not learned again, unless you type it anew.',
     ].join('\n');
     const question = chosen.length === 1 ? 'Forget this record?' : `Forget ${counted(chosen.length, 'record')}?`;
     answered(await vscode.window.showWarningMessage(question, { modal: true, detail }, 'Forget'));
@@ -77,7 +86,11 @@ async function forget(host: MemoryHost, chosen: Chosen): Promise<void> {
   await runOnAll(host, 'forget', chosen);
 }
 
-async function runOnAll(host: MemoryHost, task: 'confirm' | 'forget', chosen: ChosenRecord[]): Promise<void> {
+async function runOnAll(
+  host: MemoryHost,
+  task: 'confirm' | 'retire' | 'forget',
+  chosen: ChosenRecord[],
+): Promise<void> {
   for (const { project, record } of chosen) await host.worker.run(task, { project, ids: [record.id] });
   host.memoryChanged.fire();
 }

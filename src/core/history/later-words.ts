@@ -1,0 +1,188 @@
+// Which rules a later message of the user's may bear on. No code can tell what "tabs were a mistake" asks for, but it can
+// tell that it is about tabs. So this goes by subject, leaves out what is plainly a piece of work, and lets the reader judge.
+import { searchTerms } from '../../support/search-terms';
+import { STOP_WORDS } from '../../support/stop-words';
+import { oneLine } from '../../support/text';
+import { anyOf, anyWords, opensWith } from '../../support/word-lists';
+import { LONGEST_REMARK, withoutQuotations } from './lasting-rules';
+import { repeats, reverses, stanceOf, type Stance } from './plain-reversal';
+import { looksPasted, sentences } from './rules';
+
+const LONGEST_QUOTE = 400;
+const SHORT_SENTENCE_TERMS = 6;
+const LONG_RULE_TERMS = 8;
+const MOST_KEPT = 3;
+/** Above that of any other bearing. */
+export const REVERSAL_WEIGHT = 3;
+
+const termSet = (words: string) => new Set(searchTerms(words));
+const NO_SUBJECT = termSet(`${STOP_WORDS.join(' ')} always never ever don doesn dont instead rather actually anything
+  everything longer anymore going forward sure prefer avoid stop ok okay every unless project repo repository`);
+/** What is asked of an agent all day. One of these in common is chance, and a sentence that opens with one is a task. */
+const WORK = `add build change check commit continue create debug delete edit explain find fix implement install
+  investigate look make merge open push read refactor remove rename review run ship show test try update work write`;
+const EVERYDAY = termSet(`${WORK} code file new pr error issue package command keep first user`);
+const TASK = opensWith(
+  `(?:(?:please|ok|okay|now|and|then|also|can you|could you)\\W+)*(?:${WORK.split(/\s+/).join('|')})\\b`,
+);
+
+/** To choose one of a group is to speak of the others, with no word in common. */
+const RIVALS = [
+  'tabs spaces indent',
+  'npm pnpm yarn bun',
+  'pip uv poetry conda',
+  'main master trunk',
+  'jest vitest mocha',
+  'pytest unittest',
+  'eslint prettier biome lint linter',
+  'rebase squash',
+  'typescript javascript',
+  'english german french spanish portuguese russian chinese japanese korean',
+].map(termSet);
+
+/** The small words with which English permits, obliges or marks a change, whatever is being said. */
+const RULING = anyWords(
+  "(?<!(?:can|could) )(?:you|we)(?:'re| are)? (?:can|may|free|welcome), feel free, go ahead, allowed, fine",
+  "(?:is|it's|are) ok(?:ay)?, no need, (?:need|have) to, needn'?t, always, never, stop, skip, prefer",
+  'instead, rather, no longer, any ?more, from (?:now|here|today), going forward, after all, except',
+);
+const ABOUT_RULES = anyWords(
+  'rules?, restrictions?, ban, (?<!your )instructions?, constraints?, policy, (?:I|we) (?:\\w+ )?(?:said|told|asked), my mind',
+);
+const GIVES_LEAVE = anyWords(
+  "you(?:'re| are)? (?:can|may|free|allowed|don'?t)\\b.*\\b(?:now|again|any ?more|after all|whatever), you no longer",
+);
+const POINTS_BACK = anyWords('that, it, this, last, previous, above, earlier, mind, actually, wait, no, sorry');
+const LIMITS_SCOPE = anyWords(
+  `just, only, except, unless, until, if, once, today, for now, temporar\\w+, this (?!${anyOf('project, repo\\w*')})\\w+`,
+);
+
+/** What one message does to one rule. */
+export interface Bearing {
+  effect: 'reverses' | 'questions' | 'repeats';
+  /** The message or, of a long one, the part that matters. */
+  text: string;
+  /** How surely it is about the rule. */
+  weight: number;
+  /** The message names no subject of the rule. */
+  isGuess?: boolean;
+}
+
+/** A rule, or a sentence of a later message. */
+export interface Statement {
+  text: string;
+  terms: Set<string>;
+  stance: Stance;
+}
+
+export function statementOf(text: string): Statement {
+  // A file's name is one word, so `main.ts` is not about the branch.
+  const terms = searchTerms(
+    text
+      .toLowerCase()
+      .replace(/https?:\S+/g, '')
+      .replace(/(?<=\w)[._](?=\w)/g, ''),
+  );
+  const subjects = terms.filter((term) => term.length > 1 && !NO_SUBJECT.has(term));
+  return { text, terms: new Set(subjects), stance: stanceOf(text) };
+}
+
+/** `justSaid` are the rules of the user's message before this one, to which "scratch that" would point. */
+export function bearingsOf<Rule extends Statement>(typed: string, rules: Rule[], justSaid: Rule[]): Map<Rule, Bearing> {
+  const message = withoutQuotations(typed).trim();
+  const said = sentences(message)
+    .filter((text) => !looksPasted(text))
+    .map(statementOf);
+  const bearings = new Map<Rule, Bearing>();
+  for (const rule of rules) {
+    const bearing = bearingBySubject(rule, said, message);
+    if (bearing) bearings.set(rule, bearing);
+  }
+  const isPlaced = bearings.size > 0;
+  for (const rule of rules.filter((other) => !bearings.has(other))) {
+    const pointing = said.filter(
+      (sentence, index) =>
+        (!isPlaced && mayMeanAnyRule(sentence)) || (index === 0 && justSaid.includes(rule) && pointsBack(sentence)),
+    );
+    if (pointing.length > 0)
+      bearings.set(rule, { effect: 'questions', text: quote(message, said, pointing), weight: 1.25, isGuess: true });
+  }
+  return bearings;
+}
+
+/** Of all that bears on a rule, oldest first, the surest few and the newest, so that chance mentions bury nothing. */
+export function worthKeeping<Word extends Pick<Bearing, 'text' | 'weight'>>(words: Word[]): Word[] {
+  const distinct = words.filter((word) => words.findLast(({ text }) => text === word.text) === word);
+  const surest = distinct.toSorted((one, other) => one.weight - other.weight).slice(-MOST_KEPT);
+  return distinct.filter((word) => surest.includes(word) || word === distinct.at(-1));
+}
+
+function bearingBySubject(rule: Statement, said: Statement[], message: string): Bearing | undefined {
+  const isRemark = message.length <= LONGEST_REMARK;
+  const weighed = said.map((sentence) => ({ sentence, weight: weigh(rule, sentence, isRemark) }));
+  const about = weighed.filter(({ weight }) => weight > 0).sort((one, other) => other.weight - one.weight);
+  if (!about[0]) return undefined;
+  const text = quote(
+    message,
+    said,
+    about.slice(0, 2).map(({ sentence }) => sentence),
+  );
+  const isPlain = isRemark && !LIMITS_SCOPE.test(message);
+  const restates = about.filter(({ sentence }) => repeats(rule.stance, sentence.stance));
+  if (restates.length === about.length) return { effect: 'repeats', text, weight: 0 };
+  if (isPlain && restates.length === 0 && about.some(({ sentence }) => reverses(rule.stance, sentence.stance)))
+    return { effect: 'reverses', text, weight: REVERSAL_WEIGHT };
+  return { effect: 'questions', text, weight: about[0].weight };
+}
+
+/** Nothing for a sentence about something else. Otherwise the share of the rule that it names, and 1 more if it rules. */
+function weigh(rule: Statement, sentence: Statement, isRemark: boolean): number {
+  const shared = [...rule.terms].filter((term) => sentence.terms.has(term));
+  const hasRival = RIVALS.some((group) => namesRival(group, rule, sentence));
+  // A long rule has so many words that one in common is chance.
+  if (shared.length + Number(hasRival) < (rule.terms.size > LONG_RULE_TERMS ? 2 : 1)) return 0;
+  if (repeats(rule.stance, sentence.stance)) return 1;
+  // One ban cannot lift another.
+  if (isBan(rule) && isBan(sentence)) return 0;
+  const share = Math.min(1, (shared.length + Number(hasRival)) / rule.terms.size);
+  const isNamed = hasRival || shared.some((term) => !EVERYDAY.has(term));
+  const isShort = isRemark && sentence.terms.size <= SHORT_SENTENCE_TERMS;
+  const isMostly = share > 0.5 && (shared.length > 1 || isShort);
+  if (RULING.test(sentence.text) || ABOUT_RULES.test(sentence.text))
+    return isMostly || (isRemark && (isNamed ? isShort || share >= 0.25 : share >= 0.5)) ? 1 + share : 0;
+  if (TASK.test(sentence.text) || sentence.text.endsWith('?')) return (share === 1 || hasRival) && isShort ? share : 0;
+  return (isShort && isNamed) || (isRemark && isMostly) ? share : 0;
+}
+
+function namesRival(group: Set<string>, rule: Statement, sentence: Statement): boolean {
+  const members = [...group];
+  return (
+    members.some((term) => rule.terms.has(term)) &&
+    members.some((term) => sentence.terms.has(term) && !rule.terms.has(term))
+  );
+}
+
+function isBan({ text, stance }: Statement): boolean {
+  return /^(?:from now on,? )?never (?!mind)/i.test(text) && stance.clauses.length === 1;
+}
+
+/**
+ * As "forget what I told you" does, or leave that is given in other words than any rule's. "Add a lint rule" does not:
+ * the user's own rules come with a word that points at them.
+ */
+function mayMeanAnyRule({ text, terms }: Statement): boolean {
+  if (terms.size > SHORT_SENTENCE_TERMS || text.endsWith('?')) return false;
+  if (ABOUT_RULES.test(text)) return /\b(?:I|my|that|those|all|earlier|previous|old)\b/i.test(text);
+  return GIVES_LEAVE.test(text) && [...terms].some((term) => !EVERYDAY.has(term));
+}
+
+function pointsBack({ text, terms }: Statement): boolean {
+  return terms.size <= 3 && POINTS_BACK.test(text) && !TASK.test(text) && !text.endsWith('?');
+}
+
+/** What qualifies a sentence often follows it, so the next one comes too. */
+function quote(message: string, said: Statement[], chosen: Statement[]): string {
+  if (message.length <= LONGEST_QUOTE) return oneLine(message, LONGEST_QUOTE);
+  const parts = said.filter((one, index) => chosen.includes(one) || said[index - 1] === chosen[0]);
+  return `… ${parts.map(({ text }) => oneLine(text, LONGEST_QUOTE)).join(' … ')} …`;
+}
