@@ -8,7 +8,7 @@ import { spanOf } from './results';
 
 const TRUNCATION_NOTICE = /\d (?:tokens|chars) truncated|omitted \d+ of \d+ lines/g;
 /** Codex's own words, in place of an output, for a command that it stopped or never started. */
-const NOT_FINISHED = /^(?:aborted\b|\w+ failed for `|exec command rejected)/;
+const NOT_FINISHED = /^(?:aborted\b|command aborted|\w+ failed for `)/;
 const INPUT_REFUSED = 'write_stdin failed: stdin is closed';
 
 export function withEffects(action: WrittenAction, callText: string): Action {

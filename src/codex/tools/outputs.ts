@@ -2,13 +2,14 @@ import { asArray, asNumber, asRecord, asString, isRecord, parseJson } from '../.
 import type { ActionResult } from '../../core/history/events';
 import { partTexts } from '../rollouts/messages';
 import type { Payload } from '../rollouts/records';
+import { isRefusal, REFUSED } from './withheld';
 
 const DEEPEST_JSON = 12;
 const HEADER_LINE =
   /^(?:Chunk ID|Wall time|Exit code|Process (?:exited|running)|Original token count|Total output lines|Script (?:completed|failed|running|terminated))/;
 /** How Codex reports a call that never ran, or that it stopped. These have no header. */
 const REFUSAL =
-  /^(?:apply_patch verification failed|failed (?:in sandbox|to )|\w+ failed\b|execution error|exec command rejected|patch rejected|unsupported (?:custom tool )?call|command timed out|aborted\b|error\b)/i;
+  /^(?:apply_patch verification failed|failed (?:in sandbox|to )|\w+ failed\b|execution error|unsupported (?:custom tool )?call|command timed out|(?:command )?aborted\b|error\b)/i;
 
 /** Part of a tool's output. It has a result if it is one command's own output. */
 export interface OutputPiece {
@@ -103,6 +104,7 @@ function unwrap(text: string): OutputPiece {
     const body = text.slice(marker.index + marker[0].length);
     return { text: body, result: resultOfHeader(header) };
   }
+  if (isRefusal(text) && !text.includes('exit code: ')) return { text, result: REFUSED };
   if (!REFUSAL.test(text)) return { text };
   const exitCode = /exit code: (-?\d+)/.exec(text.slice(0, 300))?.[1];
   return { text, result: exitCode ? resultOfExit(Number(exitCode)) : { status: 'failed' } };

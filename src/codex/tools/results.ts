@@ -6,6 +6,7 @@ import type { ActionResult, Span } from '../../core/history/events';
 import { resultOfExit, type OutputPiece } from './outputs';
 import { printedResults, type ScriptReading } from './printed-results';
 import type { Payload } from '../rollouts/records';
+import { asFarAsKnown, REFUSED, refusedIn } from './withheld';
 
 /** A command or patch that Codex reported while a script ran. */
 export interface Execution {
@@ -45,16 +46,17 @@ export function readExecution(name: string, body: Payload): Execution | undefine
   };
 }
 
-/** The actions that a script computed at run time, from what Codex reported. */
-export function computedActions(actions: WrittenAction[], executions: Execution[]): WrittenAction[] {
+/** The actions that a script computed at run time, from what Codex reported. `known` is the script and its output. */
+export function computedActions(actions: WrittenAction[], executions: Execution[], known: string): WrittenAction[] {
   const computed = (tool: string) => actions.some((action) => action.type === 'tool' && action.name === tool);
   return executions
     .map((execution) => execution.action)
     .filter((action) =>
       action.type === 'patch'
         ? computed('apply_patch') && !actions.some(({ type }) => type === 'patch')
-        : computed('exec_command') && !actions.some((known) => sameCommand(known, action)),
-    );
+        : computed('exec_command') && !actions.some((written) => sameCommand(written, action)),
+    )
+    .flatMap((action) => asFarAsKnown(action, known));
 }
 
 export function resultsOfScript(
@@ -69,18 +71,34 @@ export function resultsOfScript(
     const index = unclaimed.findIndex(matches);
     return index < 0 ? undefined : unclaimed.splice(index, 1)[0];
   };
+  const prints = output.pieces.filter(({ result }) => !result).map(({ span }) => output.text.slice(...span));
+  const refused = refusedIn(actions, prints);
+  const isRewritten = executions.some(
+    ({ action }) => action.type === 'command' && !actions.some((written) => sameCommand(written, action)),
+  );
+  // A hook's text in place of an output is thrown, and so ends the script.
+  const hasThrown = output.result?.status === 'failed';
+  const whole: Span | undefined = actions.length === 1 ? [0, output.text.length] : undefined;
   return actions.map((action): ActionResult => {
-    if (action.type === 'patch')
-      return claim((execution) => execution.action.type === 'patch')?.result ?? unreportedPatch(output);
-    const reported = claim((execution) => sameCommand(execution.action, action));
-    if (reported) return { ...reported.result, span: spanOf(reported.output, output.text) };
+    const reported = claim((execution) =>
+      action.type === 'patch' ? execution.action.type === 'patch' : sameCommand(execution.action, action),
+    );
     const own = printed[runs.indexOf(action)];
-    if (own) return own;
+    if (!reported && (own?.status ?? 'unknown') === 'unknown' && refused.includes(action))
+      return { ...REFUSED, span: whole };
+    if (action.type === 'patch') return reported?.result ?? unreportedPatch(output);
+    if (reported) {
+      const span = spanOf(reported.output, output.text);
+      return span || !hasThrown ? { ...reported.result, span } : { status: 'unknown', altered: 'output', span: whole };
+    }
+    if (own && !(hasThrown && own.status === 'unknown')) return isRewritten ? { ...own, altered: 'command' } : own;
     const span: ActionResult['span'] =
       actions.length === 1 || (runs.length === 1 && runs[0] === action) ? [0, output.text.length] : undefined;
     if (action.type === 'plan') return { status: output.result?.status === 'failed' ? 'unknown' : 'ok' };
     // A script that throws says nothing of which command failed, or whether any did.
-    return output.result?.status === 'running' ? { ...output.result, span } : { status: 'unknown', span };
+    if (output.result?.status === 'running') return { ...output.result, span };
+    const altered = hasThrown ? 'output' : isRewritten ? 'command' : undefined;
+    return { status: 'unknown', span, ...(altered && { altered }) };
   });
 }
 

@@ -9,11 +9,14 @@ import type { Payload } from '../rollouts/records';
 import { computedActions, readExecution, resultsOfScript, type Execution, type PlacedPiece } from './results';
 import { CONTEXT_TOOL, isRestoreText, RESTORE_TOOLS } from '../rollouts/tags';
 
+/** Codex puts a header on whatever these print. An output without one is a hook's. */
+const TOOLS_WITH_HEADER = ['exec_command', 'shell_command', 'write_stdin'];
+
 /** Turns tool calls and their outputs into events, pairing each output with its call. */
 export class ToolEvents {
   private readonly openCalls = new Map<
     string,
-    { event: CallEvent; written: WrittenAction[]; reading: ScriptReading }
+    { event: CallEvent; written: WrittenAction[]; reading: ScriptReading; isRewritten?: boolean }
   >();
   private readonly ownCalls = new Set<string>();
   private executions: Execution[] = [];
@@ -52,6 +55,10 @@ export class ToolEvents {
     if (!execution) return;
     const action = cleanAction(execution.action, (text) => this.uncounted.message(text));
     const { exitCode } = execution.result;
+    const call = this.openCalls.get(asString(body.call_id ?? body.id) ?? '');
+    const [asked] = call?.written ?? [];
+    if (call && asked?.type === 'command' && action.type === 'command')
+      call.isRewritten = !action.command.endsWith(asked.command);
     if (action.type === 'command' && exitCode !== undefined && this.leftRunning.delete(action.command))
       this.ended.push({ command: action.command, exitCode });
     this.executions.push({
@@ -70,10 +77,15 @@ export class ToolEvents {
     const [action] = call?.written ?? [];
     const { pieces: raw, result } = readToolOutput(item, !isScript && action !== undefined && action.type !== 'tool');
     const { text, pieces } = this.join(isScript ? raw.map(withoutRestore) : raw, commandsOf(call?.written ?? []));
-    let results: ActionResult[] = [{ ...(result ?? resultWithoutHeader(action)), span: [0, text.length] }];
+    const isReplaced = result?.status !== 'running' && result?.exitCode === undefined;
+    const hasHeader = TOOLS_WITH_HEADER.includes(call?.event.tool ?? '');
+    const altered = hasHeader && isReplaced ? 'output' : call?.isRewritten ? 'command' : undefined;
+    let results: ActionResult[] = [
+      { ...(result ?? resultWithoutHeader(action)), span: [0, text.length], ...(altered && { altered }) },
+    ];
     if (call && isScript) {
       const { event, written, reading } = call;
-      const computed = computedActions(written, this.executions);
+      const computed = computedActions(written, this.executions, `${event.text}\n${text}`);
       event.actions = [...event.actions, ...computed.map((extra) => withEffects(extra, event.text))];
       results = resultsOfScript([...written, ...computed], { text, pieces, result, reading }, this.executions);
     }

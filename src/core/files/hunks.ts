@@ -1,7 +1,7 @@
 // Applies hunks to a file of which only parts may be known. They did apply to the real file, so their old lines were there.
 import type { Hunk, LineChange } from '../history/events';
 import { mergeFragment } from './merge';
-import { endsFile, isTelling, type FileLine, type Fragment, type KnownFile } from './model';
+import { endsFile, isTelling, isWhole, type FileLine, type Fragment, type KnownFile } from './model';
 
 /** A hunk whose lines know their source. */
 export interface PlacedHunk extends Pick<Hunk, 'heading' | 'atEnd'> {
@@ -68,10 +68,6 @@ function trimCopies(file: KnownFile, changed: Fragment, old: PlacedHunk['lines']
   // Slight lines of no sure place could be a copy of any others.
   const isOfUse = ({ lines, isExact }: Fragment) => isExact || lines.some(({ text }) => isTelling(text));
   file.fragments = file.fragments.filter((one) => one === changed || (one.lines.length > 0 && isOfUse(one)));
-}
-
-function isWhole({ fragments }: KnownFile): boolean {
-  return fragments.some((fragment) => fragment.start === 1 && endsFile(fragment));
 }
 
 /** The first match after the heading and the hunk before. Slight lines count only where nothing unknown could hide an earlier one. */

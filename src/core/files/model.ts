@@ -24,18 +24,32 @@ export interface Fragment {
 export interface Doubt {
   position: number;
   address: Address;
-  reason: 'rewritten' | 'differs' | 'undone' | 'gone';
+  /** `outside` is a file whose text on disk is another, in a way that the session does not explain. */
+  reason: 'rewritten' | 'differs' | 'undone' | 'gone' | 'outside';
+}
+
+/** A step that may have changed a file, and whose result the session does not show. */
+export interface Rewrite {
+  position: number;
+  timeMs: number;
+  /** The command or script. */
+  text: string;
+  /** Git puts any text there. Other programs are expected to add only what they were given. */
+  byGit: boolean;
 }
 
 /** What a session knows of one file's present text. */
 export interface KnownFile {
   /** Several where files were read together, and nothing tells where one ends and the next begins. */
   paths: string[];
+  /** Where it was before it was moved. */
+  firstPath?: string;
   /** Set on the text of such a read, which may also hold what other commands printed. */
   isMixed?: boolean;
   /** In the file's order, with those of unknown place last. */
   fragments: Fragment[];
   doubt?: Doubt;
+  rewrites?: Rewrite[];
   /** The latest read or edit. */
   lastUse: { position: number; address: Address };
   /** The position of the latest edit. */
@@ -49,6 +63,10 @@ export const MOST_BLANK_LINES = 2;
 
 export function endsFile({ slack }: Fragment): boolean {
   return slack > MOST_BLANK_LINES;
+}
+
+export function isWhole({ fragments }: KnownFile): boolean {
+  return fragments.some((fragment) => fragment.start === 1 && endsFile(fragment));
 }
 
 /** A shorter line, such as `}` or `return nil`, stands all over a file and does not say where it is. */

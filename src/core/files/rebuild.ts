@@ -5,7 +5,7 @@ import type { Step } from '../history/steps';
 import type { WorkTree } from '../work-tree/freshness';
 import { applyHunks, applyHunksFound, type PlacedHunk } from './hunks';
 import { mergeFragment } from './merge';
-import type { Doubt, FileLine, KnownFile } from './model';
+import type { Doubt, FileLine, KnownFile, Rewrite } from './model';
 import { checkOnDisk, linesOnDisk } from './on-disk';
 import { findShownText } from './shown';
 import type { Witness } from './split-output';
@@ -32,7 +32,10 @@ export function rebuildFiles(events: SessionEvent[], steps: Step[], tree: WorkTr
     if (event.kind === 'call') rebuilder.playCall(event, stepsAt.get(position) ?? []);
     else if (event.kind === 'undone') rebuilder.doubt(event.files, { position, address, reason: 'undone' });
   }
-  const files = [...rebuilder.files.values()].map((file) => checkOnDisk(file, tree, onDisk));
+  const withheld = new Set(steps.flatMap((step) => step.withheld));
+  const files = [...rebuilder.files].map(([path, file]) =>
+    checkOnDisk(file, tree, onDisk, withheld.has(path) || withheld.has(file.firstPath ?? path)),
+  );
   return {
     files: [...files, ...rebuilder.mixed].filter(({ fragments }) => fragments.some(({ lines }) => lines.length > 0)),
     linesTaken: rebuilder.linesTaken,
@@ -69,10 +72,13 @@ class Rebuilder {
       );
   }
 
-  doubt(places: string[], doubt: Doubt): void {
+  doubt(places: string[], doubt: Doubt, rewrite?: Rewrite): void {
     if (places.length === 0) return;
     const isCovered = (path: string) => places.some((place) => covers(place, path));
-    for (const file of [...this.files.values(), ...this.mixed]) if (file.paths.some(isCovered)) castDoubt(file, doubt);
+    for (const file of [...this.files.values(), ...this.mixed].filter(({ paths }) => paths.some(isCovered))) {
+      castDoubt(file, doubt);
+      if (rewrite) (file.rewrites ??= []).push(rewrite);
+    }
   }
 
   private playReads(steps: Step[], call: CallEvent): void {
@@ -101,16 +107,17 @@ class Rebuilder {
   private playPart(part: CommandPart, step: Step, call: CallEvent, isAfterReads: boolean): void {
     const { position, address, action } = step;
     const doubt = { position: isAfterReads ? position + 1 : position, address, reason: 'rewritten' } as const;
+    const rewrite = rewriteBy(step, doubt.position, step.text, part.words?.[0] === 'git');
     // A formatter or a merge that fails may have changed files all the same.
-    if (step.status !== 'failed' || step.exitCode !== undefined) this.doubt(part.rewrites ?? [], doubt);
+    if (step.status !== 'failed' || step.exitCode !== undefined) this.doubt(part.rewrites ?? [], doubt, rewrite);
     if (action.type !== 'command' || part.written.length + part.restored.length === 0) return;
     if (!partsDone(step).includes(part)) return;
-    this.doubt(part.restored, doubt);
+    this.doubt(part.restored, doubt, rewrite);
     for (const { path, content, replaces } of part.written) {
       if (content) this.write(path, contentLines(action.command, content, call, position), step);
       else if (replaces) this.remove(path);
       else this.edit(path, step);
-      if (!content) this.doubt([path], doubt);
+      if (!content) this.doubt([path], doubt, rewrite);
     }
   }
 
@@ -129,9 +136,12 @@ class Rebuilder {
       file.isAuthored = true;
       if (applyHunks(file, hunks)) castDoubt(file, { ...file.lastUse, reason: 'differs' });
       for (const mixed of this.mixed) if (mixed.paths.includes(path)) applyHunksFound(mixed, hunks);
+      // A patch that a script computed may be known only by the file that it changed.
+      if (hunks.length === 0 && !movedTo)
+        this.doubt([path], { ...file.lastUse, reason: 'rewritten' }, rewriteBy(step, step.position, call.text, false));
       if (!movedTo) return;
       this.files.delete(path);
-      this.files.set(movedTo, { ...file, paths: [movedTo] });
+      this.files.set(movedTo, { ...file, paths: [movedTo], firstPath: file.firstPath ?? path });
     }
   }
 
@@ -163,6 +173,10 @@ function covers(place: string, path: string): boolean {
   return (
     place === '*' || `${path}/`.replaceAll('\\', '/').startsWith(`${place.replaceAll('\\', '/').replace(/\/$/, '')}/`)
   );
+}
+
+function rewriteBy({ time }: Step, position: number, text: string, byGit: boolean): Rewrite {
+  return { position, timeMs: Date.parse(time ?? ''), text, byGit };
 }
 
 function castDoubt(file: KnownFile, doubt: Doubt): void {

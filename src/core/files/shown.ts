@@ -1,10 +1,9 @@
 // Finds the text of files in what the agent's commands printed.
 import type { CallEvent, OutputEvent, Span } from '../history/events';
+import { isFileComplaint } from '../history/changes';
 import type { Step } from '../history/steps';
 import type { Fragment } from './model';
 import { OutputSplitter, printersOf, withoutNumber, type Printer, type ReadText, type Witness } from './split-output';
-
-const READ_ERROR = /No such file|Is a directory|Permission denied|Cannot find path|Operation not permitted/i;
 
 /** Text of one file, or of several that could not be told apart. */
 export interface ShownText extends Pick<ReadText, 'paths' | 'isMixed'> {
@@ -23,7 +22,7 @@ export function findShownText(steps: Step[], call: CallEvent, output: OutputEven
   const lineAt = (offset: number) => output.text.slice(0, offset).split('\n').length;
   const firstLine = lineAt(start);
   const cuts = (result.cuts ?? []).map(([offset]) => lineAt(offset) - firstLine);
-  const complaints = lines.filter((line) => line.length < 400 && /^[\w./-]+ ?: /.test(line) && READ_ERROR.test(line));
+  const complaints = lines.filter(isFileComplaint);
   const printers = steps.flatMap(({ parts }) => parts.flatMap(printersOf)).map((one) => unlessRefused(one, complaints));
   // A script may print words of its own around each command's output, and one that still runs has not printed it all.
   const around = (printer: Printer): Printer[] => (result.span ? [printer] : ['other', printer]);

@@ -4,6 +4,8 @@ import type { Step } from './steps';
 
 const SHELL_COMPLAINT = /^(?:\S*\/)?(?:ba|z|da)?sh:/;
 const NOTHING_RAN = /syntax error|parse error|unexpected EOF|unmatched|no matches found/i;
+const FILE_ERROR =
+  /No such file|Is a directory|Permission denied|Cannot find path|Operation not permitted|Read-only file system|Access .*is denied/i;
 /** Programs that do not complain under their own name. */
 const COMPLAINTS = new Map([
   ['git', /^(?:fatal:|error: pathspec|nothing to commit)/],
@@ -17,11 +19,23 @@ export function wentThrough({ status }: Step): boolean {
 
 /** The parts of a command that took effect. A failure without an exit code is a command that was never started. */
 export function partsDone(step: Step): CommandPart[] {
-  if (wentThrough(step)) return step.parts;
+  if (wentThrough(step)) return step.parts.filter(({ written }) => !written.some(({ path }) => wasDenied(path, step)));
   if (step.exitCode === undefined) return [];
   return step.parts.filter(
     (part) => part.dependsOn && !step.output?.split('\n').some((line) => isComplaint(line, part)),
   );
+}
+
+/** A program's word that it could not get at a file, as when a sandbox is in the way. */
+export function isFileComplaint(line: string): boolean {
+  return line.length < 400 && /^[\w./-]+ ?:/.test(line) && FILE_ERROR.test(line);
+}
+
+/** A line can go on, and end well, after one of its commands could not get at its file. */
+export function wasDenied(path: string, { output = '' }: Step): boolean {
+  if (!FILE_ERROR.test(output)) return false;
+  const name = path.split(/[\\/]/).at(-1) ?? path;
+  return output.split('\n').some((line) => isFileComplaint(line) && line.split(/[\s:/\\'"‘’]+/).includes(name));
 }
 
 /** The files that a step changed. */

@@ -23,9 +23,12 @@ export class TextCleaner {
   /** A value that is found in one text is added to `secrets`, and so masked in every later one. */
   constructor(readonly secrets = new KnownSecrets()) {}
 
-  /** For terminal output, where a carriage return redraws its line. */
+  /**
+   * For terminal output. A carriage return may redraw a line on a screen, but the agent is shown every drawing.
+   * `command` printed it, and may name a secret in it.
+   */
   output(text: string, command?: string): string {
-    return this.message(text.includes('\r') ? text.split('\n').map(lastRedraw).join('\n') : text, command);
+    return this.message(text.includes('\r') ? text.split('\n').map(withoutOuterReturns).join('\n') : text, command);
   }
 
   message(text: string, command?: string): string {
@@ -37,8 +40,10 @@ export class TextCleaner {
   }
 }
 
-function lastRedraw(line: string): string {
-  return line.split('\r').findLast((redraw) => stripVTControlCharacters(redraw).trim() !== '') ?? '';
+function withoutOuterReturns(line: string): string {
+  const drawings = line.split('\r');
+  const isDrawn = (drawing: string) => stripVTControlCharacters(drawing) !== '';
+  return drawings.slice(Math.max(0, drawings.findIndex(isDrawn)), drawings.findLastIndex(isDrawn) + 1).join('\n');
 }
 
 function shorten(text: string): string {

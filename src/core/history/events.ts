@@ -227,6 +227,10 @@ export interface ActionResult {
   cuts?: Span[];
   /** It was stopped or never started, so its failure says nothing about the work. */
   stopped?: boolean;
+  /** A hook, a rule or the user denied it, so it did not run. */
+  refused?: boolean;
+  /** A hook ran another command in its place, or gave the agent other text than it printed. */
+  altered?: 'command' | 'output';
   /** A poll's input was not taken, and the process goes on. */
   inputRefused?: boolean;
 }

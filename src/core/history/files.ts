@@ -1,4 +1,4 @@
-import { changedPaths } from './changes';
+import { changedPaths, wasDenied } from './changes';
 import type { FilePatch, FileRead } from './events';
 import type { Step } from './steps';
 
@@ -31,8 +31,7 @@ export function deriveFiles(steps: Step[]): WorkingFile[] {
   return [...files.values()].sort((one, other) => other.lastUse - one.lastUse);
 }
 
-function wasShown({ path }: FileRead, { status, output, isSingle }: Step): boolean {
-  if (status === 'unanswered' || (status === 'failed' && isSingle)) return false;
-  const name = path.split(/[\\/]/).at(-1) ?? path;
-  return !output?.includes(`${name}: No such file`);
+function wasShown({ path }: FileRead, step: Step): boolean {
+  const { status, stopped, isSingle } = step;
+  return status !== 'unanswered' && !stopped && !(status === 'failed' && isSingle) && !wasDenied(path, step);
 }

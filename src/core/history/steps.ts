@@ -9,7 +9,7 @@ const PURPOSE_ORDER: Purpose[] = ['test', 'build', 'edit', 'other', 'read', 'sea
 type PathResolver = (...parts: string[]) => string;
 
 /** One thing that the agent did, joined with how it ended. Paths are relative to the session's folder if inside it. */
-export interface Step extends Pick<ActionResult, 'exitCode' | 'processId' | 'cutShort' | 'stopped'> {
+export interface Step extends Pick<ActionResult, 'exitCode' | 'processId' | 'cutShort' | 'stopped' | 'refused'> {
   address: Address;
   /** The call's position among the events. */
   position: number;
@@ -30,6 +30,8 @@ export interface Step extends Pick<ActionResult, 'exitCode' | 'processId' | 'cut
   parts: CommandPart[];
   reads: FileRead[];
   searched: string[];
+  /** The files that it asked for and was not shown as they are, since it was refused or altered. */
+  withheld: string[];
   /** The output comes from one pipeline alone. */
   isSingle: boolean;
   /** What the agent last said in the turn before this step. */
@@ -84,7 +86,8 @@ export function patchText({ text }: Extract<Action, { type: 'patch' }>, call: Ca
 }
 
 /** How a step ended, in a few words. A script may have printed a status in a form that was not matched to its command. */
-export function describeOutcome({ status, exitCode, processId }: Step): string {
+export function describeOutcome({ status, exitCode, processId, refused }: Step): string {
+  if (refused) return 'did not run';
   if (exitCode !== undefined) return `exit ${exitCode}`;
   const words = { ok: 'ok', failed: 'failed', unknown: 'exit status not matched', unanswered: 'no result recorded' };
   return status === 'running' ? `last seen running as ${processId ?? 'a process'}` : words[status];
@@ -125,6 +128,7 @@ function startStep(call: CallEvent, action: Action, cwd: string | undefined): Om
     parts,
     reads: parts.flatMap(({ reads }) => reads),
     searched: parts.flatMap(({ searched }) => searched),
+    withheld: [],
     isSingle: parts.length <= 1,
   };
 }
@@ -147,7 +151,7 @@ function settleCall(started: Step[], event: OutputEvent, running: Map<string, St
     const result = event.results[index] ?? { status: 'unknown' };
     const polled = step.action.type === 'poll' ? step.action.processId : undefined;
     const waiting = polled === undefined ? [step] : (running.get(polled) ?? []);
-    if (polled !== undefined && result.inputRefused) continue;
+    if (polled !== undefined && (result.inputRefused || result.refused)) continue;
     if (polled !== undefined) running.delete(polled);
     const isLost = polled !== undefined && result.status === 'failed' && result.exitCode === undefined;
     for (const target of waiting) {
@@ -168,6 +172,15 @@ function settle(step: Step, result: ActionResult, event: OutputEvent): void {
   if (printed !== undefined)
     step.output = step.output && printed ? `${step.output}\n${printed}` : printed || (step.output ?? '');
   step.outputAddresses.push(event.address);
+  if (result.refused || result.altered) withhold(step, result);
+}
+
+/** A refused step is no read, edit or test, and what a hook said in place of an output is no file's text. */
+function withhold(step: Step, { refused, altered }: ActionResult): void {
+  step.withheld.push(...step.reads.map(({ path }) => path), ...step.searched);
+  if (refused) Object.assign(step, { refused, purpose: 'other', parts: [], patches: [], reads: [], searched: [] });
+  else if (altered === 'output')
+    Object.assign(step, { reads: [], parts: step.parts.map((part) => ({ ...part, reads: [] })) });
 }
 
 function settleLate(steps: Step[], { command, exitCode }: LateExit): void {

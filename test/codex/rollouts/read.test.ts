@@ -178,8 +178,11 @@ describe('reading a rollout', () => {
     }
   });
 
-  it('removes terminal codes, redraws and base64, and keeps other scripts and long hashes', async () => {
-    assert.equal(await outputOf('\x1b[31mred\x1b[0m \x1b]0;a title\x07\r\n10%\r55%\r100%\r\nend'), 'red \n100%\nend');
+  it('removes terminal codes and base64, and keeps redraws, other scripts and long hashes', async () => {
+    assert.equal(
+      await outputOf('\x1b[31mred\x1b[0m \x1b]0;a title\x07\r\n10%\r55%\r100%\r\nend'),
+      'red \n10%\n55%\n100%\nend',
+    );
     assert.equal(await outputOf(`url(data:image/png;base64,${'QUJD'.repeat(9)})`), 'url([base64, 58 characters])');
     assert.equal(await outputOf(`${'SGVsbG8gV29ybGQh'.repeat(4)}\n`.repeat(5)), '[base64, 325 characters]');
     const kept = `Привет 日本語 ┌─┐\n${`${'ab12'.repeat(16)}\n`.repeat(5)}.`;

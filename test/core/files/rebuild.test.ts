@@ -19,7 +19,7 @@ const session = () => rollout().user('Go');
 async function rebuilt(builder, disk = {}, laterEvents = []) {
   const { events, meta } = await builder.read();
   const files = new Map(
-    Object.entries(disk).map(([name, lines]) => [name, lines && { text: text(lines), modifiedMs: 0 }]),
+    Object.entries(disk).map(([name, lines]) => [name, lines && { text: text(lines), modifiedMs: Date.now() }]),
   );
   const all = rebuildFiles([...events, ...laterEvents], deriveSteps(events, meta.cwd), { exists: true, files }).files;
   return Object.fromEntries(
@@ -242,17 +242,39 @@ describe('rebuilding a file', () => {
     it('has the text of the work tree, in which unchanged lines keep their source', async () => {
       const now = lines.toSpliced(2, 1, 'const a3 =', '  load();');
       await check(afterRead().command('cargo fmt'), { 'a.ts': ['current', [1, lines]] }, { 'a.ts': lines });
-      const { form, parts, fragments } = (await rebuilt(afterRead(), { 'a.ts': now }))['a.ts'];
+      const { form, parts, fragments } = (await rebuilt(afterRead().command('cargo fmt'), { 'a.ts': now }))['a.ts'];
       assert.deepEqual([form, parts], ['work-tree', [[1, now]]]);
       const sources = fragments[0].lines.map(({ source }) => `${source.file ?? source.address}:${source.line}`);
       assert.deepEqual(sources, ['a7:1', 'a7:2', 'a.ts:3', 'a.ts:4', 'a7:4', 'a7:5', 'a7:6']);
     });
 
-    it('takes from the work tree no part that the agent was not shown, unless it edited the file', async () => {
+    it('takes from the work tree no part that the agent was not shown, even of a file that it edited', async () => {
       const builder = session().command("sed -n '1,2p' a.ts", text(lines.slice(0, 2)));
       await check(builder, { 'a.ts': ['current', [1, lines.slice(0, 2)]] }, { 'a.ts': lines });
       builder.patch(`*** Update File: a.ts\n@@\n+${lines[5]}`);
-      await check(builder, { 'a.ts': ['work-tree', [1, lines]] }, { 'a.ts': lines });
+      const parts = ['current', [1, lines.slice(0, 2)], [6, lines.slice(5)]];
+      await check(builder, { 'a.ts': parts }, { 'a.ts': lines });
+      await check(builder.command('git pull'), { 'a.ts': parts }, { 'a.ts': lines });
+    });
+
+    it('takes from the work tree only the differences that a later step explains', async () => {
+      const now = lines.with(2, 'const renamed = load();');
+      const after = (command, ...expected) =>
+        check(afterRead().command(command), { 'a.ts': expected }, { 'a.ts': now });
+      await after('npm test', 'uncertain', [1, lines]);
+      await after("sed -i 's/a3/renamed/' a.ts", 'work-tree', [1, now]);
+      await after('git pull', 'work-tree', [1, now]);
+      await after('cargo fmt', 'current', [1, lines.slice(0, 2)], [4, lines.slice(3)]);
+    });
+
+    it('takes nothing from the work tree once a read was masked or refused', async () => {
+      const [masked, disk] = [lines.with(2, 'const [REDACTED] = load();'), { 'a.ts': lines.with(2, 'const pin = 7;') }];
+      const filtered = session().command('cat a.ts', text(masked));
+      await check(filtered.command('git pull'), { 'a.ts': ['uncertain', [1, masked]] }, disk);
+      for (const output of ['Command blocked by PreToolUse hook: No', 'A hook took this out.']) {
+        const builder = afterRead().command('git pull').tool('exec_command', { cmd: 'cat a.ts' }, output);
+        await check(builder, { 'a.ts': ['uncertain', [1, lines]] }, disk);
+      }
     });
   });
 });

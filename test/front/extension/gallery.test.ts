@@ -110,7 +110,7 @@ describe('the gallery, jump to source and review', () => {
       .compact()
       .command('cat fees.ts', fees)
       .patch('*** Update File: fees.ts\n@@\n-export const fee70 = 70;\n+export const fee70 = 71;')
-      .command('npx prettier --write fees.ts', 'fees.ts 9ms')
+      .command('git pull')
       .user(MARKUP)
       .command(`cat '${LINK_AS_FILE}'`, PRINTED_MARKUP)
       .answer('Read.')

@@ -1,7 +1,7 @@
 import { oneLine } from '../../../support/text';
 import { changedPaths } from '../../history/changes';
 import type { Failure } from '../../history/failures';
-import { describeOutcome, type Step } from '../../history/steps';
+import { describeOutcome, pathResolver, type Step } from '../../history/steps';
 import { hidesStatus, isTestRun, summaryLines } from '../../history/test-runs';
 import { foldersOf } from '../../work-tree/folders';
 import type { Facts } from '../part';
@@ -12,9 +12,11 @@ const MOST_SUMMARY_LINES = 2;
 
 /** What was done, where if not in the briefing's folder, and its address. */
 export function nameStep(step: Step, { folders, cwd }: Facts): string {
-  const { action, patches, address } = step;
-  if (action.type === 'patch')
-    return `patch to ${oneLine([...new Set(patches.map(({ path }) => folders.show(path)))].join(', '), LONGEST_COMMAND)} (${address})`;
+  const { action, address } = step;
+  if (action.type === 'patch') {
+    const paths = action.files.map(({ path }) => folders.show(pathResolver(cwd, action)(path)));
+    return `patch to ${oneLine([...new Set(paths)].join(', '), LONGEST_COMMAND)} (${address})`;
+  }
   if (action.type !== 'command') return `${oneLine(step.text, LONGEST_COMMAND / 2)} (${address})`;
   const folder = folders.show(foldersOf(step, cwd)[0] ?? '.');
   const command = oneLine(action.command.trim().replace(/\s*\n\s*/g, ' ⏎ '), LONGEST_COMMAND);

@@ -6,6 +6,7 @@ const DOUBTS: Record<Doubt['reason'], (address: string) => string> = {
   rewritten: (address) => `${address} may have changed it`,
   differs: (address) => `${address} found other text in it`,
   undone: (address) => `a turn that edited it was undone at ${address}`,
+  outside: () => 'the work tree has other text',
   gone: () => 'it is no longer in the work tree',
 };
 
