@@ -12,6 +12,7 @@ import { CLI } from '../test/harness/cli';
 import { CODEX_PROGRAMS } from '../test/harness/codex';
 import { corpusRollouts, SHARED } from '../test/harness/corpus';
 import { scratchFolder, useFreshHomes } from '../test/harness/isolate';
+import { logRestore } from '../test/harness/live-log';
 import { takeChecks } from '../test/harness/stand-in-reader';
 
 const ROOT = path.resolve(__dirname, '..');
@@ -110,7 +111,9 @@ async function waitFor(program, session) {
   const call = async (name, input) => {
     const { content } = await timed(() => server.call(threadId, name, input));
     await timed(() => hook('PostToolUse', { tool_name: `mcp__packedin__${name}` }));
-    return { text: content[0].text, pngs: content.slice(1).map(({ data }) => Buffer.from(data, 'base64')) };
+    const result = { text: content[0].text, pngs: content.slice(1).map(({ data }) => Buffer.from(data, 'base64')) };
+    if (name === 'restore') logRestore(rollout, result);
+    return result;
   };
   if (program === CLI) await restoreAndConfirm(call);
   await server.close();

@@ -9,6 +9,7 @@ import { addAgentRecord } from '../../src/features/memory/remember';
 import { changeSettings } from '../../src/features/memory/settings';
 import { writeRestoreSize } from '../../src/features/restore/settings';
 import { cliJson, runCli } from '../harness/cli';
+import { logCompaction } from '../harness/live-log';
 import { rollout } from '../harness/rollout-builder';
 import { handOff, startScene } from './handoff/scene';
 
@@ -94,6 +95,7 @@ describe("a stranger's sentence, planted in every channel", () => {
     const texts = [];
     for (const size of ['off', 'balanced'] as const) {
       await writeRestoreSize(size);
+      logCompaction(file);
       texts.push(await hook('SessionStart', { source: 'compact' }));
     }
     const failure = { tool_name: 'Bash', tool_input: { command: BUILD }, tool_response: BUILD_ERROR };

@@ -23,20 +23,36 @@ export const CODEX_PROGRAMS = {
   old: path.join(MODULES, 'codex-old/bin/codex.js'),
 };
 
-/** Each of these would call out, start a daemon or make a request harder to read. */
+/** Each of these would reach another host, or leave a process behind. */
 const FEATURES_OFF = [
+  // They fetch lists of models, connectors and plugins.
   'api_key_model_discovery',
   'apps',
-  'daemon_auto_start',
-  'daemon_updates',
-  'enable_request_compression',
-  'in_app_updates',
   'plugins',
   'remote_plugin',
-  'shell_snapshot',
   'tool_suggest',
-  'unbounded_connection_retries',
+  // They look for a newer Codex.
+  'daemon_updates',
+  'in_app_updates',
+  // It copies 400 MB into the home, and starts an updater. `daemon` runs the same server without that.
+  'daemon_auto_start',
 ];
+
+/** Not needed to stay offline, and so left out `asUsersHaveIt`. */
+const FOR_TESTS_ONLY = {
+  // These make a request shorter and easier to read.
+  web_search: 'disabled',
+  skills: { bundled: { enabled: false } },
+  features: {
+    enable_request_compression: false,
+    // It starts a login shell for each thread.
+    shell_snapshot: false,
+    // A test of a failure would never end.
+    unbounded_connection_retries: false,
+  },
+};
+/** Likewise: a scripted error is meant to reach PackedIn. */
+const NO_RETRIES = { request_max_retries: 0, stream_max_retries: 0 };
 
 const WITH_PLUGIN = { features: { plugins: true }, plugins: { [PLUGIN_ID]: { enabled: true } } };
 
@@ -45,6 +61,7 @@ const WITH_PLUGIN = { features: { plugins: true }, plugins: { [PLUGIN_ID]: { ena
  * `config` is merged into config.toml, one table deep. Call `stop` when done.
  * With `daemon`, threads and terminals run in Codex's daemon, and go on when their client leaves. Only `new` has one.
  * With `plugin`, Connect installs PackedIn's plugin, as it does on Windows.
+ * With `asUsersHaveIt`, the only settings that users lack are those that keep Codex offline.
  */
 export async function startCodex({
   version = 'new',
@@ -54,12 +71,15 @@ export async function startCodex({
   project = '',
   daemon = false,
   plugin = false,
+  asUsersHaveIt = false,
 } = {}) {
   const standIn = await startStandIn();
   const { store, codexHome } = useFreshHomes();
   const cwd = project || scratchFolder('project');
   const settings: object = offlineConfig(standIn.url, remoteCompaction, cwd);
-  for (const [key, value] of [...Object.entries(plugin ? WITH_PLUGIN : {}), ...Object.entries(config)]) {
+  if (!asUsersHaveIt) Object.assign(settings['model_providers']['stand-in'], NO_RETRIES);
+  const layers = [asUsersHaveIt ? {} : FOR_TESTS_ONLY, plugin ? WITH_PLUGIN : {}, config];
+  for (const [key, value] of layers.flatMap((layer) => Object.entries(layer))) {
     settings[key] = settings[key]?.constructor === Object ? { ...settings[key], ...(value as object) } : value;
   }
   fs.writeFileSync(path.join(codexHome, 'config.toml'), stringify(settings));
@@ -172,23 +192,23 @@ function offlineConfig(url, remoteCompaction, project) {
     name: remoteCompaction ? 'OpenAI' : 'Stand-in',
     base_url: `${url}/v1`,
     wire_api: 'responses',
-    request_max_retries: 0,
-    stream_max_retries: 0,
   };
   return {
+    // The built-in provider needs a sign-in, and tries a WebSocket first.
     model_provider: 'stand-in',
     model_providers: { 'stand-in': provider },
     openai_base_url: `${url}/v1`,
     chatgpt_base_url: `${url}/backend-api/`,
-    web_search: 'disabled',
     check_for_update_on_startup: false,
+    // The system's keyring is outside the throwaway home.
     cli_auth_credentials_store: 'file',
     mcp_oauth_credentials_store: 'file',
     features: Object.fromEntries(FEATURES_OFF.map((feature) => [feature, false])),
+    // These three send reports to OpenAI.
     otel: { exporter: 'none', metrics_exporter: 'none', trace_exporter: 'none' },
     analytics: { enabled: false },
     feedback: { enabled: false },
-    skills: { bundled: { enabled: false } },
+    // Codex writes this when a user answers its first question.
     projects: { [project]: { trust_level: 'trusted' } },
   };
 }

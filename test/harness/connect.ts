@@ -14,3 +14,23 @@ export async function trustHooks(codex) {
   await server.request('config/batchWrite', { edits: [{ keyPath: 'hooks.state', mergeStrategy: 'upsert', value }] });
   await server.close();
 }
+
+/**
+ * Waits until the thread's PackedIn server answers. Codex starts a turn without a server that is slow, and a script,
+ * unlike a model, would call a tool that it has not been offered.
+ */
+export async function awaitTools(thread) {
+  const call = { threadId: thread.id, server: 'packedin', tool: 'context_status', arguments: {} };
+  await thread.server.request('mcpServer/tool/call', call);
+  return thread;
+}
+
+/** A list that grows by each line that PackedIn's hooks show the user. */
+export function linesShownIn(thread) {
+  const lines: string[] = [];
+  thread.server.listen((method, { run }) => {
+    if (method !== 'hook/completed') return;
+    lines.push(...run.entries.filter(({ kind }) => kind === 'warning').map(({ text }) => text));
+  });
+  return lines;
+}

@@ -31,6 +31,8 @@ export function restoringAgent({ blind = false, confirms = true } = {}) {
     const results = resultsIn(request);
     const last = results.at(-1) ?? '';
     const timesAsked = noticesIn(request).filter((text) => text.includes('call the restore tool')).length;
+    const hasFailed = request.toolOutputs.some((output) => /tool call (error|failed)|unsupported call/.test(output));
+    if (hasFailed) return undefined;
     if (timesAsked > results.length && results.every((text) => text.includes('still being built'))) {
       return packedinTool('restore');
     }

@@ -7,7 +7,7 @@ import { describeHookCost } from '../../bench/hook-cost';
 import { listRestores } from '../../src/features/restore/records';
 import { writeSampleSession } from '../../src/features/sample/sample-session';
 import { startCodex } from '../harness/codex';
-import { trustHooks } from '../harness/connect';
+import { awaitTools, trustHooks } from '../harness/connect';
 import { readPagePng } from '../harness/page-reader';
 import { restoringAgent } from '../harness/restoring-agent';
 
@@ -46,9 +46,8 @@ async function workThroughCompaction(codex) {
   const lines = Array.from({ length: 300 }, (_, zone) => `export const zone${zone} = lookUp('rate_${zone * 7919}');`);
   fs.writeFileSync(path.join(codex.project, 'tariffs.ts'), lines.join('\r\n'));
   codex.standIn.handle(restoringAgent());
-  const config = { 'mcp_servers.packedin.required': true };
   // The host of code mode crashes under Wine, and this model calls its tools directly.
-  const thread = await codex.startThread({ model: 'gpt-5.5', sandbox: 'danger-full-access', config });
+  const thread = await codex.startThread({ model: 'gpt-5.5', sandbox: 'danger-full-access' }).then(awaitTools);
   const runs = [];
   thread.server.listen((method, params) => method === 'hook/completed' && runs.push(params.run));
   const steps = Array(QUIET_CALLS).fill(run('cd'));

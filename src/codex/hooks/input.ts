@@ -17,6 +17,19 @@ export interface HookInput {
   toolResponse?: unknown;
 }
 
+/** What a hook means to a restore, in words that fit any agent. */
+export type Moment =
+  'full-compaction-begins' | 'asked-compaction-begins' | 'compaction-ended' | 'prompt' | 'tool-ended' | 'turn-ended';
+
+/** Codex 0.177 fires SessionStart straight after a compaction, even in mid-turn. Codex 0.144 holds it until the next turn. */
+export function momentOf({ event, source, trigger }: HookInput): Moment | undefined {
+  if (event === 'PreCompact') return trigger === 'auto' ? 'full-compaction-begins' : 'asked-compaction-begins';
+  if (event === 'SessionStart') return source === 'compact' ? 'compaction-ended' : undefined;
+  if (event === 'UserPromptSubmit') return 'prompt';
+  if (event === 'PostToolUse') return 'tool-ended';
+  return event === 'Stop' ? 'turn-ended' : undefined;
+}
+
 export function parseHookInput(text: string): HookInput | undefined {
   return hookInputOf(asRecord(parseJson(text.replace(/^\uFEFF/, ''))));
 }

@@ -8,8 +8,10 @@ import { storePath } from '../../support/locations';
 
 const FILE_NAME = 'line-1';
 
+/** It follows any line that has not been shown yet. */
 export async function leaveLine(threadId: string, line: string): Promise<void> {
-  await writeFileAtomically(storePath('compactions', threadId, FILE_NAME), `${JSON.stringify(line)}\n`);
+  const lines = [await takeLine(threadId), line].filter(Boolean).join('\n');
+  await writeFileAtomically(storePath('compactions', threadId, FILE_NAME), `${JSON.stringify(lines)}\n`);
 }
 
 export async function takeLine(threadId: string): Promise<string | undefined> {

@@ -1,6 +1,9 @@
 /** Codex shows the model only the two ends of longer text. It counts 2,500 tokens at four bytes each. */
 export const HOOK_TEXT_BYTES = 10_000;
 
+/** Codex waits for a hook, so each gives up by itself, before the limit that is registered for it. */
+export const LONGEST_ANSWER_MS = 20_000;
+
 export interface HookReply {
   /** It has a developer's authority, so it holds only our own words and those that the user typed. */
   forAgent?: string;

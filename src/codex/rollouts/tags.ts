@@ -11,6 +11,9 @@ export const RESTORE_TOOLS = ['mcp__packedin__restore', 'mcp__packedin__confirm'
 /** Starts every text that those tools return. */
 export const RESTORE_TAG = '[PackedIn restore] ';
 
+/** Starts the text that a hook gives in place of a pack. */
+export const SHORT_TEXT_OPENING = 'PackedIn: Codex has just compacted this thread.';
+
 /** Whether a script printed such a text, by itself or inside the tool's whole result. */
 export function isRestoreText(printed: string): boolean {
   return printed.replace(/^[{[][\w\s"{}[\]:,]{0,60}"text": ?"/, '').startsWith(RESTORE_TAG);

@@ -11,13 +11,19 @@ import { deletePack } from '../../core/pack/store';
 import type { Density } from '../../core/pages/model';
 import { densityFor } from '../handoff/densities';
 import * as sizes from './allowance';
-import { isSince } from './compaction';
 import { mostTextTokens, partBytesFor, shareOfLimits } from './parts';
-import type { Round } from './round';
 import { readRestoreSize } from './settings';
 
 /** A pack that is too large to send is built again this much smaller than would just fit. */
 const SHRINK_MARGIN = 0.85;
+
+/** The compaction that a pack is for. */
+export interface Compaction {
+  /** When it began. */
+  time: string;
+  automatic: boolean;
+  countedTokens?: number;
+}
 
 /** What this model, under the user's configuration, can be sent. */
 export async function readAbilities({ settings }: Session, catalogue: Catalogue | undefined) {
@@ -33,12 +39,15 @@ export async function readAbilities({ settings }: Session, catalogue: Catalogue 
 }
 
 export async function readCircumstances(
-  round: Round,
+  round: Compaction,
   session: Session,
   configuredLimit: number,
 ): Promise<sizes.Circumstances> {
   const size = await readRestoreSize();
-  const before = sizes.beforeCompaction(session, isSince(round, session.events.findLast(sizes.isCompaction)));
+  const before = sizes.beforeCompaction(
+    session,
+    Date.parse(session.events.findLast(sizes.isCompaction)?.time ?? '') >= Date.parse(round.time),
+  );
   const usualLimit = compactionTokens(session.windowTokens ?? USUAL_WINDOW_TOKENS);
   const observedLimit = round.automatic ? sizes.estimateTokensAtCompaction(before) : Infinity;
   return {
@@ -49,7 +58,12 @@ export async function readCircumstances(
   };
 }
 
-export async function buildToSend(history: History, tokens: number, density: Density, partBytes: number): Promise<Pack> {
+export async function buildToSend(
+  history: History,
+  tokens: number,
+  density: Density,
+  partBytes: number,
+): Promise<Pack> {
   const budget = density === 'text' ? Math.min(tokens, mostTextTokens(partBytes)) : tokens;
   // OpenAI's own compaction keeps the images in the user's messages. Any other provider's drops them.
   const carriesImages = density !== 'text' && (history.session.settings.provider ?? 'openai') !== 'openai';

@@ -5,7 +5,7 @@ import path from 'node:path';
 import * as z from 'zod';
 import type { Pack } from '../../core/pack/manifest';
 import { PackedInError, undefinedIfMissing } from '../../support/errors';
-import { listFolder, makePrivateFolder } from '../../support/files';
+import { listFolder, makePrivateFolder, pathExists } from '../../support/files';
 import { storePath } from '../../support/locations';
 import { readStored, undefinedIfDamaged, writeStored, type StoredFormat } from '../../support/stored';
 import { counted } from '../../support/text';
@@ -32,6 +32,10 @@ export function keptPageFile(threadId: string, number: number | 'N'): string {
 
 export function keptBriefingFile(threadId: string): string {
   return path.join(compactionFolder(threadId), 'briefing.md');
+}
+
+export function hasKeptBriefing(threadId: string): Promise<boolean> {
+  return pathExists(keptBriefingFile(threadId));
 }
 
 export async function keepPages({ pages, manifest, handoffPath }: Pack): Promise<void> {

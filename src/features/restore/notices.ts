@@ -1,105 +1,106 @@
-// What the hooks say about a round. Codex 0.177 fires SessionStart straight after a compaction, even in mid-turn.
-// Codex 0.144 holds it until the next turn, so any hook that can speak to the agent may be the first to do so. A notice
-// counts as given only once its text exists, so after a hook that fails, the next one tries again.
-import type { HookInput } from '../../codex/hooks/input';
+// A hook's part in a round. Any hook that can speak to the agent may be the first to run after a compaction.
+import type { Moment } from '../../codex/hooks/input';
 import type { HookReply } from '../../codex/hooks/output';
-import { RESTORE_TAG } from '../../codex/rollouts/tags';
-import { beginRound, NEVER_CALLED } from './begin';
-import { isSettled, keepBuilding, waitForBuild } from './builder';
-import { isSince, latestCompaction } from './compaction';
-import { keptBriefingFile } from './kept-pages';
-import { recordNoPack, recordOf } from './outcome';
-import { describeRestore } from './records';
-import { changeRound, readRound, replaceRound, type Round } from './round';
+import { RESTORE_TAG, SHORT_TEXT_OPENING } from '../../codex/rollouts/tags';
+import { describeError } from '../../support/errors';
+import { attempt, logFailure } from '../../support/hook-log';
+import { findCompaction, findSighting } from './evidence';
+import { hasKeptBriefing } from './kept-pages';
+import { roundOf, type Effect, type Phase, type RoundEvent } from './phase';
+import { lineForUser, withoutPack } from './records';
+import { advance, readPhase, waitForBuild, type Thread } from './round';
+import { readRestoreSize } from './settings';
 
 /** The short text lists the pages, so it waits for them, but not until the hook gives up. */
 const LONGEST_WAIT_MS = 14_000;
-/** A text that always runs out of time must not hold up every tool call from then on. */
-const KEEPS_TRYING_MS = 60_000;
 
-const LAST_RESORT =
-  'PackedIn: Codex has compacted this thread. For what was dropped, use the recall tool (mcp__packedin__recall).';
 const CALL_RESTORE =
   'call the restore tool of the packedin MCP server (mcp__packedin__restore), with no arguments. It returns your ' +
-  'working set: a briefing, and pages with the conversation, the files and the results that the compaction dropped.';
+  'working set: a briefing, and pages with the conversation, the files and the results that the compaction dropped. ' +
+  'If the call fails, or you have no such tool, go on with the task.';
 
-export async function noticesFor(threadId: string, input: HookInput): Promise<HookReply> {
-  const round = await roundAfterCompaction(threadId, input);
-  if (!round) return {};
-  const forAgent = input.event === 'Stop' ? undefined : await tellAgent(await keepBuilding(round));
-  return { forAgent, forUser: await tellUser(threadId, input.event === 'Stop') };
-}
+const WORDS = {
+  notice: `${RESTORE_TAG}Codex has just compacted this thread. Before anything else, ${CALL_RESTORE}`,
+  ready: `${RESTORE_TAG}Your pack is ready. Before anything else, ${CALL_RESTORE}`,
+  reminder: `${RESTORE_TAG}A reminder, the only one: ${CALL_RESTORE}`,
+  'last-resort': `${SHORT_TEXT_OPENING} For what was dropped, use the recall tool (mcp__packedin__recall).`,
+};
 
-/** Whether a hook may have something to say after the thread's next tool call. */
-export async function owesNotice(threadId: string): Promise<boolean> {
-  return ((await readRound(threadId))?.owed ?? 'nothing') !== 'nothing';
-}
-
-async function roundAfterCompaction(threadId: string, input: HookInput): Promise<Round | undefined> {
-  const { event, source, transcriptPath: rollout } = input;
-  if (event === 'SessionStart' && source !== 'compact') return undefined;
-  const round = await readRound(threadId);
-  if (!round) {
-    return event === 'SessionStart' ? beginRound({ threadId, rollout, automatic: false, compacted: true }) : undefined;
+/** Moves the thread's round on. A line for the user is left in the store, unless the store is what failed. */
+export async function noticesFor(thread: Thread, moment: Moment): Promise<HookReply> {
+  try {
+    const events = await eventsAt(thread, moment);
+    const effects = events.length > 0 ? (await advance(thread, ...events)).effects : [];
+    return { forAgent: await wordsFor(thread, effects) };
+  } catch (error) {
+    const reply = await withoutStore(thread, moment, error);
+    if (!reply) throw error;
+    logFailure('restore', error);
+    return reply;
   }
-  if (round.compacted) return round;
-  // The user may have interrupted the compaction, or have left Codex after it and resumed.
-  const isInDoubt = event === 'UserPromptSubmit' || event === 'Stop';
-  if (isInDoubt && !isSince(round, await latestCompaction(rollout))) return replaceRound(threadId, () => undefined);
-  return changeRound(round, (stored) => Object.assign(stored, { compacted: true, rollout }));
 }
 
-async function tellAgent(round: Round): Promise<string | undefined> {
-  const { owed, threadId } = round;
-  if (owed === 'nothing' || (owed === 'when-built' && !isSettled(round))) return undefined;
-  if (!round.sendsPack || round.asideReason !== undefined) return giveShortText(round);
-  if (owed !== 'reminder') {
-    const news = owed === 'notice' ? 'Codex has just compacted this thread.' : 'Your pack is ready.';
-    return give(round, 'reminder', `${RESTORE_TAG}${news} Before anything else, ${CALL_RESTORE}`);
+/**
+ * Nothing can be noted, not even that the user was told. So this speaks at the one moment that comes once for each
+ * compaction, and at the end of a turn whose round is stuck.
+ */
+async function withoutStore(thread: Thread, moment: Moment, error: unknown): Promise<HookReply | undefined> {
+  const failure = { cause: 'store-failed', detail: describeError(error) } as const;
+  const forUser = lineForUser(withoutPack(thread.threadId, new Date().toISOString(), failure));
+  if (moment === 'compaction-ended') {
+    const text = await attempt('short text', () => makeShortText(thread, false));
+    return { forAgent: text ?? WORDS['last-resort'], forUser };
   }
-  const { passedOverNotice } = await import('../../codex/tools/latest-calls');
-  if (!(await passedOverNotice(round.rollout))) return undefined;
-  // A session that was running when the user connected has the hooks of today and the tools of before.
-  const otherwise = `If you have no such tool, read ${keptBriefingFile(threadId)}.`;
-  return give(round, 'nothing', `${RESTORE_TAG}A reminder, the only one: ${CALL_RESTORE} ${otherwise}`);
+  const phase = moment === 'turn-ended' ? await readPhase(thread.threadId) : undefined;
+  return phase?.name === 'owed' ? { forUser } : undefined;
 }
 
-async function giveShortText(known: Round): Promise<string | undefined> {
-  const firstTry = await changeRound(known, (stored) => (stored.firstShortTextTry ??= Date.now()));
-  if (Date.now() - (firstTry ?? 0) > KEEPS_TRYING_MS) return give(known, 'nothing', LAST_RESORT);
-  const round = await waitForBuild(known, Date.now() + LONGEST_WAIT_MS);
-  const text = await (await import('./short-text')).describeWorkingSet(round);
-  if (round.asideReason !== undefined) await recordAside(round, round.asideReason);
-  return give(known, 'nothing', text);
+async function eventsAt(thread: Thread, moment: Moment): Promise<RoundEvent[]> {
+  const phase = await readPhase(thread.threadId);
+  const compaction = await findCompaction(thread, phase, moment === 'compaction-ended' ? 'announced' : 'hook');
+  const events = compaction ? [compaction] : [];
+  // The user may have interrupted the compaction, or it may have failed.
+  const isDropped = phase.name === 'compacting' && !compaction && (moment === 'prompt' || moment === 'turn-ended');
+  if (isDropped) events.push({ type: 'compaction-dropped', round: phase.round.time });
+  const current: Phase = isDropped ? phase.before : phase;
+  const round = roundOf(current);
+  if (!round && events.length === 0 && !moment.endsWith('begins')) return [];
+
+  const sighting = await findSighting(thread, current);
+  if (round && sighting) events.push({ type: 'log-read', round: round.time, sighting });
+  if (moment === 'turn-ended') return [...events, { type: 'turn-ended' }];
+  if (moment === 'full-compaction-begins' || moment === 'asked-compaction-begins') {
+    const start = { automatic: moment === 'full-compaction-begins', sendsPack: (await readRestoreSize()) !== 'off' };
+    return [...events, { type: 'compaction-begins', now: new Date().toISOString(), ...start }];
+  }
+  // Named, so that of two hooks that saw the same notice passed over, one alone acts on it.
+  const said = current.name === 'owed' && sighting?.passedOver ? current.said : undefined;
+  const passedOver = said === 'notice' || said === 'reminder' ? said : undefined;
+  return [...events, { type: 'agent-acted', nowMs: Date.now(), passedOver }];
+}
+
+async function wordsFor(thread: Thread, effects: Effect[]): Promise<string | undefined> {
+  for (const effect of effects) {
+    if (effect.type === 'tell-agent') return WORDS[effect.words];
+    if (effect.type === 'make-short-text') return giveShortText(thread);
+  }
+  return undefined;
 }
 
 /** The text for one caller alone, even when parallel tool calls end together. */
-function give(known: Round, owedNext: Round['owed'], text: string): Promise<string | undefined> {
-  return changeRound(known, (stored) => {
-    if (stored.owed !== known.owed) return undefined;
-    stored.owed = owedNext;
-    return text;
-  });
+async function giveShortText(thread: Thread): Promise<string | undefined> {
+  const deadline = Date.now() + LONGEST_WAIT_MS;
+  const round = roundOf(await waitForBuild(thread, deadline));
+  if (!round) return undefined;
+  if (round.build.state === 'built' && !(await hasKeptBriefing(thread.threadId))) {
+    await advance(thread, { type: 'pack-unfit', round: round.time, builtAt: round.build.at });
+    await waitForBuild(thread, deadline);
+  }
+  const text = await makeShortText(thread, true);
+  const { effects } = await advance(thread, { type: 'short-text-made', round: round.time });
+  return effects.some(({ type }) => type === 'give-short-text') ? text : undefined;
 }
 
-async function recordAside(round: Round, reason: string): Promise<void> {
-  const compactionAddress = (await latestCompaction(round.rollout))?.address;
-  await changeRound(round, async (stored) => {
-    if (stored.sentParts.length === 0) await recordNoPack(Object.assign(stored, { compactionAddress }), reason);
-  });
-}
-
-/** One line for each restore: when its outcome is known, or else at the end of the turn. */
-export async function tellUser(threadId: string, turnHasEnded: boolean): Promise<string | undefined> {
-  const round = await readRound(threadId);
-  if (!round?.sendsPack || round.userWasTold) return undefined;
-  const wasPassedOver = round.sentParts.length === 0 && (round.owed === 'reminder' || round.owed === 'nothing');
-  if (turnHasEnded && wasPassedOver) await recordAside(round, round.asideReason ?? NEVER_CALLED);
-  const restore = await recordOf(round);
-  if (!restore || (restore.outcome === 'unverified' && !turnHasEnded)) return undefined;
-  return changeRound(round, (stored) => {
-    if (stored.userWasTold) return undefined;
-    stored.userWasTold = true;
-    return `PackedIn: ${describeRestore(restore)}`;
-  });
+async function makeShortText(thread: Thread, listsPages: boolean): Promise<string> {
+  return (await import('./short-text')).describeWorkingSet(thread, { listsPages });
 }

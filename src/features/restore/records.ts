@@ -5,6 +5,10 @@ import { listFolder } from '../../support/files';
 import { storePath } from '../../support/locations';
 import { readStored, writeStored, type StoredFormat } from '../../support/stored';
 import { counted, formatNumber } from '../../support/text';
+import { describeFailure, remedyFor, type Failure } from './outcome';
+
+/** A restore's time is when the compaction began, and the log's is when it had finished. */
+const LONGEST_COMPACTION_MS = 15 * 60 * 1000;
 
 const RESTORE_OUTCOMES = ['verified', 'unverified', 'failed', 'stood-aside'] as const;
 
@@ -12,10 +16,17 @@ const restoreSchema = z.object({
   threadId: z.string(),
   /** When Codex began to compact. A thread has one restore for each such time. */
   time: z.string(),
+  /** The compaction's time in the log. */
+  compactedAt: z.string().optional(),
   /** The address of the compaction's event, once Codex has written it. */
   compactionAddress: z.string().optional(),
-  /** `unverified`: the pack was sent, and the agent has not taken the check. `stood-aside`: no pack was sent. */
+  /**
+   * `unverified`: the log shows the whole pack, and the agent has not taken the check. `failed`: it failed the check,
+   * or got only some of the pack. `stood-aside`: it got none.
+   */
   outcome: z.enum(RESTORE_OUTCOMES),
+  /** A `Cause` of outcome.ts. Any text, so that a record with a later release's cause still opens. */
+  cause: z.string().optional(),
   /** A sentence on why it failed or stood aside. */
   reason: z.string().optional(),
   /** The pack that was sent. */
@@ -53,9 +64,33 @@ export async function saveRestore(restore: Restore): Promise<void> {
   );
 }
 
+export function withoutPack(threadId: string, time: string, failure: Failure): Restore {
+  const why = { cause: failure.cause, reason: describeFailure(failure) };
+  return { threadId, time, outcome: 'stood-aside', ...why, tokens: 0, pages: 0 };
+}
+
+/** Whether the restore belongs to the latest of these compactions, which come last first. */
+export function followsCompaction({ time, compactedAt }: Restore, [lastMs, previousMs = 0]: number[]): boolean {
+  if (lastMs === undefined) return true;
+  if (compactedAt !== undefined) return Date.parse(compactedAt) >= lastMs;
+  return Date.parse(time) > Math.max(previousMs, lastMs - LONGEST_COMPACTION_MS);
+}
+
+/** Some of the pack is in the context, and some is not. */
+export function isPartial({ outcome, cause = 'wrong-answers' }: Restore): boolean {
+  return outcome === 'failed' && cause !== 'wrong-answers';
+}
+
+export function lineForUser(restore: Restore): string {
+  const givesReason = restore.outcome === 'stood-aside' || isPartial(restore);
+  return ['PackedIn:', describeRestore(restore), givesReason && remedyFor(restore.cause)].filter(Boolean).join(' ');
+}
+
 /** Such as "restored 48,200 tokens (9 pages), verified". */
-export function describeRestore({ outcome, reason, tokens, pages }: Restore): string {
-  if (outcome === 'stood-aside') return `not restored: ${reason ?? 'no reason was recorded.'}`;
+export function describeRestore(restore: Restore): string {
+  const { outcome, reason = 'no reason was recorded.', tokens, pages } = restore;
+  if (isPartial(restore)) return `restored only in part: ${reason}`;
+  if (outcome === 'stood-aside') return `not restored: ${reason}`;
   const size = `${formatNumber(tokens)} tokens (${pages > 0 ? counted(pages, 'page') : 'text only'})`;
   return `restored ${size}, ${outcome === 'failed' ? 'check failed' : outcome}`;
 }

@@ -1,92 +1,121 @@
-// A round runs from the start of one compaction to the start of the next. Its steps are taken by separate processes:
-// the hooks, the builder and the MCP server. This file is all that they share, so any of them can be killed.
-import fs from 'node:fs/promises';
+// Runs the state machine of step.ts. The hooks, the builder and the MCP server are separate processes that share one
+// record for each thread and nothing else, so any of them can be killed. Only `advance` writes it.
+import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
+import { addressOfCompaction } from '../../codex/hooks/compactions';
+import { leaveLine } from '../../codex/hooks/left-line';
 import { stopKeepingQuiet } from '../../codex/hooks/quiet';
+import { attempt } from '../../support/hook-log';
 import { storePath } from '../../support/locations';
 import { withLock } from '../../support/lock';
 import { readStored, undefinedIfDamaged, writeStored, type StoredFormat } from '../../support/stored';
+import { builderSchema, isAtWork, startBuilder } from './builder';
+import { dropKeptPages, keepPages } from './kept-pages';
+import { describeFailure } from './outcome';
+import { phaseSchema, roundOf, type Effect, type Phase, type Round, type RoundEvent, type Verdict } from './phase';
+import { lineForUser, saveRestore, type Restore } from './records';
+import { step, type Step } from './step';
 
 const LOCKING = { staleMs: 5000 };
+const POLL_MS = 50;
 
-const builtSchema = z.object({
-  packId: z.string(),
-  at: z.number(),
-  /** The thread compacts again at this many tokens. */
-  limitTokens: z.number(),
-  /** The most text that one tool output may hold. */
-  partBytes: z.number(),
-});
+const threadSchema = z.object({ threadId: z.string(), rollout: z.string() });
+const stateSchema = threadSchema.extend({ phase: phaseSchema, builder: builderSchema.optional() });
 
-const roundSchema = z.object({
-  threadId: z.string(),
-  rollout: z.string(),
-  time: z.string(),
-  /** Codex compacted because the context was full, and not because the user asked. */
-  automatic: z.boolean(),
-  /** Without this the agent only gets the short text: restores are off, or the connection is from before them. */
-  sendsPack: z.boolean(),
-  /** The compaction is known to have taken place. */
-  compacted: z.boolean(),
-  compactionAddress: z.string().optional(),
-  /** The pack of the round before, if nothing needs it any more. */
-  sparePackId: z.string().optional(),
+export type Thread = z.infer<typeof threadSchema>;
+type State = z.infer<typeof stateSchema>;
 
-  builder: z.object({ processId: z.number(), startedAt: z.number() }).optional(),
-  buildsStarted: z.number(),
-  buildError: z.string().optional(),
-  /** The context as Codex counted it after the compaction, where a pack built on an estimate proved too large. */
-  countedTokens: z.number().optional(),
-  built: builtSchema.optional(),
-  /** Why no pack will be sent. */
-  asideReason: z.string().optional(),
+/** Version 1 reads as no round. The log then shows whether the agent is still owed anything. */
+const FORMAT: StoredFormat<State> = { name: 'state of a restore', version: 2, schema: stateSchema };
 
-  /** What the agent is owed next. `when-built` follows a call of `restore` that came too early. */
-  owed: z.enum(['notice', 'when-built', 'reminder', 'nothing']),
-  firstShortTextTry: z.number().optional(),
-  sentParts: z.array(z.number()),
-  checked: z.boolean(),
-  userWasTold: z.boolean(),
-});
-
-export type Round = z.infer<typeof roundSchema>;
-export type Built = z.infer<typeof builtSchema>;
-
-const FORMAT: StoredFormat<Round> = { name: 'state of a restore', version: 1, schema: roundSchema };
-
-function roundFile(threadId: string): string {
+function stateFile(threadId: string): string {
   return storePath('compactions', threadId, 'round.json');
 }
 
-export function readRound(threadId: string): Promise<Round | undefined> {
-  return readStored(roundFile(threadId), FORMAT).catch(undefinedIfDamaged);
+export function readState(threadId: string): Promise<State | undefined> {
+  return readStored(stateFile(threadId), FORMAT).catch(undefinedIfDamaged);
 }
 
-/** Stores what `next` makes of the thread's round, while no other process does. Undefined is no round. */
-export function replaceRound<Next extends Round | undefined>(
-  threadId: string,
-  next: (current: Round | undefined) => Next | Promise<Next>,
-): Promise<Next> {
-  return withLock(roundFile(threadId), LOCKING, async () => {
-    const current = await readRound(threadId);
-    const before = JSON.stringify(current);
-    const round = await next(current);
-    if (JSON.stringify(round) === before) return round;
-    await stopKeepingQuiet(threadId);
-    await (round ? writeStored(roundFile(threadId), round, FORMAT) : fs.rm(roundFile(threadId), { force: true }));
-    return round;
+/** For a builder, whose starter holds the lock until it has noted the process. */
+export function readStateWhenFree(threadId: string): Promise<State | undefined> {
+  return withLock(stateFile(threadId), LOCKING, () => readState(threadId));
+}
+
+export async function readPhase(threadId: string): Promise<Phase> {
+  return (await readState(threadId))?.phase ?? { name: 'idle' };
+}
+
+/** Takes the steps, and carries out their effects on the store. What is for the agent is left to the caller. */
+export function advance({ threadId, rollout }: Thread, ...events: RoundEvent[]): Promise<Step> {
+  return withLock(stateFile(threadId), LOCKING, async () => {
+    const stored = await readState(threadId);
+    const state: State = { threadId, rollout, phase: stored?.phase ?? { name: 'idle' }, builder: stored?.builder };
+    const before = JSON.stringify(state.phase);
+    const effects: Effect[] = [];
+    const take = async (event: RoundEvent) => {
+      const next = step(state.phase, event);
+      state.phase = next.phase;
+      effects.push(...next.effects);
+      for (const effect of next.effects) await carryOut(effect, state);
+    };
+    for (const event of events) await take(event);
+    const abandoned = abandonedRound(state);
+    if (abandoned) await take({ type: 'build-failed', round: abandoned.time, error: 'Its process was ended.' });
+    // Last, so that a step whose effects failed is taken again.
+    if (JSON.stringify(state.phase) !== before) {
+      await stopKeepingQuiet(threadId);
+      await writeStored(stateFile(threadId), state, FORMAT);
+    }
+    return { phase: state.phase, effects };
   });
 }
 
-/** Lets `change` edit the round as it now stands, and gives its result. Does nothing once a later round has begun. */
-export async function changeRound<Result>(
-  { threadId, time }: Round,
-  change: (round: Round) => Result | Promise<Result>,
-): Promise<Result | undefined> {
-  let result: Result | undefined;
-  await replaceRound(threadId, async (current) => {
-    if (current?.time === time) result = await change(current);
-    return current;
-  });
-  return result;
+/** The phase once its round has a pack or will have none, or as it stands at the deadline. */
+export async function waitForBuild(thread: Thread, deadline: number): Promise<Phase> {
+  for (;;) {
+    const state = await readState(thread.threadId);
+    const { phase } = state && !abandonedRound(state) ? state : await advance(thread);
+    if (roundOf(phase)?.build.state !== 'building' || Date.now() >= deadline) return phase;
+    await sleep(POLL_MS);
+  }
+}
+
+function abandonedRound({ phase, builder }: State): Round | undefined {
+  const round = roundOf(phase);
+  return round?.build.state === 'building' && !isAtWork(builder) ? round : undefined;
+}
+
+async function carryOut(effect: Effect, state: State): Promise<void> {
+  const { threadId, rollout } = state;
+  if (effect.type === 'start-builder') state.builder = startBuilder(threadId);
+  else if (effect.type === 'keep-pages') await replaceKeptPages(threadId, effect.packId);
+  else if (effect.type === 'tell-user') await leaveLine(threadId, lineForUser(restoreOf(threadId, effect)));
+  else if (effect.type === 'record') {
+    const compactionAddress = await attempt('address', () => addressOfCompaction(rollout, effect.round.compactedAt));
+    await saveRestore({ ...restoreOf(threadId, effect), compactionAddress });
+  }
+}
+
+/** A pack that has gone meanwhile leaves no pages. Whoever needs it finds that, and has it built again. */
+async function replaceKeptPages(threadId: string, packId: string | undefined): Promise<void> {
+  await dropKeptPages(threadId);
+  if (packId === undefined) return;
+  const pack = await (await import('../../core/pack/store')).openPack(packId).catch(() => undefined);
+  if (pack) await attempt('pages', () => keepPages(pack));
+}
+
+function restoreOf(threadId: string, { round, verdict }: { round: Round; verdict: Verdict }): Restore {
+  const { time, compactedAt, build } = round;
+  const { outcome, failure, addedTokens = 0 } = verdict;
+  const facts = {
+    threadId,
+    time,
+    compactedAt,
+    outcome,
+    cause: failure?.cause,
+    reason: failure && describeFailure(failure),
+  };
+  if (outcome === 'stood-aside' || build.state !== 'built') return { ...facts, tokens: 0, pages: 0 };
+  const { packId, density, tokens, pages } = build;
+  return { ...facts, packId, density, tokens: tokens + addedTokens, pages };
 }

@@ -1,16 +1,11 @@
 // Where a session stands, in the words that the gauge and the sessions view share.
-import type { Restore } from '../restore/records';
+import { followsCompaction, isPartial, type Restore } from '../restore/records';
 import { isRetired, percentUsed, type TrackedSession } from './overview';
-
-/** A restore's time is when Codex began to compact, and the compaction's is when it had finished. */
-const LONGEST_COMPACTION_MS = 15 * 60 * 1000;
 
 /** The restore that followed the last compaction, unless that one went without. */
 export function currentRestore({ restores, compactionsMs }: TrackedSession): Restore | undefined {
   const restore = restores.at(-1);
-  const [lastMs, previousMs = 0] = compactionsMs;
-  if (!restore || lastMs === undefined) return restore;
-  return Date.parse(restore.time) > Math.max(previousMs, lastMs - LONGEST_COMPACTION_MS) ? restore : undefined;
+  return restore && followsCompaction(restore, compactionsMs) ? restore : undefined;
 }
 
 /** Codex has compacted it, and the agent has not had its briefing back. */
@@ -31,6 +26,7 @@ export function describeFate(session: TrackedSession): string | undefined {
   if (lacksBriefing(session)) return 'compacted';
   const restore = currentRestore(session);
   if (!restore) return session.outlook === 'will-restore' ? 'will be restored' : undefined;
+  if (isPartial(restore)) return 'restored in part';
   const size = `${Math.max(1, Math.round(restore.tokens / 1000))}k`;
   return `restored ${size}, ${restore.outcome === 'failed' ? 'check failed' : restore.outcome}`;
 }

@@ -4,7 +4,8 @@ import { readStatus } from '../../codex/rollouts/status';
 import { readSessionName } from '../../codex/session-name';
 import { handedOffTo } from '../../features/handoff/records';
 import { chooseSession } from '../../features/handoff/session-state';
-import { describeRestore, listRestores } from '../../features/restore/records';
+import { readLastRestore } from '../../features/restore/last-restore';
+import { describeRestore, type Restore } from '../../features/restore/records';
 import { codexPath } from '../../support/locations';
 import { isInside } from '../../support/paths';
 import { formatNumber } from '../../support/text';
@@ -24,7 +25,7 @@ export async function runStatus(session: string | undefined, options: JsonOption
 async function readNamedStatus(file: string) {
   const status = await readStatus(file);
   const successor = await handedOffTo(status.threadId);
-  const restore = (await listRestores(status.threadId)).at(-1);
+  const restore = await readLastRestore({ threadId: status.threadId, rollout: file });
   return { ...status, name: await readSessionName(file), handedOffTo: successor?.threadId ?? null, restore };
 }
 
@@ -45,7 +46,8 @@ async function watch(firstFile: string, { json }: JsonOption): Promise<void> {
 }
 
 function asJson(status: Status): object {
-  const { threadId, usedTokens, windowTokens, percentLeft, turnInFlight, name, handedOffTo, restore } = status;
+  const { threadId, usedTokens, windowTokens, percentLeft, turnInFlight, name, handedOffTo } = status;
+  const restore = status.restore === 'restoring' ? undefined : status.restore;
   return { threadId, usedTokens, windowTokens, percentLeft, turnInFlight, name, handedOffTo, restore };
 }
 
@@ -57,14 +59,18 @@ function describeStatus(status: Status): string {
     `Context left  ${figure(status.percentLeft, "%, as Codex's terminal shows it")}`,
     `Tokens used   ${figure(status.usedTokens)} of ${figure(status.windowTokens)}`,
     `Compaction    ${figure(status.tokensBeforeCompaction, ' tokens away (estimate)')}`,
-    ...(status.restore ? [`The last one  ${describeRestore(status.restore)}`] : []),
+    ...(status.restore ? [`The last one  ${describeLast(status.restore)}`] : []),
   ].join('\n');
 }
 
 function describeInOneLine(status: Status): string {
   const state = status.handedOffTo ? ', handed off' : status.turnInFlight ? ', working' : '';
   const tokens = `${figure(status.usedTokens)} of ${figure(status.windowTokens)} tokens`;
-  return `${status.name}: ${figure(status.percentLeft, '%')} left, ${tokens}${state}${status.restore ? `, ${describeRestore(status.restore)}` : ''}`;
+  return `${status.name}: ${figure(status.percentLeft, '%')} left, ${tokens}${state}${status.restore ? `, ${describeLast(status.restore)}` : ''}`;
+}
+
+function describeLast(restore: Restore | 'restoring'): string {
+  return restore === 'restoring' ? restore : describeRestore(restore);
 }
 
 function figure(value: number | null, unit = ''): string {

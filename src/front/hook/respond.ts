@@ -1,37 +1,29 @@
 // Codex waits for each hook, so what only some events need is imported when they come.
-import type { HookInput } from '../../codex/hooks/input';
-import { leaveLine, takeLine } from '../../codex/hooks/left-line';
+import { momentOf, type HookInput } from '../../codex/hooks/input';
+import { takeLine } from '../../codex/hooks/left-line';
 import type { HookReply } from '../../codex/hooks/output';
 import { keepQuiet, stopKeepingQuiet } from '../../codex/hooks/quiet';
 import { readMeta } from '../../codex/rollouts/meta';
 import { PROMPT_TAG } from '../../codex/rollouts/tags';
 import { handedOffTo } from '../../features/handoff/records';
-import { beginRound } from '../../features/restore/begin';
 import { warnIfHandedOff } from '../../features/restore/handed-off';
-import { noticesFor, owesNotice, tellUser } from '../../features/restore/notices';
+import { noticesFor } from '../../features/restore/notices';
+import { owesWords } from '../../features/restore/phase';
+import { readPhase } from '../../features/restore/round';
 import { attempt } from '../../support/hook-log';
-
-/** Codex waits for a hook, so each gives up by itself, before the limit that is registered for it. */
-export const LONGEST_ANSWER_MS = 20_000;
 
 /** What to tell the agent and the user, if anything. */
 export async function respondTo(input: HookInput): Promise<HookReply> {
   // A subagent's session id is its parent's, so the thread is read from the rollout.
   const { threadId } = await readMeta(input.transcriptPath);
-  if (input.event === 'PreCompact') {
-    await beginRound({
-      threadId,
-      rollout: input.transcriptPath,
-      automatic: input.trigger === 'auto',
-      compacted: false,
-    });
-    return {};
-  }
+  const moment = momentOf(input);
+  const moveRound = async () => (moment ? noticesFor({ threadId, rollout: input.transcriptPath }, moment) : {});
+  if (input.event === 'PreCompact') return moveRound();
   if (input.event === 'UserPromptSubmit') await attempt('prompt', () => notePrompt(threadId, input));
   const memory = { forAgent: await attempt('memory', () => askMemory(threadId, input)) };
   const warning = await attempt('handoff', () => warnIfHandedOff(threadId, input));
   // After the slow parts, so that a hook which runs out of time has not used the notice up.
-  const notices = await attempt('restore', () => noticesFor(threadId, input));
+  const notices = await attempt('restore', moveRound);
   await attempt('quiet', () => settleQuiet(threadId, input));
   const left = { forUser: await attempt('line', () => takeLine(threadId)) };
   const join = (to: keyof HookReply, separator: string) =>
@@ -43,8 +35,6 @@ export async function respondTo(input: HookInput): Promise<HookReply> {
 export async function respondAhead(threadId: string, cwd: string): Promise<void> {
   // Only a real hook knows the turn, of which a warning must keep track.
   if (await handedOffTo(threadId)) return;
-  const line = await tellUser(threadId, false);
-  if (line) await leaveLine(threadId, line);
   await settleQuiet(threadId, { event: 'PostToolUse', cwd });
 }
 
@@ -64,7 +54,7 @@ async function askMemory(threadId: string, input: HookInput): Promise<string | u
 /** Memory learns between turns, so the quiet lasts for one turn at most. */
 async function settleQuiet(threadId: string, { event, cwd }: Pick<HookInput, 'event' | 'cwd'>): Promise<void> {
   if (event === 'SessionStart') return;
-  if (event === 'Stop' || (await owesNotice(threadId))) return stopKeepingQuiet(threadId);
+  if (event === 'Stop' || owesWords(await readPhase(threadId))) return stopKeepingQuiet(threadId);
   const { commandsWithKnownFix } = await import('../../features/memory/known-fix-commands');
   await keepQuiet(threadId, await commandsWithKnownFix(cwd));
 }

@@ -1,8 +1,8 @@
 import { text as readAll } from 'node:stream/consumers';
 import { parseHookInput } from '../../codex/hooks/input';
-import { formatHookReply } from '../../codex/hooks/output';
+import { formatHookReply, LONGEST_ANSWER_MS } from '../../codex/hooks/output';
 import { logFailure } from '../../support/hook-log';
-import { LONGEST_ANSWER_MS, respondTo } from './respond';
+import { respondTo } from './respond';
 
 const LONGEST_INPUT_MS = 5000;
 

@@ -4,12 +4,11 @@ import type { McpServer } from '@modelcontextprotocol/server';
 import * as z from 'zod';
 import { hookInputOf, type HookInput } from '../../codex/hooks/input';
 import { takeLine } from '../../codex/hooks/left-line';
-import { formatHookReply } from '../../codex/hooks/output';
+import { formatHookReply, LONGEST_ANSWER_MS } from '../../codex/hooks/output';
 import { isQuiet } from '../../codex/hooks/quiet';
 import { idsInName } from '../../codex/rollouts/meta';
 import { HOOK_TOOL, isInstalled } from '../../codex/setup/plugin';
 import { attempt } from '../../support/hook-log';
-import { LONGEST_ANSWER_MS, respondTo } from '../hook/respond';
 import { READS_ONLY, toolHandler } from './tool';
 
 const HIDDEN_FROM_MODEL = { ui: { visibility: ['app'] } };
@@ -34,7 +33,10 @@ export function addHookTool(server: McpServer): void {
 }
 
 async function answer(input: HookInput): Promise<string> {
-  if (!(await isQuiet(input))) return formatHookReply(input.event, await respondTo(input));
+  if (!(await isQuiet(input))) {
+    const { respondTo } = await import('../hook/respond');
+    return formatHookReply(input.event, await respondTo(input));
+  }
   return formatHookReply(input.event, { forUser: await takeLine(idsInName(input.transcriptPath).threadId ?? '') });
 }
 

@@ -2,11 +2,8 @@ import type { McpServer } from '@modelcontextprotocol/server';
 import * as z from 'zod';
 import type { SessionSummary } from '../../core/history/model';
 import { ackReplySchema } from '../../features/handoff/acks';
-import { confirmRestore } from '../../features/restore/confirm';
 import type { Delivery } from '../../features/restore/parts';
-import { sendRestore } from '../../features/restore/send';
 import { attempt } from '../../support/hook-log';
-import { respondAhead } from '../hook/respond';
 import { sessionOf } from './caller-session';
 import { imageContent, READS_ONLY, toolHandler } from './tool';
 
@@ -21,7 +18,8 @@ export function addRestoreTools(server: McpServer): void {
       inputSchema: restoreInput,
       annotations: READS_ONLY,
     },
-    roundHandler((input, { threadId, path: rollout }) => {
+    roundHandler(async (input, { threadId, path: rollout }) => {
+      const { sendRestore } = await import('../../features/restore/send');
       // Models often fill a field that they do not need with 0.
       const part = Math.max(1, input.part ?? 1);
       return sendRestore({ threadId, rollout, part, showsImages: input.shows_images === true });
@@ -30,7 +28,9 @@ export function addRestoreTools(server: McpServer): void {
   server.registerTool(
     'confirm',
     { description: 'Answer the check that restore asks.', inputSchema: ackReplySchema, annotations: READS_ONLY },
-    roundHandler((reply, { threadId }) => confirmRestore(threadId, reply)),
+    roundHandler(async (reply, { threadId, path: rollout }) =>
+      (await import('../../features/restore/confirm')).confirmRestore({ threadId, rollout }, reply),
+    ),
   );
 }
 
@@ -38,6 +38,7 @@ function roundHandler<Input>(deliver: (input: Input, session: SessionSummary) =>
   return toolHandler<Input>(async (input, caller) => {
     const session = await sessionOf(caller);
     const { text, pngs = [] } = await deliver(input, session);
+    const { respondAhead } = await import('../hook/respond');
     await attempt('PostToolUse', () => respondAhead(session.threadId, caller.cwd));
     return { content: [{ type: 'text', text }, ...pngs.map((png) => imageContent(png))] };
   });

@@ -6,7 +6,7 @@ import { countTokens } from '../../../src/support/tokens';
 import { handOff, startScene, writtenSession } from '../handoff/scene';
 import { CLI, cliJson } from '../../harness/cli';
 import { startCodex } from '../../harness/codex';
-import { connectAndTrust } from '../../harness/connect';
+import { awaitTools, connectAndTrust } from '../../harness/connect';
 import { makeRepository, recordsOf, writeFiles } from './fixtures';
 
 const CHECK = 'node check.js';
@@ -94,8 +94,7 @@ for (const { name, version, model, plugin } of SETUPS) {
 
     it('lets the agent remember, as its own statement with its source, and ask for a packet', async () => {
       const call = (tool, input) => ({ tool: { name: tool, namespace: 'mcp__packedin', arguments: input } });
-      // Codex would otherwise start the turn while the server is still starting.
-      const thread = await codex.startThread({ model, config: { 'mcp_servers.packedin.required': true } });
+      const thread = await codex.startThread({ model }).then(awaitTools);
       await thread.turn('Note it.', [
         call('remember', { kind: 'decision', text: 'Coupons are applied before tax.' }),
         call('memory', { task: 'Add stacked coupons' }),

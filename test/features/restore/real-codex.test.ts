@@ -4,13 +4,14 @@ import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { promisify } from 'node:util';
+import { launcherPath } from '../../../src/codex/setup/launcher';
 import { openPack } from '../../../src/core/pack/store';
 import { densityFor } from '../../../src/features/handoff/densities';
 import { listRestoredThreads, listRestores } from '../../../src/features/restore/records';
 import { repository } from '../../harness/agent';
 import { runCli } from '../../harness/cli';
 import { startCodex } from '../../harness/codex';
-import { connectAndTrust } from '../../harness/connect';
+import { awaitTools, connectAndTrust, linesShownIn } from '../../harness/connect';
 import { readPagePng } from '../../harness/page-reader';
 import { noticesIn, packedinTool, restoringAgent, resultsIn } from '../../harness/restoring-agent';
 import { runInTerminal } from '../../harness/terminal';
@@ -46,8 +47,7 @@ describe('a restore in the real Codex', () => {
     if (agent) codex.standIn.handle(restoringAgent(agent));
   }
   // A prompt for approval would go unanswered, and the call would fail.
-  const start = (params = {}) =>
-    codex.startThread({ approvalPolicy: 'on-request', config: { 'mcp_servers.packedin.required': true }, ...params });
+  const start = (params = {}) => codex.startThread({ approvalPolicy: 'on-request', ...params });
   afterEach(async () => {
     await codex.stop();
     const log = path.join(codex.store, 'logs/hook.log');
@@ -91,6 +91,19 @@ describe('a restore in the real Codex', () => {
       assert.match((await runCli(['status', thread.id])).stdout, /restored [\d,]+ tokens \(\d pages?\), verified/);
     });
   }
+
+  it('takes a task through three compactions with no setting that only tests have', async () => {
+    await connect({ asUsersHaveIt: true });
+    const thread = await start({ sandbox: undefined, approvalPolicy: undefined });
+    const lines = linesShownIn(thread);
+    const work = [...Array(4).fill({ command: 'true' }), { command: 'true', usedTokens: 250_000 }];
+    await thread.turn('Which rate does zone 150 use?', [{ command: 'cat tariffs.ts' }, work[4], ...work, ...work]);
+    assert.deepEqual(
+      lines.map((line) => /^PackedIn: restored .*, (\w+)$/.exec(line)?.[1] ?? line),
+      Array(3).fill('verified'),
+    );
+    assert.ok((seenOnPages(lastRequest()) + lastRequest().text).includes(RATE));
+  });
 
   it('follows /compact, sends nothing twice, and gives a fork and a neighbour their own history', async () => {
     await connect({ remoteCompaction: false });
@@ -160,18 +173,87 @@ describe('a restore in the real Codex', () => {
       assert.deepEqual(await listRestores(thread.id), []);
     });
 
-    it(`reminds an agent once, and records that it never called${route}`, async () => {
+    it(`reminds an agent once, then gives it the short text and records that it never called${route}`, async () => {
       await connect({ plugin }, null);
       const thread = await start();
       await thread.turn('Study the tariffs.', [READ[0], FULL, STEP, STEP, STEP]);
       assert.deepEqual(
         sinceCompaction().map((request) => noticesIn(request).length),
-        [1, 2, 2, 2],
+        [1, 2, 3, 3],
       );
       const [{ outcome, reason }] = await listRestores(thread.id);
       assert.deepEqual([outcome, reason], ['stood-aside', 'The agent did not call restore.']);
     });
   }
+
+  for (const version of ['new', 'old']) {
+    it(`${version}: gives the short text and the true reason at each compaction once the server has been killed`, async () => {
+      await connect({ version });
+      // The server notes its process id, so that the test ends that one alone.
+      const idFile = path.join(codex.store, 'server-id');
+      const args = ['-c', 'echo $$ >"$1"; exec "$0" mcp', launcherPath(), idFile];
+      const thread = await start({
+        config: { 'mcp_servers.packedin.command': 'sh', 'mcp_servers.packedin.args': args },
+      });
+      const lines = linesShownIn(thread);
+      await thread.turn('Study the tariffs.', [READ[0]]);
+      await awaitTools(thread);
+      process.kill(Number(fs.readFileSync(idFile, 'utf8')), 'SIGKILL');
+      for (const round of [1, 2]) {
+        await thread.turn('Go on.', [FULL, STEP, STEP, STEP]);
+        assert.match(noticesIn(lastRequest()).join('\n'), /Below is where the work stood[^]*tariffs\.ts/);
+        assert.equal(lines.length, round);
+        assert.match(
+          lines.at(-1),
+          /not restored: The agent called restore, and the call failed: Transport closed\. Restart/,
+        );
+      }
+    });
+
+    it(`${version}: does not call a briefing delivered that Codex cut`, async () => {
+      await connect({ version });
+      // A limit of the thread's own, which no file shows.
+      const thread = await start({ config: { tool_output_token_limit: 200 } });
+      await thread.turn('Study the tariffs.', [READ[0], FULL, STEP, STEP]);
+      assert.match(resultsIn(lastRequest())[0] ?? '', /truncated/);
+      assert.deepEqual(
+        (await listRestores(thread.id)).map(({ outcome, cause }) => [outcome, cause]),
+        [['failed', 'cut']],
+      );
+      assert.match(noticesIn(lastRequest()).at(-1), /The briefing.* is in /);
+    });
+  }
+
+  it('gives the short text to an agent whose server never started', async () => {
+    await connect({}, null);
+    const thread = await start({ config: { 'mcp_servers.packedin.command': 'false' } });
+    const call = {
+      type: 'function_call',
+      call_id: 'call_1',
+      name: 'restore',
+      namespace: 'mcp__packedin',
+      arguments: '{}',
+    };
+    await thread.turn('Study the tariffs.', [READ[0], FULL, { items: [call] }, STEP]);
+    assert.match(noticesIn(lastRequest()).at(-1), /Below is where the work stood[^]*tariffs\.ts/);
+    assert.match((await listRestores(thread.id))[0].reason, /the call failed: unsupported call/);
+  });
+
+  it('restores after a PreCompact hook that was killed', async () => {
+    await connect();
+    const dies = `case $input in *'"PreCompact"'*) kill -9 $$ ;; esac`;
+    const launcher = fs.readFileSync(launcherPath(), 'utf8');
+    const thread = await start();
+    await thread.turn('Study the tariffs.', [READ[0], FULL, STEP]);
+    assert.match(launcher, /^ *input=.*$/m);
+    fs.writeFileSync(
+      launcherPath(),
+      launcher.replace(/^ *input=.*$/m, (line) => `${line}\n${dies}`),
+    );
+    await thread.turn('Go on.', [FULL, STEP]);
+    const [first, second] = await listRestores(thread.id);
+    assert.deepEqual([first.outcome, second.outcome, second.time], ['verified', 'verified', second.compactedAt]);
+  });
 
   it('tells a script how to show the pages, and after a failed check sends text and steps down', async () => {
     await connect({ version: 'old', config: { features: { code_mode: false } } }, { blind: true });

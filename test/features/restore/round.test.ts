@@ -9,18 +9,19 @@ import { checkPack } from '../../../src/core/pack/check';
 import { deletePack, openPack } from '../../../src/core/pack/store';
 import { rememberDensity } from '../../../src/features/handoff/densities';
 import { allowance, countCloseCompactions } from '../../../src/features/restore/allowance';
-import { waitForBuild } from '../../../src/features/restore/builder';
 import { confirmRestore } from '../../../src/features/restore/confirm';
+import { listKeptPages } from '../../../src/features/restore/kept-pages';
 import { shareOfLimits } from '../../../src/features/restore/parts';
 import { listRestores } from '../../../src/features/restore/records';
-import { changeRound, readRound } from '../../../src/features/restore/round';
+import { readState, waitForBuild } from '../../../src/features/restore/round';
 import { sendRestore } from '../../../src/features/restore/send';
 import { writeRestoreSize } from '../../../src/features/restore/settings';
 import { respondTo } from '../../../src/front/hook/respond';
 import { startServer } from '../../harness/agent';
-import { cliJson } from '../../harness/cli';
+import { cliJson, runCli } from '../../harness/cli';
 import { eventually } from '../../harness/eventually';
 import { scratchFolder, useFreshHomes } from '../../harness/isolate';
+import { logCompaction, logHookText, logRestore } from '../../harness/live-log';
 import { rollout } from '../../harness/rollout-builder';
 import { takeChecks } from '../../harness/stand-in-reader';
 
@@ -41,18 +42,26 @@ describe('a round of restore', () => {
   });
   afterEach(() => delete process.env.PACKEDIN_CODEX);
 
-  const hook = (event, fields = {}) => respondTo({ event, transcriptPath: file, cwd: homes.store, ...fields });
-  const restore = (waitMs = PATIENT_MS, part = 1) =>
-    sendRestore({ threadId, rollout: file, part, showsImages: true, waitMs });
-  const built = async () => waitForBuild(await readRound(threadId), Date.now() + PATIENT_MS);
-  const builder = async () => (await readRound(threadId)).builder.processId;
-  const last = async () => (await listRestores(threadId)).at(-1);
-  function writeCompaction(usedTokens = 12_000) {
-    session.lines.push(
-      JSON.stringify({ timestamp: new Date().toISOString(), type: 'compacted', payload: { message: '' } }),
-    );
-    session.count(usedTokens).writeToHome();
+  const thread = () => ({ threadId, rollout: file });
+  async function hook(event, fields = {}) {
+    const reply = await respondTo({ event, transcriptPath: file, cwd: homes.store, ...fields });
+    if (reply.forAgent) logHookText(file, reply.forAgent);
+    return reply;
   }
+  const send = (waitMs = PATIENT_MS, part = 1) => sendRestore({ ...thread(), part, showsImages: true, waitMs });
+  /** The call, its record in the log, and the hook that follows it. */
+  async function restore(waitMs?, part?) {
+    const result = await send(waitMs, part);
+    logRestore(file, result);
+    return { ...result, ...(await hook('PostToolUse')) };
+  }
+  const confirm = ({ pngs, text }) => confirmRestore(thread(), takeChecks(pngs, text));
+  const built = async () => (await waitForBuild(thread(), Date.now() + PATIENT_MS)).round.build;
+  const builder = async () => (await readState(threadId)).builder.processId;
+  const last = async () => (await listRestores(threadId)).at(-1);
+  const status = async () => /^The last one +(.*)/m.exec((await runCli(['status', file])).stdout)?.[1];
+  const stateFile = () => path.join(homes.store, 'compactions', threadId, 'round.json');
+  const writeCompaction = (usedTokens?) => logCompaction(file, usedTokens);
   async function compact(trigger = 'auto', usedTokens?) {
     await hook('PreCompact', { trigger });
     await built();
@@ -64,7 +73,7 @@ describe('a round of restore', () => {
     const config = path.join(homes.codexHome, 'config.toml');
     fs.writeFileSync(config, `model_auto_compact_token_limit = 60000\n${fs.readFileSync(config, 'utf8')}`);
     await compact('manual', 49_500);
-    const estimated = await openPack((await readRound(threadId)).built.packId);
+    const estimated = await openPack((await built()).packId);
     await restore();
     const { tokens } = await last();
     const { total } = estimated.manifest.tokens;
@@ -73,9 +82,10 @@ describe('a round of restore', () => {
 
   it('stands aside where there is no room, gives the short text, and tells the user why', async () => {
     await compact('auto', 243_000);
-    assert.match((await restore()).text, /No pack is sent[^]*gamma\.ts/);
+    const { text, forUser } = await restore();
+    assert.match(text, /No pack is sent[^]*gamma\.ts/);
     assert.deepEqual([(await last()).outcome, (await last()).tokens], ['stood-aside', 0]);
-    assert.match((await hook('PostToolUse')).forUser, /not restored: Only about 1,800 tokens were left/);
+    assert.match(forUser, /not restored: Only about 1,800 tokens were left/);
     assert.equal((await hook('Stop')).forUser, '');
   });
 
@@ -105,7 +115,7 @@ describe('a round of restore', () => {
     process.kill(await builder(), 'SIGKILL');
     writeCompaction();
     assert.match((await hook('SessionStart', { source: 'compact' })).forAgent, /call the restore tool/);
-    await deletePack((await built()).built.packId);
+    await deletePack((await built()).packId);
     assert.ok((await restore()).pngs.length > 0);
   });
 
@@ -137,7 +147,7 @@ describe('a round of restore', () => {
         const doomed = spawn(launcherPath(), ['hook'], { detached: true });
         const input = { transcript_path: file, hook_event_name: 'SessionStart', source: 'compact' };
         doomed.stdin.end(JSON.stringify(input));
-        await eventually(async () => assert.ok((await readRound(threadId)).firstShortTextTry));
+        await eventually(async () => assert.ok((await readState(threadId)).phase.firstTry));
         process.kill(-doomed.pid, 'SIGKILL');
       } finally {
         process.kill(slow, 'SIGCONT');
@@ -151,7 +161,7 @@ describe('a round of restore', () => {
     });
 
     it('points to recall when the tries have gone on too long', async () => {
-      await changeRound(await readRound(threadId), (round) => (round.firstShortTextTry -= 120_000));
+      fs.writeFileSync(stateFile(), fs.readFileSync(stateFile(), 'utf8').replace(/"firstTry": \d+/, '"firstTry": 0'));
       assert.match((await hook('PostToolUse')).forAgent, /^[^\n]*use the recall tool[^\n]*$/);
       assert.equal((await hook('PostToolUse')).forAgent, '');
     });
@@ -166,11 +176,13 @@ describe('a round of restore', () => {
   it('sends the pages to one of two calls, marks the check once, and says so in one line', async () => {
     assert.match((await restore()).text, /nothing to restore/);
     await compact();
-    const results = await Promise.all([restore(), restore()]);
+    const results = await Promise.all([send(), send()]);
+    assert.equal(await last(), undefined, 'The log does not show the pack yet.');
+    for (const result of results) logRestore(file, result);
     const [{ pngs, text }, ...others] = results.filter((result) => result.pngs);
-    assert.deepEqual([others, (await last()).outcome, (await hook('PostToolUse')).forUser], [[], 'unverified', '']);
-    assert.match((await confirmRestore(threadId, takeChecks(pngs, text))).text, /Verified/);
-    assert.match((await confirmRestore(threadId, takeChecks([], ''))).text, /taken already/);
+    assert.deepEqual([others, (await hook('PostToolUse')).forUser, (await last()).outcome], [[], '', 'unverified']);
+    assert.match((await confirmRestore(thread(), takeChecks(pngs, text))).text, /Verified/);
+    assert.match((await confirmRestore(thread(), takeChecks([], ''))).text, /taken already/);
     assert.match((await hook('PostToolUse')).forUser, /^PackedIn: restored [\d,]+ tokens \(\d pages?\), verified$/);
     assert.equal((await hook('Stop')).forUser, '');
   });
@@ -195,6 +207,7 @@ describe('a round of restore', () => {
       const [{ text }, ...images] = (await server.call(threadId, 'restore', { shows_images: true })).content;
       assert.equal(hookWithoutNode(), '');
       const pngs = images.map(({ data }) => Buffer.from(data, 'base64'));
+      logRestore(file, { text, pngs });
       await server.call(threadId, 'confirm', takeChecks(pngs, text));
       assert.match(JSON.parse(hookWithoutNode()).systemMessage, /^PackedIn: restored .*, verified$/);
       assert.deepEqual([hookWithoutNode(), (await hook('Stop')).forUser], ['', '']);
@@ -230,13 +243,82 @@ describe('a round of restore', () => {
     assert.ok((await shareOfLimits({ ...pack, manifest }, 34_000)) > 24 / 16);
   });
 
-  it('does not send the pages again after a compaction that was interrupted', async () => {
+  it('keeps the pages and the check through a compaction that was interrupted, and sends nothing again', async () => {
     await compact();
-    await restore();
+    const sent = await restore();
+    const pages = await listKeptPages(threadId);
     await hook('PreCompact', { trigger: 'manual' });
     await built();
     await hook('UserPromptSubmit', { prompt: 'I stopped that.' });
+    assert.deepEqual([await listKeptPages(threadId), pages.length], [pages, sent.pngs.length]);
+    assert.match((await restore()).text, /not sent twice/);
+    assert.match((await confirm(sent)).text, /Verified/);
+  });
+
+  it('does not call a pack delivered whose page the log lacks, however right the answers', async () => {
+    await compact();
+    const sent = await send();
+    logRestore(file, { ...sent, pngs: sent.pngs.slice(1) });
+    assert.match((await confirm(sent)).text, /no check to take/);
+    const { forAgent, forUser } = await hook('PostToolUse');
+    assert.match(forAgent, /gamma\.ts/);
+    assert.match(forUser, /restored only in part/);
+  });
+
+  it("restores a compaction that no hook announced, and until then shows no earlier one's outcome", async () => {
+    await compact();
+    await confirm(await restore());
+    assert.match((await hook('Stop')).forUser, /, verified$/);
+    writeCompaction();
+    assert.match(await status(), /^not restored: PackedIn's hooks did not finish/);
+    assert.match((await hook('UserPromptSubmit', { prompt: 'Go on.' })).forAgent, /call the restore tool/);
+    assert.equal(await status(), 'restoring');
+    await confirm(await restore());
+    assert.match(await status(), /, verified$/);
+    assert.equal(new Set((await listRestores(threadId)).map(({ compactionAddress }) => compactionAddress)).size, 2);
+  });
+
+  it('gives the short text and the cause, once, where the store cannot be written', async () => {
+    // Permissions would not stop a test that runs as root.
+    const blocked = path.join(homes.store, 'compactions');
+    fs.writeFileSync(blocked, 'in the way');
+    await assert.rejects(hook('PreCompact', { trigger: 'auto' }));
+    writeCompaction();
+    const { forAgent, forUser } = await hook('SessionStart', { source: 'compact' });
+    assert.match(forAgent, /gamma\.ts/);
+    assert.match(forUser, /^PackedIn: not restored: PackedIn could not use its store\. ENOTDIR/);
+    fs.rmSync(blocked);
+    assert.deepEqual(await hook('Stop'), { forAgent: '', forUser: '' });
+  });
+
+  it('goes on from a state of format 1, and sends no pack that the log shows already', async () => {
+    const start = { threadId, rollout: file, time: new Date().toISOString(), automatic: true, sendsPack: true };
+    const flags = {
+      compacted: true,
+      buildsStarted: 1,
+      owed: 'reminder',
+      sentParts: [],
+      checked: false,
+      userWasTold: false,
+    };
+    const writeFormat1 = () => fs.writeFileSync(stateFile(), JSON.stringify({ formatVersion: 1, ...start, ...flags }));
+    await compact();
+    writeFormat1();
+    assert.ok((await restore()).pngs.length > 0);
+    writeFormat1();
+    assert.deepEqual(await hook('Stop'), { forAgent: '', forUser: '' });
     assert.match((await restore()).text, /nothing to restore/);
+  });
+
+  it('follows an agent whose log shows the compaction only after the hooks have spoken of it', async () => {
+    await hook('PreCompact', { trigger: 'auto' });
+    assert.match((await hook('SessionStart', { source: 'compact' })).forAgent, /call the restore tool/);
+    writeCompaction();
+    assert.match((await confirm(await restore())).text, /Verified/);
+    assert.deepEqual(
+      (await listRestores(threadId)).map(({ outcome }) => outcome),
+      ['verified'],
+    );
   });
 
   it("sends text to another provider's unknown model until it is calibrated", async () => {

@@ -6,7 +6,7 @@ import { openPack } from '../../../src/core/pack/store';
 import { nameThread } from '../../../src/codex/app-server/threads';
 import { threadActivity } from '../../../src/codex/daemon';
 import { startCodex } from '../../harness/codex';
-import { connectAndTrust } from '../../harness/connect';
+import { awaitTools, connectAndTrust } from '../../harness/connect';
 import { useEditor } from '../../harness/editor';
 import { eventually, eventuallyShows, PATIENCE_MS } from '../../harness/eventually';
 import { readPagePng } from '../../harness/page-reader';
@@ -80,9 +80,7 @@ describe('Pack & Continue in VS Code 1.114', () => {
 
   /** The agent calls the real MCP server, and then ends its turn. */
   async function askForHandoff(request, reason) {
-    // Codex would otherwise start the turn while the server is still starting, without its tools.
-    const config = { 'mcp_servers.packedin.required': true };
-    const thread = await world.codex.startThread({ approvalPolicy: 'on-request', config });
+    const thread = await world.codex.startThread({ approvalPolicy: 'on-request' }).then(awaitTools);
     const input = { reason, next: 'Round the totals up', handoff: true };
     const tool = { name: 'checkpoint', namespace: 'mcp__packedin', arguments: input };
     await editor.whileAway(() => thread.turn(request, [{ tool }, { text: 'Waiting.', usedTokens: 150_000 }]));

@@ -9,14 +9,15 @@ import { keepQuiet } from '../../../src/codex/hooks/quiet';
 import { installLauncher, launcherPath } from '../../../src/codex/setup/launcher';
 import { deletePack, listPacks } from '../../../src/core/pack/store';
 import { readMeta } from '../../../src/codex/rollouts/meta';
-import { waitForBuild } from '../../../src/features/restore/builder';
 import { listRestores } from '../../../src/features/restore/records';
-import { readRound } from '../../../src/features/restore/round';
+import { waitForBuild } from '../../../src/features/restore/round';
+import { writeRestoreSize } from '../../../src/features/restore/settings';
 import { writeSampleSession } from '../../../src/features/sample/sample-session';
 import { respondTo } from '../../../src/front/hook/respond';
 import { runCli } from '../../harness/cli';
 import { eventually } from '../../harness/eventually';
 import { scratchFolder, useFreshHomes } from '../../harness/isolate';
+import { logCompaction } from '../../harness/live-log';
 import { readPagePng } from '../../harness/page-reader';
 import { rollout } from '../../harness/rollout-builder';
 import { repository, startServer, writeFiles } from '../../harness/agent';
@@ -30,9 +31,10 @@ const reply = (file, event, fields = {}) =>
 const hook = async (file, event, fields = {}) => (await reply(file, event, fields)).forAgent || undefined;
 
 /** On a busy machine the build can outlast the time for which a hook waits. */
-async function compactSlowly(file) {
+async function compactSlowly(file, { isInterrupted = false } = {}) {
   assert.equal(await hook(file, 'PreCompact'), undefined);
-  await waitForBuild(await readRound((await readMeta(file)).threadId), Date.now() + 100_000);
+  await waitForBuild({ threadId: (await readMeta(file)).threadId, rollout: file }, Date.now() + 100_000);
+  if (!isInterrupted) logCompaction(file);
 }
 
 describe('packedin hook', () => {
@@ -40,6 +42,8 @@ describe('packedin hook', () => {
   beforeEach(() => (homes = useFreshHomes()));
 
   describe('where no pack is sent', () => {
+    beforeEach(() => writeRestoreSize('off'));
+
     it('packs and checkpoints, then lists pages that stay openable once the draft is gone', async () => {
       const sample = await writeSampleSession(path.join(homes.codexHome, 'sessions'), { tokens: 40_000 });
       await compactSlowly(sample.path);
@@ -86,7 +90,7 @@ describe('packedin hook', () => {
       await compactSlowly(file);
       assert.match(await hook(file, 'SessionStart', AFTER_COMPACTION), /compacted/);
       assert.equal(await afterTool(), undefined);
-      await compactSlowly(file);
+      await compactSlowly(file, { isInterrupted: true });
       assert.equal(await hook(file, 'UserPromptSubmit', { prompt: 'I interrupted that.' }), undefined);
       assert.equal(await afterTool(), undefined);
       await eventually(async () => assert.equal((await listPacks()).length, 1));
@@ -120,6 +124,7 @@ describe('packedin hook', () => {
     const session = rollout({ cwd: scratchFolder() }).user('Go');
     const file = session.write();
     await installLauncher();
+    await writeRestoreSize('off');
     // Node refuses this flag, and says so.
     const env = { ...process.env, NODE_OPTIONS: '--no-such-flag' };
     const startsNode = (command, fields = {}) => {

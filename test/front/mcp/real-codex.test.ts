@@ -5,7 +5,7 @@ import path from 'node:path';
 import { listPacks } from '../../../src/core/pack/store';
 import { writeRestoreSize } from '../../../src/features/restore/settings';
 import { startCodex } from '../../harness/codex';
-import { connectAndTrust } from '../../harness/connect';
+import { awaitTools, connectAndTrust } from '../../harness/connect';
 import { eventually } from '../../harness/eventually';
 import { readPagePng } from '../../harness/page-reader';
 import { repository, writeFiles } from '../../harness/agent';
@@ -39,9 +39,7 @@ for (const version of ['new', 'old']) {
   for (const [mode, model] of Object.entries(MODES)) {
     describe(`the ${version} Codex, with ${mode} and restores off`, () => {
       let codex;
-      // Codex would otherwise start a turn while the server is still starting, without its tools.
-      const config = { 'mcp_servers.packedin.required': true };
-      const start = () => codex.startThread({ model, approvalPolicy: 'on-request', config });
+      const start = () => codex.startThread({ model, approvalPolicy: 'on-request' }).then(awaitTools);
       const lastRequest = () => codex.standIn.requests.at(-1);
       before(async () => {
         codex = await startCodex({ version, remoteCompaction: true, config: SMALL_WINDOW, project: repository(FILES) });

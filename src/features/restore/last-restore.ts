@@ -1,0 +1,18 @@
+import { latestCompactionTime } from '../../codex/hooks/compactions';
+import { roundOf } from './phase';
+import { followsCompaction, listRestores, withoutPack, type Restore } from './records';
+import { readPhase, type Thread } from './round';
+
+/** What became of a thread's latest compaction, and never of an earlier one. Undefined if no restore was due. */
+export async function readLastRestore({ threadId, rollout }: Thread): Promise<Restore | 'restoring' | undefined> {
+  const restore = (await listRestores(threadId)).at(-1);
+  const phase = await readPhase(threadId).catch(() => undefined);
+  const round = phase && roundOf(phase);
+  const compactedAt = restore || round ? await latestCompactionTime(rollout) : undefined;
+  if (!compactedAt || (restore && followsCompaction(restore, [Date.parse(compactedAt)]))) return restore;
+  if (round && (round.compactedAt ? round.compactedAt >= compactedAt : round.time <= compactedAt)) {
+    return round.sendsPack ? 'restoring' : undefined;
+  }
+  // The compaction before one that is under way may be older than the connection.
+  return restore && withoutPack(threadId, compactedAt, { cause: 'unheard' });
+}
