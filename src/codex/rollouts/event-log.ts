@@ -59,7 +59,7 @@ export class EventLog {
     if (name === 'user_message' || name === 'UserMessage') {
       this.addUserRole(readTypedText(partTexts(body.message ?? body.content).join('\n')), undefined, context);
     } else if (name === 'task_complete' || name === 'turn_aborted') this.endTurn(name, body, context.place);
-    else if (name === 'task_started' && !context.userIsAgent) this.startTurn(context.place);
+    else if (name === 'task_started' && !context.userIsAgent) this.startTurn(body, context.place);
     else if (name === 'thread_rolled_back') this.rollBack(asNumber(body.num_turns) ?? 0, context);
     else if (name === 'thread_goal_updated' || name === 'thread_goal_cleared')
       this.push(this.user.goal(body, context.place, context.userIsAgent || setsGoal(this.events.at(-1))));
@@ -130,6 +130,8 @@ export class EventLog {
     this.unpaired.push(form);
     if (userIsAgent || message.kind === 'prompt')
       this.events.push({ ...place, kind: userIsAgent ? 'subagent' : 'prompt', text: this.clean(message.text) });
+    else if (this.user.isAutomatic(message.kind === 'automatic', this.hasWorkedInTurn))
+      this.addNote('automatic', message.text, place);
     else this.events.push(this.user.message(message.text, place, this.hasWorkedInTurn ? 'steer' : undefined));
   }
 
@@ -155,7 +157,8 @@ export class EventLog {
   }
 
   /** A Codex that is killed records no end of its turn, so the next request would seem to steer the same one. */
-  private startTurn(place: Place): void {
+  private startTurn(body: Payload, place: Place): void {
+    this.user.noteTurn(body);
     const last = this.events.at(-1);
     const isAtWork = last?.kind === 'assistant' ? !last.final : last?.kind !== 'turnEnd';
     if (this.turnStartedAt < this.length && isAtWork)

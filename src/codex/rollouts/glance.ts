@@ -75,7 +75,8 @@ async function readFirstRequest(file: string): Promise<string | undefined> {
     const record = parseRecord(text);
     if (record?.type === 'response_item' && record.payload.role === 'user') {
       const message = readUserRoleMessage(record.payload);
-      if (message.kind === 'user') return asTitle(typedText(joinParts(openEnvelope(message.text).parts)));
+      if (message.kind === 'user' || message.kind === 'automatic')
+        return asTitle(typedText(joinParts(openEnvelope(message.text).parts)));
     }
     characters += text.length;
     if (number >= HEAD.lines || characters > HEAD.characters) break;

@@ -1,12 +1,12 @@
 import type { HandoffOrigin } from '../../core/history/events';
 import { asArray, asRecord, asString } from '../../support/json';
 import type { Payload } from './records';
-import { isUsersEnvelope } from './envelopes';
+import { isAutomationEnvelope, isUsersEnvelope } from './envelopes';
 import { EVIDENCE_TAG, parseHandoffTag, PROMPT_TAG } from './tags';
 
 /** What a message in the user's role really is. Codex, hooks, subagents and PackedIn all write in that role. */
 export type UserRoleMessage =
-  | { kind: 'user' | 'prompt' | 'subagent' | 'skill' | 'shell'; text: string }
+  | { kind: 'user' | 'automatic' | 'prompt' | 'subagent' | 'skill' | 'shell'; text: string }
   | { kind: 'handoff'; text: string; origin: HandoffOrigin }
   | { kind: 'injected' };
 
@@ -22,6 +22,8 @@ const INJECTED_OPENINGS = [
   'Another language model started to solve',
   'You were originally given instructions from a user',
 ];
+/** Where a part of a message came from, in the words of its `provenance`. */
+const OTHER_ORIGINS = ['harness', 'tool', 'model', 'developer_instructions'];
 const WRAPPER_TAG = /^<([a-z]+(?:[_ ][a-z]+)+)[ >]/;
 const IMAGE_WRAPPER = /^<image\b[^\n]*>$|^<\/image>$/;
 
@@ -43,18 +45,21 @@ export function readUserRoleMessage(payload: Payload): UserRoleMessage {
   const metadata = asRecord(payload.internal_chat_message_metadata_passthrough);
   const labels = asArray(metadata.content_item_kinds).map(asString);
   const parts = partTexts(payload.content);
+  if (labels.includes('user.heartbeat')) return { kind: 'automatic', text: parts.join('\n') };
+  const origins = asArray(metadata.content_item_metadata).map((part) => asRecord(asRecord(part).provenance).type);
+  const isOthers = (index: number) => OTHER_ORIGINS.includes(asString(origins[index]) ?? '');
   const isLabelledTyped = labels.some((label) => label?.startsWith('user.'));
   const special =
     readOwnMessage(parts.join('\n')) ?? (isLabelledTyped ? undefined : readRelayedMessage(parts.join('\n')));
   if (special) return special;
   if (!isLabelledTyped && asString(metadata.turn_id)?.startsWith('auto-compact')) return { kind: 'injected' };
-  return readTypedText(parts.filter((part, index) => isTyped(part, labels[index])).join('\n'));
+  return readTypedText(parts.filter((part, index) => !isOthers(index) && isTyped(part, labels[index])).join('\n'));
 }
 
 /** Codex also records typed input as an event, which is the only record of it in some files. */
 export function readTypedText(text: string): UserRoleMessage {
   if (text.trim() === '') return { kind: 'injected' };
-  return readOwnMessage(text) ?? { kind: 'user', text };
+  return readOwnMessage(text) ?? { kind: isAutomationEnvelope(text) ? 'automatic' : 'user', text };
 }
 
 function readOwnMessage(text: string): UserRoleMessage | undefined {

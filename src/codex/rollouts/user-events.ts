@@ -26,6 +26,8 @@ export class UserEvents {
   /** The plan in the agent's latest reply. */
   private proposedPlan: string | undefined;
   private goalHash: string | undefined;
+  /** What started the turn, as its client says, until the turn's first message has come. */
+  private trigger: string | undefined;
 
   constructor(private readonly cleaner: TextCleaner) {}
 
@@ -33,6 +35,17 @@ export class UserEvents {
     const { parts, via = usualWay } = openEnvelope(text);
     const plan = via !== 'plan' && BARE_APPROVAL.test(parts[0]?.text ?? '') ? this.proposedPlan : undefined;
     return plan ? this.event([...parts, { text: plan, from: 'plan' }], place, 'plan') : this.event(parts, place, via);
+  }
+
+  noteTurn(started: Payload): void {
+    this.trigger = asString(asRecord(started.turn_attribution).turn_trigger ?? started.turn_trigger);
+  }
+
+  /** Whether Codex sent the message that has just come. The turn's record decides, and the message's own form after that. */
+  isAutomatic(looksAutomatic: boolean, isInMidTurn: boolean): boolean {
+    const trigger = isInMidTurn ? '' : (this.trigger ?? '');
+    this.trigger = undefined;
+    return trigger.startsWith('automation') || (looksAutomatic && !trigger.startsWith('composer'));
   }
 
   noteReply(text: string): void {

@@ -1,6 +1,6 @@
 // Which of the user's requests the work is about now.
 import type { Address, SessionEvent } from '../history/events';
-import type { Request } from '../history/requests';
+import { gistOf, latestRequest, type Request } from '../history/requests';
 import type { WorkingState } from './derive';
 
 export interface Focus {
@@ -16,12 +16,14 @@ export interface Focus {
 
 export function findFocus({ requests, events }: WorkingState): Focus {
   const lastGoal = requests.findLast(({ event }) => event.via === 'goal');
-  const goal = events.slice(lastGoal?.position).some(({ kind }) => kind === 'goalEnd') ? undefined : lastGoal;
+  const standing = events.slice(lastGoal?.position).some(({ kind }) => kind === 'goalEnd') ? undefined : lastGoal;
   // A goal with nothing typed is one that the agent set for itself.
   const setsTask = ({ event: { via }, isBare, typed }: Request) =>
     !isBare && via !== 'steer' && via !== 'answer' && (via !== 'goal' || typed !== '');
   const first = Math.max(0, requests.findLastIndex(setsTask));
-  const current = requests.slice(first).filter((request) => !request.isBare || request === requests.at(-1));
+  const current = requests.slice(first).filter((request) => !request.isBare || request === latestRequest(requests));
+  // A goal that the user has since said again stands once.
+  const goal = standing && (current.findLast(({ text }) => gistOf(text) === gistOf(standing.text)) ?? standing);
   return {
     goal,
     requests: goal && !current.includes(goal) ? [goal, ...current] : current,

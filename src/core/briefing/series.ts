@@ -3,6 +3,7 @@
 import Big from 'big.js';
 import type { Address, SessionEvent } from '../history/events';
 import { findLabelledNumbers, type LabelledNumber } from './labelled-numbers';
+import { commonNotation } from './notation';
 import { splitListing, splitPath } from '../history/listing';
 import { changedPaths } from '../history/changes';
 import { linesOf } from '../history/patches';
@@ -13,6 +14,8 @@ const CODE_OR_CONFIGURATION =
   /\.(?:[cm]?[jt]sx?|py|go|rs|java|kt|swift|c|h|cc|cpp|cs|rb|php|sh|css|scss|html|vue|svelte|sql|toml|lock|mdx|ini|cfg)$|(?:package|config|schema|lock|SKILL|AGENTS|README)[^/]*$|\.packedin\/|transcript\.txt$/;
 const MEASURE =
   /total|amount|sum|cost|price|pay|paid|balance|revenue|fee|tax|refund|charge|latency|duration|elapsed|time|_ms|bytes|size|count|qty|quantity|rate|score|loss|accuracy|throughput|memory|rows|tokens/i;
+
+const MULTIPLIER = /(?:^| )(?:[kKM]|thousand|[mb]illion)$/;
 
 const RECORD_LINES = 5;
 const IDENTITY = /\b(?=\d*[a-f])(?=[a-f]*\d)[\da-f]{7,64}\b|\d{4}-\d\d-\d\d[T ]\d\d:\d\d:[\d.]+/g;
@@ -36,6 +39,11 @@ interface Sighting extends LabelledNumber {
   byUser: boolean;
 }
 
+/** A sighting, read in the notation of its label. */
+interface Value extends Sighting {
+  value: string;
+}
+
 /** The series, with the most recently extended first. */
 export function deriveSeries(events: SessionEvent[], steps: Step[], cwd: string | undefined): Series[] {
   const stepsAt = new Map<number, Step[]>();
@@ -45,11 +53,22 @@ export function deriveSeries(events: SessionEvent[], steps: Step[], cwd: string 
     if (event.kind === 'user' || event.kind === 'assistant') ledger.addMessage(event);
     for (const step of stepsAt.get(position) ?? []) ledger.addStep(step);
   }
-  return [...ledger.series.values()].filter(isWorthShowing).map(summarize).reverse();
+  return [...ledger.sightings.values()].flatMap(readByUnit).filter(isWorthShowing).map(summarize).reverse();
+}
+
+/** The values of one label, unit by unit. There are none unless all can be read, and in only one way. */
+function readByUnit(sightings: Sighting[]): Value[][] {
+  const notation = commonNotation(sightings.map(({ readings }) => readings));
+  const units = [...new Set(sightings.map(({ unit }) => unit))];
+  // `1.2k` belongs in one sum with `300`, and is rounded.
+  if (!notation || (units.length > 1 && units.some((unit) => MULTIPLIER.test(unit)))) return [];
+  const values = sightings.map((sighting) => ({ ...sighting, value: sighting.readings[notation] ?? '' }));
+  return units.map((unit) => values.filter((value) => value.unit === unit));
 }
 
 class Ledger {
-  readonly series = new Map<string, Sighting[]>();
+  /** By label, with the most recently seen last. */
+  readonly sightings = new Map<string, Sighting[]>();
   /** Values that a tool or the assistant has shown, which the user may then quote. */
   private readonly shown = new Set<string>();
   private readonly counted = new Set<string>();
@@ -167,11 +186,10 @@ class Ledger {
   }
 
   private count(sighting: Sighting): void {
-    const key = `${sighting.label}\n${sighting.unit}`;
-    const sightings = this.series.get(key) ?? [];
+    const sightings = this.sightings.get(sighting.label) ?? [];
     sightings.push(sighting);
-    this.series.delete(key);
-    this.series.set(key, sightings);
+    this.sightings.delete(sighting.label);
+    this.sightings.set(sighting.label, sightings);
     this.counted.add(valueKey(sighting));
   }
 }
@@ -197,24 +215,27 @@ function fits(pattern: string, file: string): boolean {
   return parts.length > 1 && file.startsWith(parts[0] ?? '') && file.endsWith(parts.at(-1) ?? '');
 }
 
-function valueKey({ label, value, unit }: LabelledNumber): string {
-  return `${label}\n${new Big(value).toFixed()}\n${unit}`;
+function valueKey({ label, written, readings, unit }: LabelledNumber): string {
+  const value = readings.point ?? readings.comma;
+  return `${label}\n${value ? new Big(value).toFixed() : written}\n${unit}`;
 }
 
-function isWorthShowing(sightings: Sighting[]): boolean {
+function isWorthShowing(sightings: Value[]): boolean {
   const [first] = sightings;
   if (!first || sightings.length < 2) return false;
   const distinct = new Set(sightings.map(({ value }) => value));
   if (distinct.size === 1 && ['0', '1'].includes(first.value)) return false;
   // The last redraw of a progress bar.
   if (distinct.size === 1 && first.value === '100' && first.unit === '%') return false;
-  const isMeasured = first.unit !== '' || MEASURE.test(first.label) || sightings.some(({ byUser }) => byUser);
+  const isNamed = MEASURE.test(first.label) || sightings.some(({ byUser }) => byUser);
+  // The parameters of a script, or the groups of a pattern.
+  if (!isNamed && first.unit === '$' && sightings.every(({ written }) => written.length === 1)) return false;
   // An unnamed quantity counts if it is followed from run to run, and not if it is a field of every row of a listing.
   const sources = new Set(sightings.map(({ address }) => address)).size;
-  return isMeasured || (distinct.size >= 2 && sources >= 3 && sightings.length <= sources * 2);
+  return isNamed || first.unit !== '' || (distinct.size >= 2 && sources >= 3 && sightings.length <= sources * 2);
 }
 
-function summarize(sightings: Sighting[]): Series {
+function summarize(sightings: Value[]): Series {
   const values = sightings.map(({ value }) => new Big(value));
   const decimals = sightings.reduce((most, { value }) => Math.max(most, value.split('.')[1]?.length ?? 0), 0);
   const { label = '', unit = '', value: latest = '' } = sightings.at(-1) ?? {};

@@ -14,9 +14,10 @@ import { COMMANDS } from './sections/commands';
 import {
   ANSWERED,
   APPROVED_PLAN,
+  AUTOMATIC,
   FIRST_TASK,
   LAST_MESSAGES,
-  questionsPart,
+  QUESTIONS,
   QUOTED,
   SUBAGENTS,
 } from './sections/conversation';
@@ -53,7 +54,7 @@ export interface Briefing {
   /** What it is charged against the budget, with the room that it keeps for the index of the pages. */
   cost: number;
   /** A question whose answer stands in the briefing, for the check. */
-  cardCheck: { question: string; answer: string };
+  check: { question: string; answer: string };
   /** The events that it holds in full, which the pages need not repeat. */
   whole: Address[];
   /** Its last section, which can be written only once the pages are drawn. */
@@ -67,11 +68,11 @@ export function writeBriefing({ state, tree, reader, fixed, tokens }: BriefingIn
   const indexTokens = Math.min(INDEX.most, tokens * INDEX.share);
   let cost = 0;
   for (let round = 0; round < SHRINK_ROUNDS; round++) {
-    const { sections, cardCheck } = withCheck(compose(facts, fixed, tokens, round), facts);
+    const { sections, check } = withCheck(compose(facts, fixed, tokens, round), facts);
     const text = renderSections(sections);
     cost = textCost(text) + indexTokens;
     const index: Briefing['index'] = (pages) => indexSection(pages, facts.folders, indexTokens - 1);
-    if (cost <= tokens) return { sections, cost, cardCheck, whole: heldWhole(state.events, text), index };
+    if (cost <= tokens) return { sections, cost, check, whole: heldWhole(state.events, text), index };
   }
   throw new PackedInError(
     `The budget is ${formatNumber(cost - tokens)} tokens too small for the least that a pack holds${fixed.length > 0 ? ', with its pins and checkpoint' : ''}.`,
@@ -84,7 +85,6 @@ function compose(facts: Facts, fixed: StateSection[], tokens: number, round: num
   const usual = tokens * REQUEST_SHARES.usual * SHRINK ** round;
   const words = userSections(facts, { usual, most: tokens * REQUEST_SHARES.most * SHRINK ** Math.max(0, round - 5) });
   const allowance = Math.min(RECORD.most, tokens * RECORD.share) * SHRINK ** round;
-  const questions = questionsPart(words.shown);
   const written = shareOut(facts, allowance * (1 - EXACT_SHARE), [
     [LAST_MESSAGES, 4],
     [STANDING, 4],
@@ -93,7 +93,8 @@ function compose(facts: Facts, fixed: StateSection[], tokens: number, round: num
     [TOTALS, 2],
     [PLAN, 2],
     [PROCESSES, 1],
-    [questions, 1],
+    [QUESTIONS, 2],
+    [AUTOMATIC, 1],
     [APPROVED_PLAN, 3],
     [SUBAGENTS, 3],
     [DONE, 3],
@@ -103,9 +104,9 @@ function compose(facts: Facts, fixed: StateSection[], tokens: number, round: num
   const parts = (...chosen: Part[]) => chosen.flatMap((part) => written.get(part) ?? []);
   const sections = [
     words.now,
-    ...parts(QUOTED, ANSWERED),
+    ...parts(QUOTED, ANSWERED, QUESTIONS, AUTOMATIC),
     ...words.earlier,
-    ...parts(FIRST_TASK, questions),
+    ...parts(FIRST_TASK),
     ...fixed,
     ...parts(LAST_MESSAGES, STANDING, DONE, APPROVED_PLAN, PLAN, SUBAGENTS, PROCESSES, COMMANDS, TOTALS),
   ].filter(({ body }) => body !== '');
@@ -145,17 +146,17 @@ function costOf(sections: StateSection[]): number {
  * The check asks for the first total or, without one, for a number that stands nowhere but at the briefing's end. The
  * question is sent in the user's role, so it never holds a total's label, which a tool may have printed.
  */
-function withCheck(sections: StateSection[], facts: Facts): Pick<Briefing, 'sections' | 'cardCheck'> {
+function withCheck(sections: StateSection[], facts: Facts): Pick<Briefing, 'sections' | 'check'> {
   const [series] = wantedSeries(facts);
   if (series && sections.some(({ id, body }) => id === TOTALS.id && body.includes(describeSeries(series))))
     return {
       sections,
-      cardCheck: { question: 'the first sum under "Totals"', answer: series.sum },
+      check: { question: 'the first sum under "Totals"', answer: series.sum },
     };
   const answer = String(10_000 + (parseInt(sha256(renderSections(sections)).slice(0, 8), 16) % 90_000));
   return {
     sections: [...sections, { id: 'check', title: 'Check', origin: 'packedin', body: `Check number: ${answer}` }],
-    cardCheck: { question: "the briefing's check number", answer },
+    check: { question: "the briefing's check number", answer },
   };
 }
 

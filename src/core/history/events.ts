@@ -95,9 +95,10 @@ export interface NoteEvent extends EventBase {
   /**
    * `reasoning` is the model's summary of its thinking, `compaction` Codex's own (its text is the summary, where that is
    * readable), `skill` the name and path of one that was loaded, `prompt` a message that PackedIn sent, and `goalEnd`
-   * says that the latest goal no longer stands, and why.
+   * says that the latest goal no longer stands, and why. `automatic` is a message that the agent's program sent by itself
+   * in the user's role, such as an automation's heartbeat.
    */
-  kind: 'reasoning' | 'compaction' | 'skill' | 'prompt' | 'goalEnd';
+  kind: 'reasoning' | 'compaction' | 'skill' | 'prompt' | 'goalEnd' | 'automatic';
 }
 
 /** A message from another agent. */

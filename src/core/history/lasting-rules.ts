@@ -1,7 +1,8 @@
 // Which of a user's sentences are meant to outlast their task. Wording proves that only where the user says so, as with
 // "from now on". "Do not run the tests" may hold for an hour or for good, so it is a candidate and no more.
 import { anyOf, anyWords, opensWith } from '../../support/word-lists';
-import { looksPasted, ruleSentences, sentences } from './rules';
+import { looksPasted } from './pastes';
+import { ruleSentences, sentences } from './rules';
 
 /** A longer message is a specification, whose "never" and "always" may describe the product and end with the task. */
 export const LONGEST_REMARK = 600;

@@ -32,6 +32,8 @@ const LOG_LINE = [
   /^\s+at \S.*:\d+|^\s*File ".*", line \d/,
 ];
 const CODE_LINE = /^\t|^ {4}|[{};\\]\s*$|^\s*(?:\/\/|\/\*)/;
+const QUOTED_LINE = /^\s*>/;
+const COMMENT_LINE = /^\s*(?:\/[/*]|[#*>] )/;
 const LINK = /^\s*\[?https?:\/\/\S+\s*$/;
 const LIST_ITEM = /^\s*(?:[-*•]|\d+[.)])\s/;
 
@@ -45,7 +47,7 @@ interface Line {
 export function findPastes(message: string): Span[] {
   const fenced = fencedSpans(message);
   const paragraphs = paragraphsOf(blankOut(message, fenced));
-  const quotedLines = paragraphs.flat().filter(({ text }) => /^\s*>/.test(text));
+  const quotedLines = paragraphs.flat().filter(({ text }) => QUOTED_LINE.test(text));
   return merge(message, [
     ...fenced,
     ...quotedLines.map(({ start, end }): Span => [start, end]),
@@ -54,6 +56,24 @@ export function findPastes(message: string): Span[] {
     ...introduced(paragraphs),
     ...machineWritten(paragraphs),
   ]);
+}
+
+/** Whether a line reads like code or a log. One such line is too little to be taken out of a message, but is no rule. */
+export function looksPasted(line: string): boolean {
+  if (LIST_ITEM.test(line)) return false;
+  if (isLogLine(line) || CODE_LINE.test(line) || QUOTED_LINE.test(line)) return true;
+  return line.length > 20 && line.replace(/[^\p{L} ]/gu, '').length < line.length / 2;
+}
+
+/** Empties fences and such lines. A line that `isOwn` stays however it looks, as `never touch src/{a,b};` must. */
+export function withoutPastes(message: string, isOwn: (line: string) => boolean): string {
+  const isKept = (line: string) => !looksPasted(line) || (isOwn(line) && !COMMENT_LINE.test(line));
+  const lines = blankOut(message, fencedSpans(message)).split('\n');
+  return lines.map((line) => (isKept(line) ? line : '')).join('\n');
+}
+
+function isLogLine(line: string): boolean {
+  return LOG_LINE.some((pattern) => pattern.test(line));
 }
 
 /** A fence that is never closed runs to the end. */
@@ -132,7 +152,7 @@ function reportedSpeech(paragraph: Line[]): Span[] {
 /** A program can print prose too, so a log runs from its first line to the user's closing remark or list. */
 function machineWritten(paragraphs: Line[][]): Span[] {
   if (paragraphs.flat().length < 2) return [];
-  const isLog = ({ text }: Line) => LOG_LINE.some((pattern) => pattern.test(text));
+  const isLog = ({ text }: Line) => isLogLine(text);
   const opening = paragraphs.find((lines) => lines.some(isLog)) ?? [];
   // A shell's prompt or a banner can stand straight above the first line that gives a log away.
   const lead = opening.slice(0, opening.findIndex(isLog));

@@ -1,11 +1,25 @@
-import { wordList } from '../../support/word-lists';
+import { anyOf, wordList } from '../../support/word-lists';
 import type { Address, SessionEvent, UserEvent } from './events';
-import { ruleSentences } from './rules';
+import { ruleSentences, sentences } from './rules';
 import { typedText } from './user-text';
 
 /** Words that add nothing to a message. "Yes" and "go ahead" are not among them, since they give consent. */
 const FILLER = wordList('ok, okay, please, pls, thanks, and, now, then, just');
 const CARRY_ON = ['', ...wordList('continue, proceed, resume, next'), 'keep going', 'go on', 'carry on'];
+const LEAD_IN = String.raw`^(?:${anyOf('(?:one |a )?(?:quick |side )?question, btw, by the way, also, and, but, so, wait, hey, ok, okay')}\W+)*`;
+const ASKING = anyOf('what, which, why, how, where, when, who, whose');
+/** It asks to be told something. "Can you add a test?" and "Why not cache it?" ask for work. */
+const QUESTION = new RegExp(
+  LEAD_IN +
+    anyOf(
+      String.raw`(?!(?:how|what) about|what if|why (?:not|don)|is it possible)(?:${ASKING}|is|are|was|were|does|did|do (?:you|we|I)|has|have (?:you|we))\b.*\?$`,
+      String.raw`(?:(?:can|could) you |please )?(?:tell me|remind me|explain)\b`,
+    ),
+  'i',
+);
+const ONLY_LEAD_IN = new RegExp(`${LEAD_IN}$`, 'i');
+/** The agent says that it will find out, which is no answer yet. */
+const PROMISE = /^[^.!?]*\b(?:I['’]ll|I will|let me|(?:checking|looking|tracing|inspecting))\b/i;
 
 export interface Request {
   address: Address;
@@ -20,6 +34,8 @@ export interface Request {
   isBare: boolean;
   /** `in progress` is a turn that has not ended, which may also be one that was killed. */
   status: 'answered' | 'interrupted' | 'in progress';
+  /** A question in mid-turn that was answered there, so that the work goes on with the request before it. */
+  isAside?: boolean;
   rules: string[];
 }
 
@@ -30,7 +46,7 @@ export function deriveRequests(events: SessionEvent[]): Request[] {
   let cutOff: Request[] = [];
   let hasAnswer = false;
   const close = (status: Request['status']) => {
-    for (const request of open) request.status = status;
+    for (const request of open) request.status = request.isAside ? 'answered' : status;
     if (open.length > 0) cutOff = status === 'interrupted' ? open : [];
     open = [];
     hasAnswer = false;
@@ -39,6 +55,7 @@ export function deriveRequests(events: SessionEvent[]): Request[] {
     if (event.kind === 'user') {
       // Old rollouts do not mark the end of a turn. Without an answer before it, this message steers the same turn.
       if (hasAnswer) close('answered');
+      if (joinRepeat(open.at(-1), event)) continue;
       const typed = typedText(event);
       const request: Request = {
         address: event.address,
@@ -54,14 +71,38 @@ export function deriveRequests(events: SessionEvent[]): Request[] {
       // "Continue" takes up the turn that was cut off, whose requests then end as this one does.
       if (request.isBare && open.length === 0) open = [...cutOff];
       open.push(request);
-    } else if (event.kind === 'assistant' || event.kind === 'call')
-      hasAnswer = event.kind === 'assistant' && event.final;
+    } else if (event.kind === 'assistant') {
+      hasAnswer = event.final;
+      if (!event.final && !PROMISE.test(event.text))
+        for (const request of open) request.isAside ??= asksInPassing(request);
+    } else if (event.kind === 'call') hasAnswer = false;
+    else if (event.kind === 'automatic' && hasAnswer) close('answered');
     else if (event.kind === 'turnEnd') close(event.outcome === 'completed' && hasAnswer ? 'answered' : 'interrupted');
     else if (event.kind === 'handoff') close(hasAnswer ? 'answered' : 'interrupted');
     else if (event.kind === 'prompt') open = cutOff;
   }
   close(hasAnswer ? 'answered' : 'in progress');
   return requests;
+}
+
+/** The request that the work has reached. */
+export function latestRequest(requests: Request[]): Request | undefined {
+  return requests.findLast(({ isAside }) => !isAside) ?? requests.at(-1);
+}
+
+function asksInPassing({ event, typed }: Request): boolean {
+  const said = event.via === 'steer' ? sentences(typed).filter((sentence) => !ONLY_LEAD_IN.test(sentence)) : [];
+  return said.length > 0 && said.every((sentence) => QUESTION.test(sentence));
+}
+
+/** A goal is also sent as a message, and a user who sees no effect sends a message again. Each is one request. */
+function joinRepeat(previous: Request | undefined, event: UserEvent): boolean {
+  if (!previous || previous.isAside || event.images) return false;
+  const mayRepeat = event.via === 'goal' || event.via === 'steer' || previous.event.via === 'goal';
+  const gist = (text: string) => gistOf(text.replace(/^\/goal /, ''));
+  if (!mayRepeat || gist(previous.text) !== gist(event.text) || previous.typed === '') return false;
+  if (event.via === 'goal') previous.event = { ...previous.event, via: 'goal' };
+  return true;
 }
 
 /** A message without its case, closing punctuation and filler, so that "Okay, commit." is a repeat of "commit". */

@@ -1,5 +1,6 @@
 // Which sentences of a message may be a rule. Which of them outlast their task is decided in lasting-rules.ts.
 import { anyOf, anyWords, opensWith } from '../../support/word-lists';
+import { looksPasted, withoutPastes } from './pastes';
 
 const LONGEST_RULE = 600;
 const LONGEST_LIST = 12;
@@ -46,13 +47,6 @@ const MAY_BE_RULE = [
   new RegExp(`(?<!\\p{L})${SPACED_RULE_WORDS}(?!\\p{L})|${UNSPACED_RULE_WORDS}`, 'iu'),
 ];
 
-const LOG_LEVELS = anyOf('warn\\w*, error, info, debug, fatal, npm \\w+');
-const CODE_OR_LOG = [
-  /^\s{4}|^\t|[{};]\s*$/,
-  /^\s*(?:\/\/|\/\*|[$>❯] |\[[\w:. -]+\]|\d{4}-\d\d-\d\d|\d\d:\d\d)/,
-  new RegExp(`^\\s*${LOG_LEVELS}[:! ]\\S* `, 'i'),
-];
-
 /** Splits text at sentence ends and line ends. Each sentence is an exact part of the text. */
 export function sentences(text: string): string[] {
   const parts = text.split('\n').flatMap((line) => line.split(SENTENCE_END));
@@ -64,7 +58,7 @@ export function sentences(text: string): string[] {
  * side of keeping. A rule that ends in a colon comes with the list below it.
  */
 export function ruleSentences(text: string): string[] {
-  const parts = withoutPastes(text)
+  const parts = withoutPastes(text, isOrder)
     .split(HARD_LINE_END)
     .flatMap((line) => line.split(SENTENCE_END))
     .flatMap((sentence) => (sentence.length > LONGEST_RULE ? sentence.split(/\n|(?<=[,;]) /) : sentence));
@@ -81,13 +75,6 @@ export function ruleSentences(text: string): string[] {
 /** Whether a sentence opens with "never", "always" or the like, and so is a rule beyond doubt. */
 export function isOrder(sentence: string): boolean {
   return ORDER.test(sentence);
-}
-
-/** Whether a line reads like code or a log, and so was pasted and not written. */
-export function looksPasted(line: string): boolean {
-  if (/^\s*(?:[-*•]|\d+[.)])\s/.test(line)) return false;
-  if (fits(line, CODE_OR_LOG)) return !/^error (?:messages?|handling)/i.test(line);
-  return line.length > 20 && line.replace(/[^\p{L} ]/gu, '').length < line.length / 2;
 }
 
 function isRule(sentence: string): boolean {
@@ -109,11 +96,4 @@ function listAt(text: string, position: number, isForOrder: boolean): string {
   if (isForOrder || /^\s*(?:[-*•]|\d+[.)]) /.test(list)) return lines.join('\n');
   const end = lines.findIndex((line, index) => index > 0 && (/^$|^\s*```/.test(line) || looksPasted(line)));
   return lines.slice(0, end < 0 ? undefined : end).join('\n');
-}
-
-/** A line that opens with an order is the user's own however it looks, as in `never touch src/{a,b};`. */
-function withoutPastes(text: string): string {
-  const isComment = (line: string) => /^\s*(?:\/[/*]|[#*>] )/.test(line);
-  const lines = text.replace(/```[^]*?```/g, '\n').split('\n');
-  return lines.map((line) => (looksPasted(line) && (!isOrder(line) || isComment(line)) ? '' : line)).join('\n');
 }

@@ -33,7 +33,7 @@ export function typedText({ text, quoted = [] }: Pick<UserEvent, 'text' | 'quote
     span: [start, end],
   } of quoted) {
     const before = text.slice(position, start);
-    const isInLine = start > 0 && !before.endsWith('\n');
+    const isInLine = start > 0 && text[start - 1] !== '\n';
     typed += isInLine ? before + QUOTE_MARK : before;
     position = isInLine ? end : end + (/^\n*/.exec(text.slice(end))?.[0].length ?? 0);
   }

@@ -1,5 +1,6 @@
 import type { Density } from '../pages/model';
 import { addressOrder } from '../history/address';
+import { latestRequest } from '../history/requests';
 import { deriveState, type WorkingState } from '../briefing/derive';
 import { renderSections, type Reader, type StateSection } from '../briefing/section';
 import { textCost } from '../briefing/sections/fit';
@@ -87,7 +88,7 @@ function describeSource(
   { session, files, earlierPackIds, gaps, secretsMasked }: History,
   { requests, cwd }: WorkingState,
 ) {
-  const latest = requests.at(-1);
+  const latest = latestRequest(requests);
   return {
     threadId: session.meta.threadId,
     sessionPath: session.meta.path,
@@ -102,7 +103,7 @@ function describeSource(
   };
 }
 
-function describePlan({ evidence, cardCheck }: PackPlan): Pick<Manifest, 'density' | 'pages' | 'cardCheck'> {
+function describePlan({ evidence, check }: PackPlan): Pick<Manifest, 'density' | 'pages' | 'cardCheck'> {
   const pages = evidence.pages.map((page, index) => {
     const subjects = evidence.subjects[index] ?? [];
     const { width, height, tokens, png, seal, probes, runs } = page;
@@ -123,7 +124,7 @@ function describePlan({ evidence, cardCheck }: PackPlan): Pick<Manifest, 'densit
       subjects,
     };
   });
-  return { density: evidence.density, pages, cardCheck };
+  return { density: evidence.density, pages, cardCheck: check };
 }
 
 function describeContext({ session, parent, earlierPackIds }: History, packTokens: number): Manifest['context'] {

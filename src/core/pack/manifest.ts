@@ -45,7 +45,7 @@ const manifestSchema = z.object({
   pages: z.array(pageSchema),
   /** Images that the user attached. They are sent after the pages, and counted among their tokens. */
   images: z.array(z.object({ address: z.string(), sha256: z.string() })).optional(),
-  /** What ACK 2 asks about: the latest request, and one value on a card. */
+  /** What the check asks about: the latest request, and one value in the briefing. Stored packs fix these names. */
   latestRequestAddress: z.string().optional(),
   cardCheck: z.object({ question: z.string(), answer: z.string() }),
   /** The last request was left unanswered, so the new thread should carry on by itself. */

@@ -13,18 +13,18 @@ export interface PlanInput extends BriefingInput {
 export interface PackPlan {
   sections: StateSection[];
   evidence: Evidence;
-  cardCheck: Briefing['cardCheck'];
+  check: Briefing['check'];
   index: Briefing['index'];
 }
 
 export function planPack(input: PlanInput): PackPlan {
-  const { sections, cost, cardCheck, whole, index } = writeBriefing(input);
+  const { sections, cost, check, whole, index } = writeBriefing(input);
   const room = input.tokens - cost - textCost(renderSections([evidenceSection('')])) - 2;
   const evidence = new EvidencePlanner(input.state, input.tree, new Set(whole)).plan(Math.max(0, room), input.density);
   return {
     sections: evidence.text ? [...sections, evidenceSection(evidence.text)] : sections,
     evidence,
-    cardCheck,
+    check,
     index,
   };
 }

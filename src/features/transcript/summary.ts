@@ -20,6 +20,7 @@ const KIND_NAMES: Record<string, string> = {
   handoff: 'Handoff',
   skill: 'Skill',
   prompt: 'PackedIn',
+  automatic: 'Automatic message',
   goalEnd: 'End of goal',
   undone: 'Undone turns',
 };

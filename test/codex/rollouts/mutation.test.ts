@@ -64,7 +64,7 @@ async function survives(file, lines) {
   });
   assert.ok(percentLeft === null || (percentLeft >= 0 && percentLeft <= 100));
   assert.ok(events.every(({ text, source }) => typeof text === 'string' && source.line >= 1));
-  assert.ok(plan.sections.length > 0 && plan.cardCheck.answer !== '');
+  assert.ok(plan.sections.length > 0 && plan.check.answer !== '');
 }
 
 describe('the parsers, on damaged input', () => {

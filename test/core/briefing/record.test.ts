@@ -417,7 +417,7 @@ describe('the briefing as a whole', () => {
 
   it('has a value for the check without any total, and records what it holds whole', async () => {
     const { briefing, check } = await briefed(task().say('Looking.'));
-    assert.equal(check, `Check number: ${briefing.cardCheck.answer}`);
+    assert.equal(check, `Check number: ${briefing.check.answer}`);
     assert.deepEqual(briefing.whole, ['a4', 'a6']);
   });
 });

@@ -90,6 +90,30 @@ describe('totals', () => {
     assert.deepEqual(await sums(rollout().command('./report', output)), ['5 × fee = 2001.00']);
   });
 
+  for (const [values, total] of [
+    ['1.204,50|980,00|300|45|12', '5 × fee = 2541.50'],
+    ['1.204 €|2.500 €|45,10 €', '3 × fee = 3749.10 €'],
+    ['1 204 €|12 500 €|300 €', '3 × fee = 14004 €'],
+    ['1\u202f204,5|(4,50)|–200', '3 × fee = 1000.00'],
+    ['1,204|1,20,000|0.125', '3 × fee = 121204.125'],
+    ['1.204.000|2.500', '2 × fee = 1206500'],
+    ['1.204 €|2.500 €|300 €|45 €'],
+    ['1,204|300'],
+    ['1,50|2.50|3|4'],
+    ...['1e3', '~30', '12-15', '1.2k', '45.00-', 'R$ 5', '1O0', '007', '3 200 OK'].map((odd) => [`5|6|${odd}`]),
+  ]) {
+    it(`of ${values} are ${total ?? 'not given'}`, async () => {
+      const output = values.replace(/^|\|/g, '\nfee: ');
+      assert.deepEqual(await sums(rollout().command('./report', output)), total ? [total] : []);
+    });
+  }
+
+  it("read JSON in its own notation, and a script's parameters as no money", async () => {
+    assert.deepEqual(await sums(rollout().command('./a', '{"fee": 1.204}\n{"fee":2}')), ['2 × fee = 3.204']);
+    const script = 'hive=$2\nprice="$3"\necho "paid: $4"\nreplacement: $5';
+    assert.deepEqual(await sums(rollout().command('cat bin/a', script).command('cat bin/b', script)), []);
+  });
+
   it('keep rarer units and two-word labels apart', async () => {
     const output = 'fee: 3 NZD\nfee: 2 ZAR\nrate: 3 MB/min\nrate: 2/s\n- Net Total: 5\n- Gross Total: 6\n';
     assert.deepEqual(await sums(rollout().command('./a', output).command('./b', output)), [
@@ -134,7 +158,7 @@ describe('totals', () => {
 
   it('leave out ids, versions, times, positions and code', async () => {
     const noise =
-      'pid: 41 port=80 user_id: 7\nversion: 1.2.3 time: 10:30:00\nmain.go:12: x\nconst total = 5;\namount: 1.204,50\nReceiving objects: 100% (5/5)';
+      'pid: 41 port=80 user_id: 7\nversion: 1.2.3 time: 10:30:00\nmain.go:12: x\nconst total = 5;\nReceiving objects: 100% (5/5)';
     const builder = rollout().command('./a', noise).command('./b', noise).command('cat a.ts', 'size: 3,\nsize: 4,');
     assert.deepEqual(await sums(builder), []);
   });

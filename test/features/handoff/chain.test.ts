@@ -38,7 +38,7 @@ describe('a chain of five real handoffs', () => {
     assert.equal(message.split('PackedIn moved this task').length, 2);
   });
 
-  it('adds a card up across all the threads', () => {
+  it('adds a total up across all the threads', () => {
     assert.match(links[4].request.toolOutputs.join(''), /invoice_total.*1,?500\.50/);
   });
 

@@ -8,6 +8,8 @@ import { textCost, type Quotation } from './fit';
 
 const MOST_MESSAGES = 5;
 const MOST_QUESTIONS = 12;
+const LONGEST_QUESTION = 300;
+const LONGEST_ANSWER = 160;
 const MOST_SUBAGENTS = 8;
 const LABEL_TOKENS = 10;
 /** For a text that belongs to an earlier request. */
@@ -32,7 +34,12 @@ export const QUOTED: Part = {
   id: 'quoted',
   title: "Quoted in the current messages, and not the user's own words",
   origin: 'observed',
-  write: (sheet, { focus }) => sheet.quote(quotationsIn(focus.requests, ['editor', 'paste', 'agent'])),
+  write: (sheet, { focus }) =>
+    sheet.quote(
+      focus.requests.flatMap((request) =>
+        quotationsIn([request], request.event.via === 'answer' ? ['editor', 'paste'] : ['editor', 'paste', 'agent']),
+      ),
+    ),
 };
 
 /** A task that came as an attached file, or from another thread, is in none of the user's words. */
@@ -46,18 +53,30 @@ export const FIRST_TASK: Part = {
   },
 };
 
-/** "PostgreSQL" means nothing without the question that it answers. */
-export function questionsPart(shown: Request[]): Part {
-  return {
-    id: 'questions',
-    title: 'What the earlier replies answered',
-    origin: 'agent',
-    write(sheet, { focus }) {
-      const replies = shown.filter((request) => request.event.via === 'answer' && !focus.requests.includes(request));
-      sheet.quote(quotationsIn(replies, ['agent']).slice(-MOST_QUESTIONS));
-    },
-  };
-}
+/**
+ * "PostgreSQL" means nothing without the question that it answers. The pair stands here, since the agent's question
+ * must not stand among the user's words.
+ */
+export const QUESTIONS: Part = {
+  id: 'questions',
+  title: "The agent's questions, each with the user's answer",
+  origin: 'observed',
+  write(sheet, { requests }) {
+    const pairs = requests.filter(({ event }) => event.via === 'answer').flatMap(describeAnswers);
+    sheet.list('Latest first:', pairs.reverse(), { most: MOST_QUESTIONS });
+  },
+};
+
+/** What a turn that nobody asked for is about. It is shown until the user speaks again. */
+export const AUTOMATIC: Part = {
+  id: 'automatic',
+  title: "Sent since by the agent's program, and no request or rule of the user's",
+  origin: 'observed',
+  write(sheet, { events, requests }) {
+    const latest = events.slice(requests.at(-1)?.position).findLast(({ kind }) => kind === 'automatic');
+    if (latest) sheet.quote([quoteEvent(latest, 'automatic')]);
+  },
+};
 
 export const APPROVED_PLAN: Part = {
   id: 'approved-plan',
@@ -120,6 +139,14 @@ function describeSubagents({ subagents, events, reader }: Facts) {
       task && !result && `asked "${oneLine(task, 140)}"`,
     ];
     return { name: notes.filter(Boolean).join(', '), isRunning, result };
+  });
+}
+
+function describeAnswers({ event: { text, quoted = [] }, address }: Request): string[] {
+  const questions = quoted.filter(({ from }) => from === 'agent').map(({ span }) => span);
+  return questions.map(([start, end], index) => {
+    const answer = text.slice(end, questions[index + 1]?.[0]);
+    return `- ${oneLine(text.slice(start, end), LONGEST_QUESTION)} ${oneLine(answer, LONGEST_ANSWER)} (${address})`;
   });
 }
 

@@ -1,7 +1,7 @@
 // The user's own words. A handoff sends these sections with the user's authority, so they hold typed text alone.
 import { counted } from '../../../support/text';
 import { addressOrder } from '../../history/address';
-import type { Request } from '../../history/requests';
+import { latestRequest, type Request } from '../../history/requests';
 import type { Facts } from '../part';
 import type { StateSection } from '../section';
 import { chooseWords, type RequestAllowance } from './chosen-words';
@@ -20,7 +20,6 @@ const WAYS = {
 export interface UserSections {
   now: StateSection;
   earlier: StateSection[];
-  shown: Request[];
 }
 
 export function userSections(facts: Facts, allowance: RequestAllowance): UserSections {
@@ -45,7 +44,6 @@ export function userSections(facts: Facts, allowance: RequestAllowance): UserSec
         ruling.length > 0 ? [] : [GUIDANCE],
       ),
     ],
-    shown: facts.requests.filter((request) => texts.has(request)),
   };
 }
 
@@ -62,7 +60,7 @@ export function parseRequests(message: string): Pick<Request, 'address' | 'text'
 
 function headerOf(request: Request, { requests, focus }: Facts, remark?: string): string {
   const { via, quoted, images } = request.event;
-  const isLatest = request === requests.at(-1);
+  const isLatest = request === latestRequest(requests);
   const isGoal = request === focus.goal;
   const mayBeResumed =
     request.status === 'interrupted' &&

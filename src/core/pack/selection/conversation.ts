@@ -16,6 +16,7 @@ const SPOKEN = new Set<SessionEvent['kind']>([
   'assistant',
   'compaction',
   'subagent',
+  'automatic',
   'goalEnd',
   'undone',
   'turnEnd',
