@@ -6,7 +6,8 @@ import { oneLine } from '../../support/text';
 import { anyOf, anyWords, opensWith } from '../../support/word-lists';
 import { LONGEST_REMARK, withoutQuotations } from './lasting-rules';
 import { repeats, reverses, stanceOf, type Stance } from './plain-reversal';
-import { looksPasted, sentences } from './rules';
+import { looksPasted } from './pastes';
+import { sentences } from './rules';
 
 const LONGEST_QUOTE = 400;
 const SHORT_SENTENCE_TERMS = 6;
