@@ -3,16 +3,35 @@ import path from 'node:path';
 import { structuredPatch } from 'diff';
 import { describeError, PackedInError, undefinedIfMissing } from '../../support/errors';
 import { pathExists, writeFileAtomically } from '../../support/files';
+import { asArray, asRecord } from '../../support/json';
 import { maskSecrets } from '../../support/secrets';
 
-/** A change to one of Codex's files. Empty text stands for a file that does not exist. */
+export type Table = Record<string, unknown>;
+export type KeyPath = (string | number)[];
+
+/** A user's settings, edited in memory so that the rest of their text stays. Each edit throws if it is not safe. */
+export interface SettingsFile {
+  readonly path: string;
+  readonly text: string;
+  readonly data: Table;
+  set: (keys: KeyPath, value: unknown) => void;
+  /** Adds the last item of a list, and the list if there is none. */
+  append: (keys: KeyPath, item: unknown) => void;
+  remove: (keys: KeyPath) => void;
+}
+
+export function valueAt(data: unknown, keys: KeyPath): unknown {
+  return keys.reduce((value, key) => (Array.isArray(value) ? asArray(value)[Number(key)] : asRecord(value)[key]), data);
+}
+
+/** A change to one of the user's files. Empty text stands for a file that does not exist. */
 export interface FileChange {
   path: string;
   before: string;
   after: string;
 }
 
-/** Codex itself reads only UTF-8, and the text is written back, so no other encoding is guessed at. */
+/** Agents read their settings only as UTF-8, and the text is written back, so no other encoding is guessed at. */
 export async function readConfigFile(file: string): Promise<string> {
   if ((await fs.stat(file).catch(undefinedIfMissing))?.isDirectory()) throw brokenFile(file, 'it is a folder');
   const bytes = await fs.readFile(file).catch(undefinedIfMissing);
@@ -71,6 +90,10 @@ export async function writeChanges(changes: FileChange[]): Promise<void> {
     const message = `${changes[made.length]?.path ?? 'A file'} could not be written, so nothing was changed.`;
     throw new PackedInError(message, describeError(cause), { cause });
   }
+}
+
+export function undoChanges(changes: FileChange[]): Promise<void> {
+  return writeChanges(changes.map(({ path: file, before, after }) => ({ path: file, before: after, after: before })));
 }
 
 export async function isLink(file: string): Promise<boolean> {

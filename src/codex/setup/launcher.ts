@@ -1,20 +1,18 @@
-// Codex is given one path that never changes: a small script in the store, which starts a copy of PackedIn beside it.
-// An editor deletes an extension's folder after an update, and Codex may well run before the new version has.
+// An agent is given one path that never changes: a small script in the store, which starts a copy of PackedIn beside it.
+// An editor deletes an extension's folder after an update, and the agent may well run before the new version has.
 import { randomBytes } from 'node:crypto';
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import * as z from 'zod';
 import { version } from '../../../package.json';
-import { SHOW_LINE } from '../hooks/left-line';
-import { QUIET_TEST } from '../hooks/quiet';
 import { listFolder, makePrivateFolder, pathExists, renameWithRetry, writeFileAtomically } from '../../support/files';
 import { sha256 } from '../../support/hash';
 import { shippedPath, storePath } from '../../support/locations';
 import { readStored, undefinedIfDamaged, writeStored, type StoredFormat } from '../../support/stored';
 import { compareVersions } from '../../support/text';
+import { chooseEngines } from './engines';
+import { batchScript, programOf, quoteForShell, shellScript } from './launcher-script';
 
-const ENGINES_KEPT = 3;
-const HOOK_PROGRAM = 'hook.js';
 const WINDOWS = process.platform === 'win32';
 
 const installationSchema = z.object({
@@ -34,7 +32,7 @@ export function launcherPath(): string {
   return storePath('bin', WINDOWS ? 'packedin.cmd' : 'packedin');
 }
 
-/** Codex gives this to the session's shell, which on Windows may be PowerShell or cmd. */
+/** An agent gives this to the session's shell, which on Windows may be PowerShell or cmd. */
 export function hookCommand(): string {
   return WINDOWS ? `cmd /d /c call "${launcherPath()}" hook` : `${quoteForShell(launcherPath())} hook`;
 }
@@ -48,7 +46,7 @@ export async function installLauncher(): Promise<void> {
   const installation: Installation = {
     ...current,
     previousCopy: current.copy === before?.copy ? before.previousCopy : before?.copy,
-    engines: [...new Set([process.execPath, ...(before?.engines ?? [])])].slice(0, ENGINES_KEPT),
+    engines: await chooseEngines(before?.engines ?? []),
   };
   const script = WINDOWS ? batchScript(installation) : shellScript(installation);
   if (script === (await fs.readFile(launcherPath(), 'utf8').catch(() => undefined)) && before) return;
@@ -62,7 +60,25 @@ export async function installLauncher(): Promise<void> {
 
 /** After an update of the extension or of the editor, brings a launcher that was set up earlier up to date. */
 export async function refreshLauncher(): Promise<void> {
-  if (await pathExists(launcherPath())) await installLauncher();
+  if (await pathExists(storePath('runtime.json'))) await installLauncher();
+}
+
+/**
+ * Deletes the copy of PackedIn, and says what stays. The launcher does: running sessions still call it, and without
+ * a copy its hooks do nothing and succeed.
+ */
+export async function removeRuntime({ isNeeded }: { isNeeded: boolean }): Promise<string | undefined> {
+  const runtime = storePath('runtime');
+  if (!(await pathExists(launcherPath()))) return undefined;
+  if (isNeeded) return `The copy of PackedIn in ${runtime} stays, since another connection uses it.`;
+  await fs.rm(storePath('runtime.json'), { force: true });
+  try {
+    await fs.rm(runtime, { recursive: true, force: true });
+  } catch {
+    // Windows does not let go of a file that a running server has loaded.
+    return `${runtime} could not be deleted. Delete it once the sessions that are running have ended.`;
+  }
+  return `The small script ${launcherPath()} stays for sessions that are running, and now does nothing.`;
 }
 
 /** Whether the launcher and the copy that it starts are both there. */
@@ -74,10 +90,6 @@ export async function launcherIsInstalled(): Promise<boolean> {
 /** A damaged record is simply written again. One of a newer format is an error. */
 function readInstallation(): Promise<Installation | undefined> {
   return readStored(storePath('runtime.json'), FORMAT).catch(undefinedIfDamaged);
-}
-
-function programOf(copy: string, name = 'cli.js'): string {
-  return storePath('runtime', copy, 'dist', name);
 }
 
 async function copyProgram(): Promise<string> {
@@ -97,60 +109,4 @@ async function copyProgram(): Promise<string> {
   } finally {
     await fs.rm(temporary, { recursive: true, force: true });
   }
-}
-
-const NO_ENGINE = 'PackedIn cannot start. Open the editor, or run packedin setup, to mend this.';
-
-function shellScript({ copy, engines }: Installation): string {
-  return `#!/bin/sh
-# Written by PackedIn, and replaced when it updates.
-export PACKEDIN_HOME=${quoteForShell(storePath())} ELECTRON_RUN_AS_NODE=1
-program=${quoteForShell(programOf(copy))}
-${QUIET_TEST}
-${SHOW_LINE}
-start() {
-  for engine in ${engines.map(quoteForShell).join(' ')} "$(command -v node)"; do
-    if [ -x "$engine" ] && [ -f "$program" ]; then exec "$engine" "$program" "$@"; fi
-  done
-  echo '${NO_ENGINE}' >&2
-  [ "$1" = hook ]
-}
-if [ "$1" = hook ]; then
-  program=${quoteForShell(programOf(copy, HOOK_PROGRAM))}
-  input=$(command -p cat)
-  if is_quiet; then show_line; else printf '%s' "$input" | start "$@"; fi
-else
-  start "$@"
-fi
-`;
-}
-
-function batchScript({ copy, engines }: Installation): string {
-  const literal = (text: string) => text.replaceAll('%', '%%');
-  // The script is read in the console's code page, so paths go through variables where they can.
-  const portable = (engine: string) => {
-    const profile = process.env.USERPROFILE;
-    return profile && engine.startsWith(profile)
-      ? `%USERPROFILE%${literal(engine.slice(profile.length))}`
-      : literal(engine);
-  };
-  return [
-    '@echo off',
-    'rem Written by PackedIn, and replaced when it updates.',
-    'setlocal',
-    'set "PACKEDIN_HOME=%~dp0.."',
-    'set "ELECTRON_RUN_AS_NODE=1"',
-    'set "engine=node"',
-    ...engines.toReversed().map((engine) => `if exist "${portable(engine)}" set "engine=${portable(engine)}"`),
-    'set "program=cli.js"',
-    `if "%~1"=="hook" set "program=${HOOK_PROGRAM}"`,
-    `"%engine%" "%PACKEDIN_HOME%\\runtime\\${copy}\\dist\\%program%" %*`,
-    'if "%~1"=="hook" exit /b 0',
-    '',
-  ].join('\r\n');
-}
-
-/** Libraries leave a plain path bare. Codex trusts a hook by its exact command, so the quotes must never change. */
-function quoteForShell(text: string): string {
-  return `'${text.replaceAll("'", "'\\''")}'`;
 }

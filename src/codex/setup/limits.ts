@@ -2,7 +2,7 @@ import path from 'node:path';
 import { asNumber, asRecord, asString } from '../../support/json';
 import { codexPath } from '../../support/locations';
 import { readConfigFile } from './config-file';
-import { parseConfig } from './toml-tables';
+import { parseConfig } from './toml-file';
 
 export interface ConfiguredLimits {
   /** Where Codex compacts. */

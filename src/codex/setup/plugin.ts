@@ -4,19 +4,18 @@
 // there passes over it, and takes the plugin's default file, which has the command.
 import fs from 'node:fs/promises';
 import { existsSync } from 'node:fs';
-import { PackedInError } from '../../support/errors';
 import { asRecord } from '../../support/json';
 import { codexPath } from '../../support/locations';
-import { lineEndOf, readConfigFile, type FileChange } from './config-file';
+import { readConfigFile, valueAt, type FileChange, type SettingsFile, type Table } from './config-file';
 import { HOOK_EVENTS } from './hook-entries';
 import { hookCommand } from './launcher';
-import { appendTable, parseConfig, removeTables, tryParse, type Table } from './toml-tables';
 
 export const IS_NEEDED = process.platform === 'win32';
 export const PLUGIN_ID = 'packedin@packedin';
 export const EVENT = 'PostToolUse';
 export const HOOK_TOOL = 'hook';
 
+const ENTRY = ['plugins', PLUGIN_ID];
 const MANIFEST = '.codex-plugin/plugin.json';
 const DEFAULT_HOOKS = 'hooks/hooks.json';
 
@@ -41,7 +40,7 @@ function serverGroup(matcher: string, fields: string[]) {
 
 /** Where it is not, the hook is a command in hooks.json, like the others. */
 export function isOn(config: Table): boolean {
-  const entry = entryIn(config);
+  const entry = valueAt(config, ENTRY);
   return entry !== undefined && asRecord(entry).enabled !== false && allowsPlugins(config);
 }
 
@@ -49,22 +48,13 @@ export function isInstalled(): boolean {
   return existsSync(pluginPath(MANIFEST));
 }
 
-/** An entry that the user switched off stays off, and one that cannot be added safely is left out. */
-export function withEntry(file: string, text: string): string {
-  const config = parseConfig(file, text);
-  if (entryIn(config) !== undefined || !allowsPlugins(config)) return text;
-  const edited = appendTable(text, { plugins: { [PLUGIN_ID]: { enabled: true } } }, lineEndOf(text));
-  return tryParse(edited) ? edited : text;
+/** An entry that the user switched off stays off. */
+export function addEntry(config: SettingsFile): void {
+  if (valueAt(config.data, ENTRY) === undefined && allowsPlugins(config.data)) config.set(ENTRY, { enabled: true });
 }
 
-export function withoutEntry(file: string, text: string): string {
-  if (entryIn(parseConfig(file, text)) === undefined) return text;
-  const edited = removeTables(text, (header) => entryIn(header) !== undefined);
-  if (entryIn(parseConfig(file, edited)) === undefined) return edited;
-  throw new PackedInError(
-    `${file} lists the plugin "${PLUGIN_ID}" inline, which PackedIn cannot edit safely.`,
-    'Nothing was changed. Delete that entry, and try again.',
-  );
+export function removeEntry(config: SettingsFile): void {
+  config.remove(ENTRY);
 }
 
 /** Codex asks for new trust when these files change, so they name no release. */
@@ -90,10 +80,6 @@ export async function removeUnusedFolder(): Promise<void> {
 /** As `codex plugin add` lays it out: by marketplace, plugin and version. */
 function pluginPath(name: string): string {
   return codexPath('plugins', 'cache', 'packedin', 'packedin', 'local', name);
-}
-
-function entryIn(config: Table | undefined): unknown {
-  return asRecord(config?.plugins)[PLUGIN_ID];
 }
 
 function allowsPlugins(config: Table): boolean {

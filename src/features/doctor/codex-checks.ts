@@ -2,11 +2,11 @@ import { codexVersion } from '../../codex/app-server/abilities';
 import { AppServer } from '../../codex/app-server/client';
 import type { Config } from '../../codex/app-server/protocol';
 import { locateCodex, type CodexProgram } from '../../codex/locate';
+import { UPDATE_CODEX } from '../../codex/setup/releases';
 import { compareVersions } from '../../support/text';
 import { check, failure, type Finding, type Verdict } from './finding';
 
 const TESTED = { oldest: '0.144.6', newest: '0.177.3' };
-const UPDATE = 'Update it with "npm install -g @openai/codex", or the way you installed it.';
 
 const ORIGINS: Record<CodexProgram['foundIn'], string> = {
   setting: 'named by the setting packedin.codexPath',
@@ -39,7 +39,7 @@ async function checkVersion(codex: CodexProgram, signal?: AbortSignal): Promise<
   }
   if (compareVersions(version, TESTED.oldest) < 0) {
     const summary = `${version} is older than ${TESTED.oldest}, the oldest that handoffs are tested with.`;
-    return { status: 'warning', summary, remedy: UPDATE };
+    return { status: 'warning', summary, remedy: UPDATE_CODEX };
   }
   const note =
     compareVersions(version, TESTED.newest) > 0 ? `, newer than the latest that was tested (${TESTED.newest})` : '';

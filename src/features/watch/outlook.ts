@@ -1,23 +1,19 @@
-import fs from 'node:fs/promises';
 import type { FollowedSession } from '../../codex/rollouts/follow';
-import { readConnection } from '../../codex/setup/connection';
-import { undefinedIfMissing } from '../../support/errors';
+import { codexConnector } from '../../codex/setup/connection';
 import { codexPath } from '../../support/locations';
 import { readRestoreSize } from '../restore/settings';
 import type { Outlook, Restoring } from './overview';
 
-const HOOKS_FILE = 'hooks.json';
-
 /** A change to one of these can change the connection. */
 export function connectionFiles(): string[] {
-  return [codexPath('config.toml'), codexPath(HOOKS_FILE)];
+  return [codexPath('config.toml'), codexPath('hooks.json')];
 }
 
 export async function readRestoring(): Promise<Restoring> {
-  const { state, restores } = await readConnection();
-  if (!restores) return { state: state === 'untrusted' ? 'untrusted' : 'unconnected' };
+  const { state, sinceMs } = await codexConnector.read();
+  if (state !== 'connected') return { state: state === 'untrusted' ? 'untrusted' : 'unconnected' };
   if ((await readRestoreSize()) === 'off') return { state: 'off' };
-  return { state: 'on', sinceMs: (await fs.stat(codexPath(HOOKS_FILE)).catch(undefinedIfMissing))?.mtimeMs };
+  return { state: 'on', sinceMs };
 }
 
 /** A running Codex does not load new hooks, so an older session is promised nothing until it has had a restore. */

@@ -1,11 +1,13 @@
 import readline from 'node:readline/promises';
 import { describeProjectChanges, setUpProjects } from '../../codex/setup/projects';
 import { showChange } from '../../codex/setup/config-file';
-import { applySetup, connectionAfter, planSetup } from '../../codex/setup/connection';
-import { describePlan } from '../../codex/setup/describe';
+import { codexConnector } from '../../codex/setup/connection';
+import type { Connector } from '../../codex/setup/connector';
 import { writeRestoreSize, type RestoreSize } from '../../features/restore/settings';
 import { PackedInError } from '../../support/errors';
 import { printNotice, printResult, type JsonOption } from './output';
+
+const NO_CHANGE = 'There is nothing to change.';
 
 export interface SetupOptions extends JsonOption {
   remove?: boolean;
@@ -16,7 +18,7 @@ export interface SetupOptions extends JsonOption {
 }
 
 export function runSetup(options: SetupOptions): Promise<void> {
-  return options.projects === undefined ? setUpCodex(options) : setUpFolder(options.projects, options);
+  return options.projects === undefined ? setUpAgent(codexConnector, options) : setUpFolder(options.projects, options);
 }
 
 async function setUpFolder(folder: string, options: SetupOptions): Promise<void> {
@@ -25,26 +27,27 @@ async function setUpFolder(folder: string, options: SetupOptions): Promise<void>
   if (changes.some(({ action }) => action === 'skipped')) process.exitCode = 1;
 }
 
-async function setUpCodex(options: SetupOptions): Promise<void> {
-  const plan = await planSetup({ remove: options.remove ?? false });
-  const hasChanges = plan.changes.length > 0;
-  if (hasChanges && !options.json) printResult(options, undefined, () => `${describePlan(plan)}\n`);
-  if (!options.dryRun) {
-    if (hasChanges && !options.yes && !options.json && process.stdin.isTTY) await confirm();
-    await applySetup(plan);
-    if (options.restore) await writeRestoreSize(options.restore);
-  }
-  const connection = await connectionAfter(plan);
-  const size = options.restore && `Restores are now ${options.restore}.`;
+async function setUpAgent(connector: Connector, options: SetupOptions): Promise<void> {
+  const plan = await connector.plan({ remove: options.remove ?? false });
   const changes = plan.changes.map((change) => ({ path: change.path, diff: showChange(change) }));
-  printResult(options, { applied: !options.dryRun, state: connection.state, changes }, () => {
-    if (options.dryRun) return hasChanges ? 'Nothing was changed: this is a dry run.' : 'There is nothing to change.';
-    if (plan.remove) return hasChanges ? 'PackedIn is disconnected from Codex.' : connection.summary;
-    return [size ?? (hasChanges ? [] : 'There is nothing to change.'), connection.summary, connection.remedy ?? []]
-      .flat()
-      .join('\n');
+  const hasChanges = changes.length > 0;
+  if (hasChanges && !options.json) printResult(options, undefined, () => `${plan.text}\n`);
+  if (options.dryRun) {
+    const result = { applied: false, state: (await connector.read()).state, changes };
+    printResult(options, result, () => (hasChanges ? 'Nothing was changed: this is a dry run.' : NO_CHANGE));
+    return;
+  }
+  if (hasChanges && !options.yes && !options.json && process.stdin.isTTY) await confirm();
+  const { state, summary, remedy, notes } = await plan.apply();
+  if (options.restore) await writeRestoreSize(options.restore);
+  const advice = remedy ? [...notes, remedy] : notes;
+  printResult(options, { applied: true, state, changes }, () => {
+    if (options.remove)
+      return [hasChanges ? `PackedIn is disconnected from ${connector.name}.` : summary, ...advice].join('\n');
+    const size = options.restore && `Restores are now ${options.restore}.`;
+    return [size ?? (hasChanges ? [] : NO_CHANGE), summary, advice].flat().join('\n');
   });
-  if (options.json && !plan.remove && !options.dryRun && connection.remedy) printNotice(connection.remedy);
+  if (options.json) for (const line of advice) printNotice(line);
 }
 
 async function confirm(): Promise<void> {

@@ -2,10 +2,13 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { parse } from 'smol-toml';
+import { changesToConnect } from '../../../src/codex/setup/changes';
+import { writeChanges } from '../../../src/codex/setup/config-file';
 import { AppServer } from '../../../src/codex/app-server/client';
 import { locateCodex } from '../../../src/codex/locate';
-import { readConnection } from '../../../src/codex/setup/connection';
-import { isOn, withEntry, withoutEntry } from '../../../src/codex/setup/plugin';
+import { readConnection } from '../../../src/codex/setup/inspect';
+import { addEntry, isOn, removeEntry } from '../../../src/codex/setup/plugin';
+import { TomlFile } from '../../../src/codex/setup/toml-file';
 import { checkConnection } from '../../../src/features/doctor/connection-check';
 import { answeringInTime } from '../../../src/front/mcp/hook-tool';
 import { startServer } from '../../harness/agent';
@@ -16,6 +19,12 @@ import { useFreshHomes } from '../../harness/isolate';
 
 const OWN_HOOKS = JSON.stringify({ hooks: { PostToolUse: [{ hooks: [{ type: 'command', command: 'true' }] }] } });
 const run = (cmd) => ({ tool: { name: 'exec_command', arguments: { cmd, login: false } } });
+
+const [withEntry, withoutEntry] = [addEntry, removeEntry].map((edit) => (name, text) => {
+  const file = new TomlFile(name, text);
+  edit(file);
+  return file.text;
+});
 
 async function listHooks(codex, version) {
   const server = await AppServer.start(await locateCodex(CODEX_PROGRAMS[version]));
@@ -31,16 +40,13 @@ describe("the plugin's entry in config.toml", () => {
     assert.deepEqual([isOn(parse(added)), withEntry('f', added), withoutEntry('f', added)], [true, added, text]);
   });
 
-  it('is not passed over in silence where the user has rewritten it inline', () => {
-    const text = '[plugins]\n"packedin@packedin" = { enabled = true }\n';
-    assert.throws(() => withoutEntry('f', text), /f lists the plugin "packedin@packedin" inline/);
+  it('is added to and removed from an inline list', () => {
+    const text = 'plugins = { "other@market" = { enabled = true } }\n';
+    const added = withEntry('f', text);
+    assert.deepEqual([isOn(parse(added)), withoutEntry('f', added)], [true, text]);
   });
 
-  for (const text of [
-    '[features]\nplugins = false\n',
-    '[plugins."packedin@packedin"]\nenabled = false\n',
-    'plugins = { "other@market" = { enabled = true } }\n',
-  ]) {
+  for (const text of ['[features]\nplugins = false\n', '[plugins."packedin@packedin"]\nenabled = false\n']) {
     it(`is not turned on in ${JSON.stringify(text)}`, () => {
       assert.deepEqual([withEntry('f', text), isOn(parse(text))], [text, false]);
     });
@@ -49,7 +55,12 @@ describe("the plugin's entry in config.toml", () => {
 
 describe('Connect with the plugin', () => {
   let homes;
-  beforeEach(() => (homes = useFreshHomes()));
+  beforeEach(() => {
+    homes = useFreshHomes();
+    // These cases are about the files alone.
+    process.env.PACKEDIN_CODEX = path.join(homes.store, 'no-codex');
+  });
+  afterEach(() => delete process.env.PACKEDIN_CODEX);
   const inHome = (...parts) => path.join(homes.codexHome, ...parts);
   const eventsInFile = () => Object.keys(JSON.parse(fs.readFileSync(inHome('hooks.json'), 'utf8')).hooks);
   const addToConfig = (text) => fs.appendFileSync(inHome('config.toml'), text);
@@ -57,7 +68,7 @@ describe('Connect with the plugin', () => {
   it('moves the hook after tool calls out of hooks.json, and back where plugins are switched off', async () => {
     await cliJson(['setup']);
     addToConfig('\n[plugins."packedin@packedin"]\nenabled = true\n');
-    assert.equal((await readConnection()).state, 'incomplete');
+    assert.equal((await readConnection()).isOutOfDate, true);
     assert.equal((await cliJson(['setup'])).state, 'untrusted');
     assert.deepEqual(eventsInFile(), ['PreCompact', 'SessionStart', 'UserPromptSubmit', 'Stop']);
     assert.deepEqual((await cliJson(['setup'])).changes, []);
@@ -67,6 +78,16 @@ describe('Connect with the plugin', () => {
     await cliJson(['setup']);
     assert.ok(eventsInFile().includes('PostToolUse'));
     assert.deepEqual(fs.readdirSync(inHome('plugins/cache')), []);
+  });
+
+  it('is taken out where any Codex that shares the home would skip its hook', async () => {
+    addToConfig(withEntry('f', ''));
+    await cliJson(['setup']);
+    const changesFor = (...versions) => changesToConnect(versions.map((version) => ({ version })));
+    assert.deepEqual([await changesFor('0.147.0'), await changesFor('0.149.1')], [[], []]);
+    await writeChanges(await changesFor('0.177.3', '0.148.0'));
+    assert.ok(eventsInFile().includes('PostToolUse'));
+    assert.doesNotMatch(fs.readFileSync(inHome('config.toml'), 'utf8'), /plugins/);
   });
 
   it('notices that its files are gone, and leaves nothing behind when it is removed', async () => {
@@ -147,6 +168,7 @@ describe('the plugin in the real Codex', () => {
     assert.equal((await readConnection()).state, 'untrusted');
     await trustHooks(codex);
     assert.equal((await checkConnection(CODEX_PROGRAMS.new)).status, 'ok');
+    await cliJson(['setup'], { env: { PACKEDIN_CODEX: CODEX_PROGRAMS.old } });
     assert.match((await checkConnection(CODEX_PROGRAMS.old)).summary, /skips 1 hook.*not trusted/);
   });
 

@@ -4,9 +4,10 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { parse } from 'smol-toml';
 import { version } from '../../../package.json';
-import { applySetup, connectionAfter, planSetup, readConnection } from '../../../src/codex/setup/connection';
-import { withHooks, withoutHooks } from '../../../src/codex/setup/hook-entries';
-import { withDirectTools, withoutDirectTools, withoutServer, withServer } from '../../../src/codex/setup/server-entry';
+import { codexConnector } from '../../../src/codex/setup/connection';
+import { chooseEngines } from '../../../src/codex/setup/engines';
+import { readConnection } from '../../../src/codex/setup/inspect';
+import { installLauncher, launcherPath, refreshLauncher } from '../../../src/codex/setup/launcher';
 import { checkConnection } from '../../../src/features/doctor/connection-check';
 import { writeChanges } from '../../../src/codex/setup/config-file';
 import { restoreMachine } from '../../released/machine';
@@ -16,85 +17,17 @@ import { trustHooks } from '../../harness/connect';
 import { scratchFolder, useFreshHomes } from '../../harness/isolate';
 import { repository } from '../../harness/agent';
 
-const SERVER = { command: '/store/bin/packedin', args: ['mcp'], env: { CODEX_HOME: '/codex' } };
-const COMMAND = "'/store/bin/packedin' hook";
-const OWN_GROUP = { matcher: 'Bash', hooks: [{ type: 'command', command: 'notify' }] };
-
-describe('editing config.toml', () => {
-  const configs = {
-    'no file': '',
-    'comments and other servers': '# Mine\nmodel = "x" # why\n\n[mcp_servers.other]\ncommand = "o"\n# the end\n',
-    'CRLF and a byte order mark': '\uFEFF# Mine\r\n[tui]\r\nanimations = false\r\n',
-    'no last line end': 'model = "x"',
-    'blank lines at the end': 'model = "x"\n\n\n',
-    'our header inside a string': 'notes = """\n[mcp_servers.packedin]\nkeep me\n"""\nbig = 9007199254740993\n',
-  };
-  for (const [name, text] of Object.entries(configs)) {
-    it(`adds once and removes to the byte: ${name}`, () => {
-      const added = withServer('f', text, SERVER);
-      assert.ok(added.startsWith(text));
-      assert.equal(parse(added.replace('\uFEFF', ''), { integersAsBigInt: true }).mcp_servers.packedin.args[0], 'mcp');
-      assert.equal(withServer('f', added, SERVER), added);
-      assert.equal(withoutServer('f', added), text);
-      const direct = withDirectTools('f', added);
-      assert.match(direct, /direct_only_tool_namespaces/);
-      assert.deepEqual([withDirectTools('f', direct), withoutDirectTools('f', direct)], [direct, added]);
-    });
-  }
-
-  it("updates an old entry, and keeps the user's additions and the tables after it", () => {
-    const old = '[mcp_servers."packedin"]\ncommand = "old"\ntool_timeout_sec = 5\n\n# Screen\n[tui]\nx = 1\n';
-    const updated = withServer('f', old, SERVER);
-    assert.deepEqual(structuredClone(parse(updated).mcp_servers.packedin), { ...SERVER, tool_timeout_sec: 5 });
-    assert.equal(withoutServer('f', updated), '\n# Screen\n[tui]\nx = 1\n');
-  });
-
-  it("leaves the user's own settings for code mode alone", () => {
-    for (const text of [
-      '[features]\ncode_mode = true\n',
-      '[features.code_mode]\nenabled = true\n',
-      'features = { a = true }\n',
-    ]) {
-      assert.deepEqual([withDirectTools('f', text), withoutDirectTools('f', text)], [text, text]);
-    }
-  });
-
-  it('refuses inline servers, which a new table would break', () => {
-    assert.throws(() => withServer('f', 'mcp_servers = { a = { command = "a" } }\n', SERVER), /inline/);
-  });
-});
-
-describe('editing hooks.json', () => {
-  const own = { hooks: { PostToolUse: [OWN_GROUP], PreToolUse: [OWN_GROUP] } };
-  const files = {
-    'no file': '',
-    'one line': JSON.stringify(own),
-    'tabs and CRLF': JSON.stringify(own, null, '\t').replaceAll('\n', '\r\n'),
-  };
-  for (const [name, text] of Object.entries(files)) {
-    it(`adds once and removes to the byte: ${name}`, () => {
-      const added = withHooks('f', text, COMMAND);
-      assert.equal(JSON.parse(added).hooks.PostToolUse.at(-1).hooks[0].command, COMMAND);
-      assert.equal(withHooks('f', added, COMMAND), added);
-      assert.equal(withoutHooks('f', added), text);
-    });
-  }
-
-  it('changes and removes only our handler in a group that the user shares with it', () => {
-    const shared = (...hooks) => JSON.stringify({ hooks: { Stop: [{ hooks: [...hooks, ...OWN_GROUP.hooks] }] } });
-    const text = shared({ type: 'command', command: "'/moved/bin/packedin' hook" });
-    const { Stop } = JSON.parse(withHooks('f', text, COMMAND)).hooks;
-    assert.deepEqual(Stop, [{ hooks: [{ type: 'command', command: COMMAND }, ...OWN_GROUP.hooks] }]);
-    assert.equal(withoutHooks('f', text), shared());
-  });
-});
+const planSetup = codexConnector.plan;
 
 describe('packedin setup', () => {
   let homes, config, hooks;
   beforeEach(() => {
     homes = useFreshHomes();
     [config, hooks] = ['config.toml', 'hooks.json'].map((name) => path.join(homes.codexHome, name));
+    // Cases that start no Codex are about the files alone.
+    process.env.PACKEDIN_CODEX = path.join(homes.store, 'no-codex');
   });
+  afterEach(() => delete process.env.PACKEDIN_CODEX);
   const read = (file) => fs.readFileSync(file, 'utf8');
 
   it('shows the change without the other settings, and writes nothing in a dry run', async () => {
@@ -121,7 +54,7 @@ describe('packedin setup', () => {
     const target = path.join(scratchFolder(), 'hooks.json');
     fs.writeFileSync(target, '{ "hooks": {} }');
     fs.symlinkSync(target, hooks);
-    for (const remove of [false, true]) await applySetup(await planSetup({ remove }));
+    for (const remove of [false, true]) await (await planSetup({ remove })).apply();
     assert.deepEqual([fs.lstatSync(hooks).isSymbolicLink(), JSON.parse(read(target))], [true, { hooks: {} }]);
   });
 
@@ -147,10 +80,10 @@ describe('packedin setup', () => {
     assert.deepEqual([fs.existsSync(config), read(hooks)], [false, '{}']);
   });
 
-  it('keeps a connection of the first release as it is, and adds restores to it without touching the hooks', async () => {
+  it('finds a connection of the first release out of date, and renews it without touching the hooks', async () => {
     const { codexHome } = restoreMachine('0.1.0');
     const trustedHooks = read(path.join(codexHome, 'hooks.json'));
-    await applySetup({ remove: false, changes: [] });
+    await installLauncher();
     const codex = await startCodex();
     try {
       const released = { CODEX_HOME: codexHome, PACKEDIN_HOME: path.join(codexHome, '../store') };
@@ -158,11 +91,11 @@ describe('packedin setup', () => {
       fs.writeFileSync(file, `${read(path.join(codex.home, 'config.toml'))}\n${read(file)}`);
       Object.assign(process.env, Object.assign(codex.env, released));
       await trustHooks(codex);
-      assert.deepEqual(await readConnection().then(({ state, restores }) => [state, restores]), ['connected', false]);
-      assert.match((await checkConnection(undefined)).remedy, /Connect.*adds restores/);
+      const { state, isOutOfDate } = await readConnection();
+      assert.deepEqual([state, isOutOfDate], ['connected', true]);
+      assert.match((await checkConnection(undefined)).remedy, /Connect.*renews it/);
       const plan = await planSetup({ remove: false });
-      await applySetup(plan);
-      assert.match((await connectionAfter(plan)).remedy, /^Sessions that are running need a restart/);
+      assert.match((await plan.apply()).remedy, /^Sessions that are running need a restart/);
       assert.equal(read(path.join(codexHome, 'hooks.json')), trustedHooks);
       assert.match((await checkConnection(undefined)).summary, /trusted\. Restores are balanced/);
     } finally {
@@ -202,8 +135,35 @@ describe('packedin setup', () => {
   it('does not overwrite an edit made after the change was shown', async () => {
     const plan = await planSetup({ remove: false });
     fs.writeFileSync(hooks, '{}');
-    await assert.rejects(applySetup(plan), /was edited after/);
+    await assert.rejects(plan.apply(), /was edited after/);
     assert.deepEqual([read(hooks), fs.existsSync(config)], ['{}', false]);
+  });
+
+  it('deletes the copy of PackedIn with the last connection, and says what stays', async () => {
+    const runtime = path.join(homes.store, 'runtime');
+    const otherHome = { env: { CODEX_HOME: scratchFolder('other') } };
+    await cliJson(['setup']);
+    await cliJson(['setup'], otherHome);
+    assert.match((await runCli(['setup', '--remove'], otherHome)).stdout, /runtime stays, since another connection/);
+    await (await planSetup({ remove: true })).apply({ keepRuntime: true });
+    assert.ok(fs.existsSync(runtime));
+    assert.match((await runCli(['setup', '--remove'])).stdout, /bin.packedin stays[^]*memory stay in/);
+    await refreshLauncher();
+    assert.ok(!fs.existsSync(runtime));
+    const { status, stdout } = spawnSync(launcherPath(), ['hook'], { input: '{}', encoding: 'utf8' });
+    assert.deepEqual([status, stdout], [0, '']);
+  });
+
+  it('prefers a real Node to the editor on Windows, and takes none from a relative folder', async () => {
+    const folder = scratchFolder('node');
+    fs.symlinkSync(process.execPath, path.join(folder, 'node.exe'));
+    const [editor, node, earlier] = ['C:\\Code\\Code.exe', fs.realpathSync(process.execPath), 'C:\\nodejs\\node.exe'];
+    const choose = (PATH, known = [], platform = 'win32') =>
+      chooseEngines(known, { platform, execPath: editor, env: { PATH } });
+    assert.deepEqual(await choose(['/nowhere', folder].join(path.delimiter)), [node, editor]);
+    assert.deepEqual(await choose(path.relative('.', folder)), [editor]);
+    assert.deepEqual(await choose('', [editor, earlier]), [earlier, editor]);
+    assert.deepEqual(await choose(folder, [earlier], 'linux'), [editor, earlier]);
   });
 
   it('keeps working with no node on PATH after its folder is gone, and follows an update', async () => {

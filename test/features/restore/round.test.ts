@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { spawn, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { applySetup, planSetup } from '../../../src/codex/setup/connection';
+import { codexConnector } from '../../../src/codex/setup/connection';
 import { launcherPath } from '../../../src/codex/setup/launcher';
 import { checkPack } from '../../../src/core/pack/check';
 import { deletePack, openPack } from '../../../src/core/pack/store';
@@ -35,7 +35,7 @@ describe('a round of restore', () => {
     homes = useFreshHomes();
     // The builder then knows no catalogue of models, and starts no Codex.
     process.env.PACKEDIN_CODEX = path.join(homes.store, 'no-codex');
-    await applySetup(await planSetup({ remove: false }));
+    await (await codexConnector.plan({ remove: false })).apply();
     session = rollout({ cwd: scratchFolder() }).user('Check the rates.').count(10_000);
     for (const name of ['alpha', 'beta', 'gamma']) session.command(`cat ${name}.ts`, listing(name));
     [file, threadId] = [session.count(245_000).writeToHome(), session.threadId];

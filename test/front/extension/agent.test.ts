@@ -27,7 +27,7 @@ describe('recall, checkpoints and connecting in the editor', () => {
     // An earlier installation left a launcher that leads nowhere.
     await cliJson(['setup']);
     await writeRestoreSize('lean');
-    await cliJson(['setup', '--remove']);
+    fs.rmSync(path.join(process.env.CODEX_HOME, 'hooks.json'));
     fs.rmSync(path.join(process.env.PACKEDIN_HOME, 'runtime'), { recursive: true });
     fs.writeFileSync(config, OWN_CONFIG);
     return { folder, settings: { 'packedin.autopilot': 'off' } };
@@ -69,7 +69,7 @@ describe('recall, checkpoints and connecting in the editor', () => {
     assert.match(readConfig(), /^# My settings[^]*mcp_servers\.packedin/);
     await editor.runCommand('PackedIn: Disconnect from Codex');
     await editor.pick('Make the change');
-    await editor.notification('not connected');
+    await editor.notification(/not connected.*packs, checkpoints and memory stay/);
     assert.equal(readConfig(), OWN_CONFIG);
   });
 

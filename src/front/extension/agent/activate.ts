@@ -1,12 +1,14 @@
+import { codexConnector } from '../../../codex/setup/connection';
 import { refreshLauncher } from '../../../codex/setup/launcher';
 import { logError, registerCommand } from '../host/commands';
 import type { Services } from '../host/services';
 import { WorkerClient } from '../../../support/worker-client';
+import { readSettings } from '../settings';
 import { targetSession } from '../tracker/target';
 import type { SessionTracker } from '../tracker/tracker';
 import type { AgentTasks } from './agent.worker';
 import { Checkpoints } from './checkpoints';
-import { changeConnection } from './connect';
+import { changeConnection, offerRenewal } from './connect';
 import { Reports } from './reports';
 import { keepRestoreSizeInStep } from './restore-setting';
 import { searchHistory } from './search';
@@ -22,12 +24,12 @@ export function activateAgent(services: Services, tracker: SessionTracker): void
     checkpoints.write(await targetSession(tracker, argument)),
   );
   registerCommand(services, 'packedin.showCheckpoint', (argument) => checkpoints.show(argument));
-  registerCommand(services, 'packedin.connect', () => changeConnection(agent, { remove: false }), {
-    offersRetry: true,
-  });
-  registerCommand(services, 'packedin.disconnect', () => changeConnection(agent, { remove: true }), {
-    offersRetry: true,
-  });
+  const setUp = (remove: boolean) => () =>
+    changeConnection(agent, codexConnector, { remove, program: readSettings().codexPath });
+  registerCommand(services, 'packedin.connect', setUp(false), { offersRetry: true });
+  registerCommand(services, 'packedin.disconnect', setUp(true), { offersRetry: true });
   keepRestoreSizeInStep(services);
-  refreshLauncher().catch((error: unknown) => logError(services, error));
+  refreshLauncher()
+    .then(() => offerRenewal(agent, codexConnector, readSettings().codexPath))
+    .catch((error: unknown) => logError(services, error));
 }
