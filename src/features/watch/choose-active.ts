@@ -28,7 +28,8 @@ export function chooseActive(choice: Choice): TrackedSession | undefined {
   if (held) return held;
   const candidates = sessions
     .filter((session) => !session.isOutside && !isRetired(session))
-    .sort((one, other) => recency(other) - recency(one));
+    // Records are timed to the millisecond, so two can tie. The user is where they typed last.
+    .sort((one, other) => recency(other) - recency(one) || (other.promptedMs ?? 0) - (one.promptedMs ?? 0));
   const current = candidates.find(({ threadId }) => threadId === currentId);
   if (!current?.status?.turnInFlight || Date.now() - recency(current) > WORKING_MS) return candidates[0];
   return candidates.find(({ threadId, client }) => wokenIds.includes(threadId) && client !== 'exec') ?? current;

@@ -43,6 +43,14 @@ describe('choosing the active session', () => {
     assert.ok(!isInUse(session('A', 90_000), 'unknown') && !isInUse(session('A', 60), 'left'));
   });
 
+  it('takes the one that was prompted last, of two whose last records share a millisecond', () => {
+    const lastRecordMs = Date.now();
+    const ended = session('ended', 0, { lastRecordMs, promptedMs: lastRecordMs - 3000 });
+    const begun = session('begun', 0, { lastRecordMs, promptedMs: lastRecordMs });
+    assert.equal(active([ended, begun], { currentId: 'ended', wokenIds: ['begun'] }), 'begun');
+    assert.equal(active([ended, begun], { currentId: 'begun' }), 'begun');
+  });
+
   it('lets go of a turn that was killed', () => {
     assert.equal(active([session('other', 1), session('mine', 600, working)], { currentId: 'mine' }), 'other');
   });
