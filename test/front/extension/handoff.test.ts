@@ -135,11 +135,14 @@ describe('Pack & Continue in VS Code 1.114', () => {
   });
 
   step('finds the terminal of a thread again after a reload', async () => {
-    await terminalTab('').nth(1).click();
     await editor.reload();
     await terminalTab('')
       .nth(2)
       .waitFor({ timeout: 3 * PATIENCE_MS });
+    // VS Code saves which terminal is in front half a second after a change, and not at a reload. So the click comes
+    // after it. Only the stored link can move the gauge now, since this thread is not the newest.
+    await editor.statusItem(/Codex (9\d|100)% left/);
+    await terminalTab('').nth(1).click();
     await editor.statusItem('Codex 80% left');
     await editor.chooseFromMenu('Audit the invoices.', 'Resume Session in Terminal');
     await editor.terminalText('Which invoice came first?');
