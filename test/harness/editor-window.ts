@@ -169,8 +169,22 @@ export class EditorWindow {
       );
   }
 
-  /** Chooses an entry of a tree row's context menu. */
+  /** Waits until no row of the side bar has this text. */
+  treeRowGone(text) {
+    return this.page.locator('.sidebar .monaco-list-row').filter({ hasText: text }).first().waitFor({ state: 'hidden' });
+  }
+
+  /**
+   * Chooses an entry of a tree row's context menu. A command gets no row while its tree is redrawn, so after a change
+   * wait until the tree shows it. A notification or a file tells of it sooner.
+   */
   async chooseFromMenu(rowText, entry) {
+    await this.pointInMenu(rowText, entry);
+    await this.page.keyboard.press('Enter');
+  }
+
+  /** Opens a tree row's context menu, with an entry ready for Enter. */
+  async pointInMenu(rowText, entry) {
     // A menu closes when the tree below it is redrawn.
     await eventually(async () => {
       const item = this.page.getByRole('menuitem', { name: entry }).first();
@@ -178,7 +192,6 @@ export class EditorWindow {
       // It ignores the mouse for a moment after it opens, but not the keyboard.
       await item.hover({ timeout: 10_000 });
     });
-    await this.page.keyboard.press('Enter');
   }
 
   /** Waits for the visible webview in which `selector` matches, and gives its frame. */

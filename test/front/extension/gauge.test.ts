@@ -147,6 +147,16 @@ describe('the gauge, the sessions view and the first run, in a workspace of two 
     await editor.editorText('All 12 tests pass.');
   });
 
+  step('does not take a row that went while its menu was open for the active session', async () => {
+    const { path: file } = liveSession('Soon archived', tokensAt(45), { cwd: api });
+    await gauge('55% left');
+    await editor.pointInMenu('Soon archived', 'Pin Session to Gauge');
+    fs.rmSync(file);
+    await editor.treeRowGone('Soon archived');
+    await editor.page.keyboard.press('Enter');
+    await editor.notification('The view changed under that row');
+  });
+
   step('prunes old packs when the size setting is lowered', async () => {
     const [sample] = await listPacks();
     const manifest = path.join(sample.dir, 'manifest.json');

@@ -81,6 +81,7 @@ describe('the Library view', () => {
     await learns('walrus', [diary]);
     outside.write('diary.md', 'The badger took it over.');
     await learns('badger', [diary]);
+    await editor.treeRow(/diary.md.*badger/);
   });
 
   step('fetches only when asked, shows progress, and can be cancelled', async () => {
@@ -92,6 +93,7 @@ describe('the Library view', () => {
     await learns('otter', [url]);
     library.write(`${MOD}/inbox/late.md`, 'The heron waits.');
     await learns('heron', [`${MOD}/inbox/late.md`]);
+    await editor.treeRow('late.md');
     assert.equal(site.requests.length, 1);
 
     site.routes['/otters'] = (_request, response) => response.write('<p>An otter never');
@@ -112,7 +114,9 @@ describe('the Library view', () => {
     await editor.letToastsThrough();
     await editor.chooseFromMenu('torn.pdf', 'Remove');
     await editor.notification(/are now in .codex_library.removed/);
+    await editor.treeRowGone('torn.pdf');
     await editor.chooseFromMenu('guide.md', 'Remove');
+    await editor.treeRowGone('guide.md');
     await learns('contrast', []);
     await editor.chooseFromMenu('accessibility', 'Remove');
     await editor.answerDialog('Remove the topic', 'Remove');

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { describeError, PackedInError } from '../../../support/errors';
+import { asArray, asRecord } from '../../../support/json';
 import { maskSecrets } from '../../../support/secrets';
 import type { Services } from './services';
 
@@ -15,19 +16,33 @@ export function registerCommand(
   run: (argument: unknown) => unknown,
   { needsTrust = true, offersRetry = false } = {},
 ): void {
-  const handler = async (argument: unknown): Promise<void> => {
+  const handler = async (...given: unknown[]): Promise<void> => {
     try {
       if (needsTrust && !vscode.workspace.isTrusted) {
         throw new PackedInError('This workspace is not trusted.', 'Run "Workspaces: Manage Workspace Trust" first.');
       }
-      await run(argument);
+      if (hasLostItsRow(host, id, given)) {
+        throw new PackedInError('The view changed under that row, so nothing was done.', 'Choose the row again.');
+      }
+      await run(given[0]);
     } catch (error) {
       showError(host, error, {
-        retry: offersRetry && vscode.workspace.isTrusted ? () => handler(argument) : undefined,
+        retry: offersRetry && vscode.workspace.isTrusted ? () => handler(...given) : undefined,
       });
     }
   };
   host.context.subscriptions.push(vscode.commands.registerCommand(id, handler));
+}
+
+/**
+ * A row's menu passes the row and the selection. VS Code forgets the rows while it redraws a tree, and then passes
+ * `undefined`, which a command would take for "the active session", or ignore. So does a view's title, rightly.
+ */
+function hasLostItsRow({ context }: Host, id: string, given: unknown[]): boolean {
+  if (given.length < 2 || given[0] !== undefined) return false;
+  const menus = asRecord(asRecord(asRecord(context.extension.packageJSON).contributes).menus);
+  const isIn = (menu: string) => asArray(menus[menu]).some((entry) => asRecord(entry).command === id);
+  return isIn('view/item/context') && !isIn('view/title');
 }
 
 /** Notifications turn `[text](command:id)` into a link, so text from a session must not keep that shape. */
