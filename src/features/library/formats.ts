@@ -17,6 +17,11 @@ const EXTENSIONS: Record<Format, string> = {
   docx: 'docx',
 };
 
+const BINARY_MEDIA_TYPES: Partial<Record<Format, string>> = {
+  pdf: 'application/pdf',
+  docx: 'application/vnd.openxmlformats-officedocument.wordprocessingml.document',
+};
+
 const FORMATS = new Map(
   Object.entries(EXTENSIONS).flatMap(([format, list]) => list.split(/\s+/).map((name) => [name, format as Format])),
 );
@@ -27,6 +32,11 @@ export function extensionOf(file: string): string {
 
 export function formatOf(extension: string): Format | undefined {
   return FORMATS.get(extension);
+}
+
+/** Undefined for a format that is text. */
+export function binaryMediaType(extension: string): string | undefined {
+  return BINARY_MEDIA_TYPES[formatOf(extension) ?? 'text'];
 }
 
 /** Whether a passage's line number refers to the Markdown copy, since the file itself has no lines to show. */

@@ -68,6 +68,19 @@ describe('the Library view', () => {
     await editor.editorText('A sabbatical lasts eight weeks.');
   });
 
+  step("hands an original that is no text to the user's browser, since the window is remote", async () => {
+    // Desktop VS Code would start the machine's own word processor.
+    if (!editor.page.url().startsWith('http')) return;
+    const downloads = [];
+    // A browser without a viewer for a format saves the file, from a page that it closes at once.
+    editor.page.on('download', (download) => downloads.push(download));
+    editor.page.context().on('page', (page) => page.on('download', (download) => downloads.push(download)));
+    await editor.chooseFromMenu(/leave.docx, line 3/, 'Open the Original');
+    const download = await eventually(() => downloads[0] ?? assert.fail('The browser was given nothing.'));
+    assert.equal(download.suggestedFilename(), 'leave.docx');
+    assert.deepEqual(fs.readFileSync(await download.path()), fs.readFileSync(library.at(`${MOD}/inbox/leave.docx`)));
+  });
+
   step('reads outside the project only after consent, and then watches there too', async () => {
     const diary = outside.at('diary.md');
     fs.appendFileSync(library.at(`${MOD}/inbox/references.md`), `${diary}\n`);

@@ -3,7 +3,8 @@ import { registerCommand } from '../host/commands';
 import type { Services } from '../host/services';
 import { addSources, attendToProblem, learnTopic, updateAll } from './learn';
 import { Libraries } from './libraries';
-import { openOriginal, openPlace, searchLibraries } from './look-up';
+import { openPlace, searchLibraries } from './look-up';
+import { openOriginal } from './original';
 import { removeRow } from './remove';
 import { LibraryView } from './view';
 

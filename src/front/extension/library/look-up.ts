@@ -1,4 +1,3 @@
-import path from 'node:path';
 import * as vscode from 'vscode';
 import { PackedInError } from '../../../support/errors';
 import { oneLine } from '../../../support/text';
@@ -33,16 +32,4 @@ export async function openPlace({ file, line }: Place): Promise<void> {
   const selection = new vscode.Range(line - 1, 0, line - 1, 0);
   const editor = await vscode.window.showTextDocument(vscode.Uri.file(file), { selection, preview: true });
   editor.revealRange(selection, vscode.TextEditorRevealType.AtTop);
-}
-
-/** Opens the web page, PDF or DOCX itself, in the program that the user has for it. */
-export async function openOriginal(root: string, { source, page }: Place): Promise<void> {
-  if (/^https?:\/\//.test(source)) {
-    await vscode.env.openExternal(vscode.Uri.parse(page === undefined ? source : `${source}#page=${page}`));
-    return;
-  }
-  const file = vscode.Uri.file(path.resolve(root, source));
-  // The user's own programs cannot reach a file on a remote machine.
-  if (vscode.env.remoteName) await vscode.commands.executeCommand('vscode.open', file);
-  else await vscode.env.openExternal(file);
 }
