@@ -1,6 +1,15 @@
 /** A prompt is seen within seconds, so only the last few changes of terminal matter. */
 const REMEMBERED_CHANGES = 20;
 
+/** The threads of a chain share a title, so each later terminal gets a higher number than any that is open. */
+export function terminalName(title: string, openNames: string[]): string {
+  const numbers = openNames
+    .filter((name) => name.startsWith(title))
+    .map((name) => (name === title ? 1 : Number(/^ \((\d+)\)$/.exec(name.slice(title.length))?.[1] ?? 0)));
+  const highest = Math.max(0, ...numbers);
+  return highest === 0 ? title : `${title} (${highest + 1})`;
+}
+
 /**
  * Which thread each terminal shows. Codex does not say, and in its daemon no process belongs to one thread. So a
  * terminal is linked to the thread that it was started with, and then to any that gets a prompt while it has the keyboard.

@@ -1,7 +1,17 @@
 import assert from 'node:assert/strict';
 import { wasPrompted } from '../../../src/features/watch/changes';
-import { TerminalLinks } from '../../../src/features/watch/terminal-links';
+import { TerminalLinks, terminalName } from '../../../src/features/watch/terminal-links';
 import { tracked } from './session';
+
+describe("a new terminal's name", () => {
+  it('is the title, numbered after any namesakes that are open', () => {
+    const open = [['bash', 'Fix it now', 'Fix it (soon)'], ['Fix it'], ['Fix it', 'Fix it (2)'], ['Fix it (3)']];
+    assert.deepEqual(
+      open.map((names) => terminalName('Fix it', names)),
+      ['Fix it', 'Fix it (2)', 'Fix it (3)', 'Fix it (4)'],
+    );
+  });
+});
 
 describe('which thread a terminal shows', () => {
   it('finds the terminal that was in front when a prompt was typed, not when it was seen', () => {

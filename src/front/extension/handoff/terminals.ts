@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import type { ResumeCommand } from '../../../codex/resume-command';
 import { PROMPT_TAG } from '../../../codex/rollouts/tags';
+import { terminalName } from '../../../features/watch/terminal-links';
 import { codexPath } from '../../../support/locations';
 import { oneLine } from '../../../support/text';
 import { withoutIcons } from '../offer';
@@ -18,7 +19,8 @@ export function startCodexTerminal(
   { threadId, title }: Pick<NamedSession, 'threadId' | 'title'>,
   { program, args, env, cwd }: ResumeCommand,
 ): vscode.Terminal {
-  const name = withoutIcons(oneLine(title, NAME_LENGTH));
+  const openNames = vscode.window.terminals.map((open) => open.name);
+  const name = terminalName(withoutIcons(oneLine(title, NAME_LENGTH)), openNames);
   const terminal = vscode.window.createTerminal({
     name,
     iconPath: new vscode.ThemeIcon('layers'),
