@@ -29,6 +29,7 @@ const WINDOWS_SUFFIXES = ['.exe', '.cmd', '.bat'];
 const EDITOR_FOLDERS = ['.vscode', '.vscode-server', '.vscode-insiders', '.cursor', '.cursor-server', '.windsurf'];
 const EXTENSION_PREFIX = 'openai.chatgpt-';
 const MAC_APPS = ['ChatGPT.app', 'Codex.app'];
+const NAMERS = { setting: 'the setting packedin.codexPath', PACKEDIN_CODEX: 'PACKEDIN_CODEX' };
 const BUILT_FROM_SOURCE = '0.0.0';
 const SYSTEM_NAMES: Partial<Record<NodeJS.Platform, string>> = { darwin: 'macos', win32: 'windows' };
 
@@ -58,6 +59,11 @@ export async function locateCodexFor(
     `Codex ${needed} wrote this session, but ${tooOld} and would misread it.`,
     'Update that Codex, or name a newer one in PACKEDIN_CODEX or the setting packedin.codexPath.',
   );
+}
+
+/** The subject of a sentence about the program: its path and, where the user chose it, what to change. */
+export function describeProgram({ path: file, foundIn }: CodexProgram): string {
+  return foundIn === 'setting' || foundIn === 'PACKEDIN_CODEX' ? `${file}, which ${NAMERS[foundIn]} names,` : file;
 }
 
 async function* candidates(setting: string | undefined, machine: Machine): AsyncGenerator<CodexProgram> {
@@ -91,15 +97,14 @@ function thisMachine(): Machine {
 }
 
 /** A program that the user named must exist: falling back would run a Codex that they did not choose. */
-async function locateNamed(name: string, foundIn: CodexProgram['foundIn'], machine: Machine): Promise<CodexProgram> {
+async function locateNamed(name: string, foundIn: keyof typeof NAMERS, machine: Machine): Promise<CodexProgram> {
   const expanded = name.replace(/^"(.*)"$/, '$1').replace(/^~(?=[\\/])/, () => machine.home);
   const file = /[\\/]/.test(expanded)
     ? await firstFile(spellings(path.resolve(expanded), machine))
     : await findOnPath(expanded, machine);
   if (file) return { ...(await launcherFor(file, machine)), path: file, foundIn };
-  const origin = foundIn === 'setting' ? 'the setting packedin.codexPath' : foundIn;
   throw new PackedInError(
-    `Codex was not found at "${name}", which ${origin} names.`,
+    `Codex was not found at "${name}", which ${NAMERS[foundIn]} names.`,
     'Give the path of the Codex program, with no arguments, or clear it to search PATH.',
   );
 }

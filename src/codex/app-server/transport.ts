@@ -2,7 +2,7 @@ import { type ChildProcessWithoutNullStreams, execFile, spawn } from 'node:child
 import split from 'split2';
 import { PackedInError, TransientError } from '../../support/errors';
 import { ending } from '../../support/text';
-import type { CodexProgram } from '../locate';
+import { type CodexProgram, describeProgram } from '../locate';
 import { quotable } from './quotable';
 
 const EXIT_GRACE_MS = 10_000;
@@ -47,7 +47,7 @@ export function spawnAppServer(
     child.on('exit', () => killGroup(child));
     child.on('error', (error) => onEnd(startFailure(codex, error)));
     child.on('close', (code, signal) => {
-      onEnd(exitFailure(signal ?? `exit code ${code ?? 'unknown'}`, errorOutput));
+      onEnd(exitFailure(codex, signal ?? `exit code ${code ?? 'unknown'}`, errorOutput));
       resolve();
     });
   });
@@ -80,14 +80,14 @@ function killGroup(child: ChildProcessWithoutNullStreams): void {
 }
 
 function startFailure(codex: CodexProgram, cause: Error): PackedInError {
-  const remedy = 'Check that it is the Codex program and that it may be executed.';
+  const remedy = `Check that ${describeProgram(codex)} is Codex and may be executed.`;
   return new PackedInError(`Codex could not be started from ${codex.path}: ${cause.message}.`, remedy, { cause });
 }
 
-function exitFailure(how: string, errorOutput: string): PackedInError {
+function exitFailure(codex: CodexProgram, how: string, errorOutput: string): PackedInError {
   const lastLines = quotable(errorOutput.trim().split('\n').slice(-4).join(' '));
   return new TransientError(
     `Codex stopped unexpectedly (${how})${lastLines ? `: ${lastLines}` : ''}.`,
-    'Check that Codex starts in a terminal, then try again.',
+    `Check that ${describeProgram(codex)} is Codex and starts in a terminal, then try again.`,
   );
 }

@@ -154,7 +154,8 @@ for (const version of Object.keys(CODEX_PROGRAMS)) {
 
     it('Codex missing, or a program that is not Codex', async () => {
       await assertFails(/Codex was not found at "\/nowhere\/codex"/, { codexPath: '/nowhere/codex' });
-      await assertFails(/Codex stopped unexpectedly \(exit code 1\)/, { codexPath: 'false' });
+      const named = /\(exit code 1\)\. Check that \S+\/false, which the setting packedin.codexPath names, is Codex/;
+      await assertFails(named, { codexPath: 'false' });
       await assertFails(/could not be started from .*1\.log/, { codexPath: path.join(codex.project, '1.log') });
     });
 
