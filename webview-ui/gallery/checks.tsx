@@ -1,5 +1,5 @@
 import type { PackView } from '../../src/features/gallery/views';
-import type { Ack } from '../../src/features/handoff/model';
+import type { Check } from '../../src/features/handoff/model';
 import { Notice } from './parts';
 
 const CHECK_NAMES = { pixels: 'Check of the pages', state: 'Check of the briefing' };
@@ -43,7 +43,7 @@ export function Checks({ pack }: { pack: PackView }) {
   );
 }
 
-function CheckResult({ ack, earlier }: { ack: Ack; earlier: boolean }) {
+function CheckResult({ ack, earlier }: { ack: Check; earlier: boolean }) {
   return (
     <Notice icon={ack.passed ? 'pass-filled' : earlier ? 'warning' : 'error'}>
       {CHECK_NAMES[ack.name]}: {ack.passed ? 'passed' : 'failed'}

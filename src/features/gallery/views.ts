@@ -1,5 +1,5 @@
 // What the gallery and the viewer show. It is plain data, since it goes from the worker through the host to a webview.
-import type { Ack } from '../handoff/model';
+import type { Check } from '../handoff/model';
 import type { Restore } from '../restore/records';
 import type { FileForm } from '../../core/pack/subjects';
 import type { Box, Run } from '../../core/pages/model';
@@ -20,7 +20,7 @@ export interface PackView {
   /** The restore that sent this pack. */
   restore?: Pick<Restore, 'time' | 'outcome' | 'reason'>;
   /** The latest handoff that used this pack. */
-  handoff?: { status: 'running' | 'done' | 'failed' | 'cancelled'; error?: string; acks: Ack[]; earlierAcks: Ack[] };
+  handoff?: { status: 'running' | 'done' | 'failed' | 'cancelled'; error?: string; acks: Check[]; earlierAcks: Check[] };
 }
 
 export interface PageView {

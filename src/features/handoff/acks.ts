@@ -1,8 +1,9 @@
-// The two proofs that a pack arrived. Both are asked in one turn, because every turn sends the whole pack again.
+// The two checks that a pack arrived, on its pages and on its briefing. Both are asked in one turn, because every turn
+// sends the whole pack again.
 import * as z from 'zod';
 import type { Manifest } from '../../core/pack/manifest';
 import { PROMPT_TAG } from '../../codex/rollouts/tags';
-import type { Ack } from './model';
+import type { Check } from './model';
 
 /** 11 of 16. A good reader misses one string in eight, and so fails this about once in a hundred times. */
 const EXACT_SHARE = 11 / 16;
@@ -40,8 +41,8 @@ export function ackQuestions({ pages, cardCheck }: Manifest): string {
 }
 
 /** Marks a reply, or fails both checks for the reason that it is void. A pack with no pages has no check on them. */
-export function markAcks(manifest: Manifest, reply: AckReply | string): Ack[] {
-  const names: Ack['name'][] = manifest.pages.length ? ['pixels', 'state'] : ['state'];
+export function markAcks(manifest: Manifest, reply: AckReply | string): Check[] {
+  const names: Check['name'][] = manifest.pages.length ? ['pixels', 'state'] : ['state'];
   const markers = { pixels: markPixels, state: markState };
   return names.map((name) => ({
     name,
@@ -50,7 +51,7 @@ export function markAcks(manifest: Manifest, reply: AckReply | string): Ack[] {
   }));
 }
 
-type Marks = Pick<Ack, 'passed' | 'detail'>;
+type Marks = Pick<Check, 'passed' | 'detail'>;
 
 function markPixels({ pages }: Manifest, { seals, strings }: AckReply): Marks {
   const sealOfPage = (index: number) => seals.find(({ page }) => page === index + 1)?.words ?? '';

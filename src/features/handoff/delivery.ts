@@ -13,7 +13,7 @@ import { ackPrompt, ackReplySchema, markAcks } from './acks';
 import { stepDown } from './densities';
 import { buildInjection } from './injection';
 import type { Journal } from './journal';
-import type { Ack } from './model';
+import type { Check } from './model';
 import { type NewThread, startThread } from '../../codex/app-server/new-thread';
 import { handoffsPath } from './records';
 
@@ -74,12 +74,12 @@ async function inject(server: AppServer, { thread, pack, form }: Attempt, journa
 }
 
 async function verify(server: AppServer, attempt: Attempt, journal: Journal): Promise<Change | undefined> {
-  const failed = (acks: Ack[], name: Ack['name']) => acks.find((ack) => ack.name === name && !ack.passed);
-  let acks = await askForAcks(server, attempt, journal);
+  const failed = (checks: Check[], name: Check['name']) => checks.find((check) => check.name === name && !check.passed);
+  let checks = await runChecks(server, attempt, journal);
   // One slip or stray tool call should not cost the user the handoff.
-  if (failed(acks, 'state')) acks = await askForAcks(server, attempt, journal);
-  if (failed(acks, 'state')) throw unverified(acks);
-  const misread = failed(acks, 'pixels');
+  if (failed(checks, 'state')) checks = await runChecks(server, attempt, journal);
+  if (failed(checks, 'state')) throw unverified(checks);
+  const misread = failed(checks, 'pixels');
   if (!misread) return undefined;
   const { provider, model } = attempt.thread.settings;
   const density = await stepDown(provider, model, misread.density);
@@ -90,7 +90,7 @@ async function verify(server: AppServer, attempt: Attempt, journal: Journal): Pr
   return { density };
 }
 
-async function askForAcks(server: AppServer, { thread, pack }: Attempt, journal: Journal): Promise<Ack[]> {
+async function runChecks(server: AppServer, { thread, pack }: Attempt, journal: Journal): Promise<Check[]> {
   journal.begin(
     'verifying',
     `Checking that the model can read the ${pack.pages.length ? 'pages and the ' : ''}briefing`,
@@ -103,8 +103,8 @@ async function askForAcks(server: AppServer, { thread, pack }: Attempt, journal:
   return journal.record.acks;
 }
 
-function unverified(acks: Ack[]): TransientError {
-  const detail = acks.find(({ name }) => name === 'state')?.detail ?? '';
+function unverified(checks: Check[]): TransientError {
+  const detail = checks.find(({ name }) => name === 'state')?.detail ?? '';
   return new TransientError(
     `The model failed the check on the briefing twice: ${detail}.`,
     'Try again, or switch the session to a more capable model first.',

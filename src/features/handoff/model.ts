@@ -45,7 +45,7 @@ export type HandoffOutcome =
   | { outcome: 'done'; session: string; record: HandoffRecord; resume: ResumeCommand }
   | { outcome: 'question'; session: string; concerns: Concern[] };
 
-const ackSchema = z.object({
+const checkSchema = z.object({
   name: z.enum(['pixels', 'state']),
   density: z.enum(DENSITIES),
   passed: z.boolean(),
@@ -53,7 +53,7 @@ const ackSchema = z.object({
   detail: z.string(),
 });
 
-export type Ack = z.infer<typeof ackSchema>;
+export type Check = z.infer<typeof checkSchema>;
 
 export const recordSchema = z.object({
   id: z.string(),
@@ -88,8 +88,8 @@ export const recordSchema = z.object({
   /** Codex's own summary, as it went into the pack. */
   summary: z.string().optional(),
   /** The checks of the last attempt. `earlierAcks` are those that led to it. */
-  acks: z.array(ackSchema),
-  earlierAcks: z.array(ackSchema),
+  acks: z.array(checkSchema),
+  earlierAcks: z.array(checkSchema),
   /** Tokens as the provider reported them, for each call to the model. `input` includes `cached`. */
   spent: z.array(z.object({ purpose: z.string(), input: z.number(), cached: z.number(), output: z.number() })),
   /** The source's last count, and the new thread's after its first turn. Both are Codex's figures. */

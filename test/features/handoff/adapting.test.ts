@@ -11,7 +11,7 @@ import {
   changeConfig,
   growSession,
   handOff,
-  isAck,
+  isCheck,
   isFirstTurn,
   liveHandoffThreads,
   startScene,
@@ -61,7 +61,7 @@ describe('a handoff that has to adapt', () => {
 
   it('forgives one void answer', async () => {
     let tries = 0;
-    const record = await run((request) => (isAck(request) && tries++ === 0 ? { text: 'Hm.' } : undefined));
+    const record = await run((request) => (isCheck(request) && tries++ === 0 ? { text: 'Hm.' } : undefined));
     assert.deepEqual([record.earlierAcks[0].passed, record.sent.density], [false, 'standard']);
   });
 

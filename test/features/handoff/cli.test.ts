@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import { listHandoffs } from '../../../src/features/handoff/records';
 import { CLI, cliJson, runCli } from '../../harness/cli';
 import { runInTerminal } from '../../harness/terminal';
-import { growSession, isAck, liveHandoffThreads, startScene, writtenSession } from './scene';
+import { growSession, isCheck, liveHandoffThreads, startScene, writtenSession } from './scene';
 
 describe('packedin continue', () => {
   let codex;
@@ -97,9 +97,9 @@ describe('packedin continue', () => {
   });
 
   it('tidies up after Ctrl+C', async () => {
-    codex.standIn.handle((request) => (isAck(request) ? { hang: true } : undefined));
+    codex.standIn.handle((request) => (isCheck(request) ? { hang: true } : undefined));
     const terminal = inTerminal(writtenSession(codex).writeToHome(), '--no-summary');
-    await codex.standIn.waitForRequest(isAck);
+    await codex.standIn.waitForRequest(isCheck);
     terminal.type('\x03');
     assert.equal(await terminal.exitCode(), 1);
     assert.match(terminal.screen(), /Cancelled/);

@@ -7,7 +7,7 @@ import { recordWorkTree } from '../../../src/core/work-tree/record';
 import { continueSession } from '../../../src/features/handoff/continue';
 import { corpusRollouts, describeWithCorpus } from '../../harness/corpus';
 import { readingModel } from '../../harness/stand-in-reader';
-import { fileHash, handOff, isAck, lastTurnSettings, liveHandoffThreads, startScene, writtenSession } from './scene';
+import { fileHash, handOff, isCheck, lastTurnSettings, liveHandoffThreads, startScene, writtenSession } from './scene';
 
 const AN_HOUR_AGO = new Date(Date.now() - 3_600_000);
 const CARRY_ON = /^\[PackedIn\] Verify .* carry on/;
@@ -99,7 +99,7 @@ describe('before and around a handoff', () => {
   function moveOnDuringAcks(session, times) {
     let count = 0;
     codex.standIn.handle((request) => {
-      if (isAck(request) && count++ < times)
+      if (isCheck(request) && count++ < times)
         session.user(`Late request ${count}.`).answer('Noted.').count(200_000).writeToHome();
     });
   }

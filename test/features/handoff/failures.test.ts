@@ -8,7 +8,7 @@ import { listPacks } from '../../../src/core/pack/store';
 import { describeError } from '../../../src/support/errors';
 import { CODEX_PROGRAMS } from '../../harness/codex';
 import { readingModel } from '../../harness/stand-in-reader';
-import { fileHash, isAck, isFirstTurn, liveHandoffThreads, processesOf, startScene, writtenSession } from './scene';
+import { fileHash, isCheck, isFirstTurn, liveHandoffThreads, processesOf, startScene, writtenSession } from './scene';
 
 const WRONG_REPLY = {
   seals: [{ page: 1, words: 'red green blue' }],
@@ -45,11 +45,11 @@ for (const version of Object.keys(CODEX_PROGRAMS)) {
       assert.equal(fileHash(sessionPath), hash);
       return error;
     }
-    const replyToAcks = (reply) => codex.standIn.handle((request) => (isAck(request) ? reply(request) : undefined));
+    const replyToChecks = (reply) => codex.standIn.handle((request) => (isCheck(request) ? reply(request) : undefined));
     const ownPack = async () => (await listPacks()).find(({ manifest }) => manifest.threadId === session.threadId);
 
     it('a model that fails both checks: the pack is kept, and the density is not blamed', async () => {
-      replyToAcks(() => ({ text: JSON.stringify(WRONG_REPLY) }));
+      replyToChecks(() => ({ text: JSON.stringify(WRONG_REPLY) }));
       await assertFails(
         /failed the check on the briefing twice: wrong about the pack's id, the latest request, the totals/,
       );
@@ -59,7 +59,7 @@ for (const version of Object.keys(CODEX_PROGRAMS)) {
     });
 
     it('a reply that is not JSON', async () => {
-      replyToAcks(() => ({ text: 'Yes, I can see it all.' }));
+      replyToChecks(() => ({ text: 'Yes, I can see it all.' }));
       await assertFails(/the reply was not the JSON/);
     });
 
@@ -69,7 +69,7 @@ for (const version of Object.keys(CODEX_PROGRAMS)) {
     };
     for (const [name, call] of Object.entries(toolCalls)) {
       it(`${name} during a check, even if the right answer follows`, async () => {
-        replyToAcks(({ body }) => (body.input.at(-1).role === 'user' ? call : undefined));
+        replyToChecks(({ body }) => (body.input.at(-1).role === 'user' ? call : undefined));
         await assertFails(/the model called a tool/);
         assert.equal(fs.existsSync(path.join(codex.project, 'x')), false);
       });
@@ -103,7 +103,7 @@ for (const version of Object.keys(CODEX_PROGRAMS)) {
     };
     for (const [name, [reply, message, canRetry]] of Object.entries(refusals)) {
       it(`${name}, after one call`, async () => {
-        replyToAcks(() => reply);
+        replyToChecks(() => reply);
         const error = await assertFails(new RegExp(`${message.source}.*Your thread is unchanged`));
         assert.deepEqual([error.canRetry, codex.standIn.requests.length], [canRetry, 1]);
       });
@@ -116,7 +116,7 @@ for (const version of Object.keys(CODEX_PROGRAMS)) {
     });
 
     it('Codex dying', async () => {
-      replyToAcks(() => {
+      replyToChecks(() => {
         // These are the processes of the handoff that this test started.
         for (const pid of processesOf(codex)) process.kill(pid, 'SIGKILL');
         return { hang: true };
@@ -126,7 +126,7 @@ for (const version of Object.keys(CODEX_PROGRAMS)) {
 
     it('cancel while the model is thinking', async () => {
       const controller = new AbortController();
-      replyToAcks(() => (controller.abort(), { hang: true }));
+      replyToChecks(() => (controller.abort(), { hang: true }));
       await assertFails(/aborted/, {}, { signal: controller.signal });
       assert.equal((await listHandoffs())[0].status, 'cancelled');
     });

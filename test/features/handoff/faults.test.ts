@@ -16,7 +16,7 @@ import { eventually } from '../../harness/eventually';
 import {
   fileHash,
   handOff,
-  isAck,
+  isCheck,
   isFirstTurn,
   liveHandoffThreads,
   processesOf,
@@ -100,7 +100,7 @@ describe('faults', () => {
   }
 
   it('archives the thread that a crash left, in the next handoff of any session', async () => {
-    const left = await crashAt(isAck);
+    const left = await crashAt(isCheck);
     const { record } = await handOff(writtenSession(codex).writeToHome());
     assert.equal((await findThread(left)).archived, true);
     assert.match(record.warnings[0], /Archived 1 thread/);

@@ -9,7 +9,7 @@ import { renderSections } from '../../../src/core/briefing/section';
 import { CODEX_PROGRAMS } from '../../harness/codex';
 import { scratchFolder } from '../../harness/isolate';
 import { runInTerminal } from '../../harness/terminal';
-import { changeConfig, growSession, handOff, isAck, lastTurnSettings, startScene, writtenSession } from './scene';
+import { changeConfig, growSession, handOff, isCheck, lastTurnSettings, startScene, writtenSession } from './scene';
 
 const WIDEST_CONFIG = {
   sandbox_mode: 'danger-full-access',
@@ -63,7 +63,7 @@ for (const version of Object.keys(CODEX_PROGRAMS)) {
       const { sections } = await readPackContents(pack);
       assert.ok(renderSections(sections).length >= 150_000, `only ${renderSections(sections).length} characters`);
       assert.ok(pack.pages.length > 0);
-      for (const { images, toolOutputs, userTexts } of [codex.standIn.requests.find(isAck), sent]) {
+      for (const { images, toolOutputs, userTexts } of [codex.standIn.requests.find(isCheck), sent]) {
         assert.deepEqual(
           images,
           pack.pages.map(({ path }) => fs.readFileSync(path)),

@@ -61,7 +61,7 @@ export async function handOff(sessionPath, request = {}, hooks = {}) {
 
 export const fileHash = (file) => sha256(fs.readFileSync(file));
 
-export const isAck = ({ schema }) => schema?.properties.seals !== undefined;
+export const isCheck = ({ schema }) => schema?.properties.seals !== undefined;
 
 export const isFirstTurn = ({ prompt }) => prompt.includes('the word Ready');
 
