@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { lock } from 'proper-lockfile';
+import { check, lock } from 'proper-lockfile';
 import { errorCode } from './errors';
 import { makePrivateFolder } from './files';
 
@@ -36,4 +36,9 @@ export async function withLock<Result>(
     if (attempt === 0) onWait?.();
     await sleep(Math.min(LONGEST_PAUSE_MS, FIRST_PAUSE_MS * 2 ** attempt), undefined, { signal });
   }
+}
+
+/** Whether the lock on `target` has a holder that does not count as killed. */
+export function isLocked(target: string, staleMs: number): Promise<boolean> {
+  return check(target, { stale: staleMs, realpath: false });
 }

@@ -25,7 +25,7 @@ export async function continueSession(request: HandoffRequest, hooks: HandoffHoo
     throw new PackedInError('The sample is made up, so it is not handed off.', 'Choose a session of your own.');
   const codex = await locateCodexFor(source, request.codexPath);
   const journal = new Journal(source, await readSessionName(request.sessionPath), hooks);
-  return withThreadLock(source.threadId, journal.record.id, async () => {
+  return withThreadLock(journal, async () => {
     const transfer = new Transfer(codex, request, journal);
     const outcome = await runToRecord(codex, transfer, journal);
     if (outcome.outcome === 'done') {
@@ -55,7 +55,7 @@ async function tidyUp(codex: CodexProgram, journal: Journal): Promise<void> {
   const warn = (problem: unknown) => journal.warn(describeError(problem));
   try {
     await listHandoffs(warn);
-    const { length } = await archiveAbandoned(codex);
+    const { length } = await archiveAbandoned(codex, journal.record.source.threadId);
     if (length) journal.warn(`Archived ${counted(length, 'thread')} that an interrupted handoff left.`);
   } catch (error) {
     warn(error);

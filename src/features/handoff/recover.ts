@@ -4,14 +4,14 @@ import type { CodexProgram } from '../../codex/locate';
 import { findThread } from '../../codex/rollouts/discover';
 import { readSession } from '../../codex/rollouts/read';
 import { codexPath } from '../../support/locations';
-import { holdsThreadLock } from './lock';
+import { isThreadLocked } from './lock';
 import type { HandoffRecord } from './model';
 import { listHandoffs, saveRecord } from './records';
 
 /** Archives the threads that killed handoffs left in this Codex home, and returns their ids. */
-export async function archiveAbandoned(codex: CodexProgram): Promise<string[]> {
+export async function archiveAbandoned(codex: CodexProgram, heldThreadId: string): Promise<string[]> {
   const archived: string[] = [];
-  for (const record of await listAbandoned()) {
+  for (const record of await listAbandoned(heldThreadId)) {
     archived.push(...(await archiveOpenThreads(codex, record)));
     if (record.status === 'running') Object.assign(record, { status: 'failed', error: 'Its process was stopped.' });
     await saveRecord(record);
@@ -19,13 +19,16 @@ export async function archiveAbandoned(codex: CodexProgram): Promise<string[]> {
   return archived;
 }
 
-/** Handoffs in this Codex home that were killed, or that failed and could not archive their threads. */
-export async function listAbandoned(): Promise<HandoffRecord[]> {
+/**
+ * Handoffs in this Codex home that were killed, or that failed and could not archive their threads. The caller holds
+ * the lock of `heldThreadId`, so no other handoff of that thread can be alive.
+ */
+export async function listAbandoned(heldThreadId?: string): Promise<HandoffRecord[]> {
   const isUnsettled = ({ codexHome, status, openThreadIds }: HandoffRecord) =>
     codexHome === codexPath() && (status === 'running' || openThreadIds.length > 0);
   const ownerless = new Set<string>();
   for (const { id, source } of (await listHandoffs()).filter(isUnsettled)) {
-    if (!(await holdsThreadLock(source.threadId, id))) ownerless.add(id);
+    if (source.threadId === heldThreadId || !(await isThreadLocked(source.threadId))) ownerless.add(id);
   }
   // One of them may have succeeded between the reading of its record and that of its lock, so they are read again.
   return ownerless.size

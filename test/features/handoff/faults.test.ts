@@ -11,7 +11,7 @@ import { checkPack } from '../../../src/core/pack/check';
 import { listPacks, readPackContents } from '../../../src/core/pack/store';
 import { Random } from '../../../src/features/sample/random';
 import { findThread } from '../../../src/codex/rollouts/discover';
-import { CLI, cliJson, runCli } from '../../harness/cli';
+import { CLI, cliJson } from '../../harness/cli';
 import { eventually } from '../../harness/eventually';
 import {
   fileHash,
@@ -42,6 +42,12 @@ describe('faults', () => {
   const start = (...args) => spawn(process.execPath, [CLI, ...args], { stdio: 'ignore' });
   const codexHasGone = () => eventually(() => assert.deepEqual(processesOf(codex), []));
 
+  /** Spares a test the half minute for which a killed handoff's lock is respected. */
+  function ageLock() {
+    const lock = path.join(codex.store, 'handoff-locks', `${session.threadId}.lock`);
+    if (fs.existsSync(lock)) fs.utimesSync(lock, 1000, 1000);
+  }
+
   async function assertPacksWhole() {
     for (const pack of await listPacks()) {
       await checkPack(pack);
@@ -61,6 +67,7 @@ describe('faults', () => {
       const timer = setTimeout(() => child.kill('SIGKILL'), moment);
       const [code, signal] = await once(child, 'exit');
       clearTimeout(timer);
+      if (args[0] === 'continue') ageLock();
       assert.ok(signal || code === 0, `a run after ${kills} kills exited with ${code}`);
       if (signal) kills++;
       // A run that ended first is no kill, and shows that the span is too long.
@@ -95,6 +102,7 @@ describe('faults', () => {
     await codex.standIn.waitForRequest(isMoment);
     child.kill('SIGKILL');
     await codexHasGone();
+    ageLock();
     crashing = false;
     return (await liveHandoffThreads())[0];
   }
@@ -123,16 +131,15 @@ describe('faults', () => {
   });
 
   it('lets one of four handoffs of one session succeed', async () => {
-    const finished = [];
-    codex.standIn.handle(() => eventually(() => assert.ok(finished.length >= 3)));
-    await Promise.all(
-      [1, 2, 3, 4].map(async () => finished.push(await runCli(['continue', sessionPath, '--no-summary']))),
-    );
+    let waiting = 0;
+    const onProgress = ({ message }) => message.startsWith('Waiting for another handoff') && waiting++;
+    codex.standIn.handle(() => eventually(() => assert.equal(waiting, 3)));
+    const request = { summary: false, accept: ['superseded'] };
+    const outcomes = await Promise.allSettled([1, 2, 3, 4].map(() => handOff(sessionPath, request, { onProgress })));
     assert.deepEqual(
-      finished.map(({ status }) => status),
-      [1, 1, 1, 0],
+      outcomes.flatMap((outcome) => (outcome.status === 'rejected' ? outcome.reason.message : [])),
+      Array(3).fill('Another handoff of this session has just finished.'),
     );
-    assert.match(finished[0].stderr, /Another handoff of this session is under way/);
     assert.equal((await liveHandoffThreads()).length, 1);
   });
 
