@@ -171,7 +171,11 @@ export class EditorWindow {
 
   /** Waits until no row of the side bar has this text. */
   treeRowGone(text) {
-    return this.page.locator('.sidebar .monaco-list-row').filter({ hasText: text }).first().waitFor({ state: 'hidden' });
+    return this.page
+      .locator('.sidebar .monaco-list-row')
+      .filter({ hasText: text })
+      .first()
+      .waitFor({ state: 'hidden' });
   }
 
   /**

@@ -104,6 +104,8 @@ async function checkHandoffs(): Promise<Verdict> {
     return { status: 'warning', summary, remedy: 'The next handoff archives such threads. Do not resume them.' };
   }
   const [latest] = records;
+  if (latest?.status === 'running')
+    return { status: 'ok', summary: 'The latest one is under way, or was stopped in the last half minute.' };
   if (latest?.status === 'failed')
     return { status: 'warning', summary: 'The latest one failed.', remedy: latest.error };
   if (!latest) return { status: 'ok', summary: 'None so far.' };

@@ -20,7 +20,12 @@ export interface PackView {
   /** The restore that sent this pack. */
   restore?: Pick<Restore, 'time' | 'outcome' | 'reason'>;
   /** The latest handoff that used this pack. */
-  handoff?: { status: 'running' | 'done' | 'failed' | 'cancelled'; error?: string; acks: Check[]; earlierAcks: Check[] };
+  handoff?: {
+    status: 'running' | 'done' | 'failed' | 'cancelled';
+    error?: string;
+    acks: Check[];
+    earlierAcks: Check[];
+  };
 }
 
 export interface PageView {

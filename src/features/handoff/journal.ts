@@ -3,7 +3,7 @@ import type { TokenUsage } from '../../codex/app-server/turn';
 import type { SessionMeta } from '../../core/history/model';
 import { codexPath } from '../../support/locations';
 import type { HandoffHooks, HandoffProgress, HandoffRecord } from './model';
-import { saveRecord } from './records';
+import { deleteRecord, saveRecord } from './records';
 
 /** Keeps one handoff's record, and tells the caller what is happening. */
 export class Journal {
@@ -55,6 +55,11 @@ export class Journal {
     this.hooks.onProgress?.({ step: this.step, session: this.sessionName, message, warning: true });
   }
 
+  /** Called before the first call to the model, which costs tokens even if this process is stopped during it. */
+  noteCall(): Promise<void> {
+    return saveRecord(this.record);
+  }
+
   async spend(purpose: string, usage: TokenUsage): Promise<void> {
     this.record.spent.push({ purpose, ...usage });
     await this.save();
@@ -76,7 +81,7 @@ export class Journal {
   /** A handoff that ended before it spent or wrote anything leaves no record. */
   async end(status: 'failed' | 'cancelled', error?: string): Promise<void> {
     Object.assign(this.record, { status, error, thread: undefined, finishedAt: new Date().toISOString() });
-    if (this.saved) await this.save();
+    await (this.saved ? this.save() : deleteRecord(this.record));
   }
 
   async save(): Promise<void> {

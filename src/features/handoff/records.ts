@@ -1,3 +1,4 @@
+import fs from 'node:fs/promises';
 import path from 'node:path';
 import { listFolder } from '../../support/files';
 import { storePath } from '../../support/locations';
@@ -51,7 +52,15 @@ export async function listSuccessors(): Promise<Map<string, Successor>> {
 }
 
 export async function saveRecord(record: HandoffRecord): Promise<void> {
-  await writeStored(handoffsPath(`${path.basename(record.id)}.json`), record, RECORD_FORMAT);
+  await writeStored(recordPath(record), record, RECORD_FORMAT);
+}
+
+export function deleteRecord(record: HandoffRecord): Promise<void> {
+  return fs.rm(recordPath(record), { force: true });
+}
+
+function recordPath({ id }: HandoffRecord): string {
+  return handoffsPath(`${path.basename(id)}.json`);
 }
 
 /** A path in the folder that holds the records. */

@@ -45,6 +45,7 @@ export async function askForSummary(
     const cost = usedTokens === null ? '' : ` (about ${formatNumber(usedTokens)} input tokens)`;
     journal.begin('summarizing', `Asking Codex for its own summary${cost}`);
     const threadId = await openSideThread(server, { ...settings, forkOf: source.session.meta.threadId });
+    await journal.noteCall();
     const answer = await ask(server, { threadId, prompt: SUMMARY_PROMPT });
     await journal.spend('summary', answer.usage);
     const fault = faultOf(answer) ?? (answer.text.trim() ? undefined : 'the reply was empty');

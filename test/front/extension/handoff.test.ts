@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { listHandoffs } from '../../../src/features/handoff/records';
+import { SUMMARY_PROMPT } from '../../../src/features/handoff/summary';
 import { openPack } from '../../../src/core/pack/store';
 import { nameThread } from '../../../src/codex/app-server/threads';
 import { threadActivity } from '../../../src/codex/daemon';
@@ -295,6 +296,33 @@ describe('Pack & Continue in VS Code 1.99', () => {
   const world = useCodexAndEditor('1.99');
 
   it('opens a terminal on a verified thread, whose next request holds the pages', () => fillAndContinue(world));
+
+  it('says that a reload stopped a handoff, and tries again on request', async () => {
+    const { codex, editor } = world;
+    const thread = await codex.startThread();
+    await editor.whileAway(() => thread.turn('Reload me', [{ text: 'Done.', usedTokens: 200_000 }]));
+    await thread.close();
+    let hangs = true;
+    codex.standIn.handle((request) => (hangs && request.prompt === SUMMARY_PROMPT ? { hang: true } : undefined));
+    const earlier = codex.standIn.requests.length;
+    await editor.openSideBar();
+    await editor.treeRow(/Reload me\s*24% left/);
+    await editor.chooseFromMenu('Reload me', 'Pack & Continue');
+    await eventually(() =>
+      assert.ok(codex.standIn.requests.slice(earlier).some(({ prompt }) => prompt === SUMMARY_PROMPT)),
+    );
+    await editor.reload();
+    hangs = false;
+    await editor.clickNotification('The handoff of "Reload me" stopped when the window was', 'Retry');
+    // The stopped handoff's lock is respected for half a minute.
+    await eventually(async () => assert.equal((await listHandoffs())[0].status, 'done'), 3 * PATIENCE_MS);
+    await editor.notification('The new thread of "Reload me" is verified');
+    const records = (await listHandoffs()).filter(({ source }) => source.threadId === thread.id);
+    assert.deepEqual(
+      records.map(({ status, error }) => error ?? status),
+      ['done', 'Its process was stopped.'],
+    );
+  });
 
   it("shows the README's picture on the extension's page", async () => {
     const picture = (await world.editor.openExtensionPage()).locator('img');

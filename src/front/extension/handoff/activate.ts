@@ -12,6 +12,7 @@ export function activateHandoff(services: Services, tracker: SessionTracker, con
     conductor.resume(await targetSession(tracker, argument, 'Which session should open in a terminal?')),
   );
   const log = (error: unknown) => logError(services, error);
+  conductor.offerInterrupted().catch(log);
   services.context.subscriptions.push(
     tracker.onDidGrow(({ session }) => conductor.oldAgents.warnIfAtWork(session).catch(log)),
     tracker.terminals.onDidClose((threadId) => conductor.oldAgents.stopIfHandedOff(threadId).catch(log)),

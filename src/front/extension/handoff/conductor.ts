@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import type { Concern, HandoffOutcome, HandoffRecord, HandoffRequest } from '../../../features/handoff/model';
 import { isSample } from '../../../features/sample/is-sample';
 import { whyStale } from '../../../features/watch/advice';
-import type { TrackedSession } from '../../../features/watch/overview';
+import { isRetired, type TrackedSession } from '../../../features/watch/overview';
 import { formatNumber } from '../../../support/text';
 import { WorkerClient } from '../../../support/worker-client';
 import { reach } from '../first-run/milestones';
@@ -11,12 +11,13 @@ import { isCancellation, plainMessage, showError, toAbortSignal } from '../host/
 import type { Services } from '../host/services';
 import { offer, type Buttons } from '../offer';
 import { readBudget, readSettings } from '../settings';
-import type { NamedSession } from '../tracker/target';
+import { type NamedSession, targetSession } from '../tracker/target';
 import type { SessionTracker } from '../tracker/tracker';
 import { Attention } from './attention';
 import type { HandoffTasks } from './handoff.worker';
 import { OldAgents } from './old-agents';
 import { askWhichTerminal, startCodexTerminal } from './terminals';
+import { HandoffsUnderWay } from './under-way';
 
 const CODEX_EXTENSION = 'openai.chatgpt';
 const GO_ON = 'Continue Anyway';
@@ -31,7 +32,7 @@ export class Conductor {
   readonly oldAgents: OldAgents;
   private readonly worker = new WorkerClient<HandoffTasks>('handoff');
   private readonly attention = new Attention();
-  private readonly underWay = new Set<string>();
+  private readonly underWay: HandoffsUnderWay;
 
   constructor(
     private readonly services: Services,
@@ -39,7 +40,8 @@ export class Conductor {
     private readonly activity: Activity,
   ) {
     this.oldAgents = new OldAgents(services, tracker, this.worker);
-    services.context.subscriptions.push(this.worker, this.attention);
+    this.underWay = new HandoffsUnderWay(services.context.workspaceState);
+    services.context.subscriptions.push(this.underWay, this.worker, this.attention);
   }
 
   isHandingOff(threadId: string): boolean {
@@ -68,6 +70,20 @@ export class Conductor {
     const outcome = await this.handOff(source, options).catch((error: unknown) => this.explain(source, error, options));
     if (outcome?.outcome === 'question') await this.ask(source, outcome.concerns, options);
     else if (outcome) await this.announce(source, outcome, options);
+  }
+
+  /** Going on unasked would spend the tokens again, perhaps days later, so the user decides. */
+  async offerInterrupted(): Promise<void> {
+    await this.tracker.whenLoaded();
+    for (const { threadId, sessionPath, ...options } of await this.underWay.takeInterrupted()) {
+      const tracked = this.tracker.find(threadId);
+      // It succeeded at the last moment.
+      if (tracked && isRetired(tracked)) continue;
+      // The first listing has only the newest sessions.
+      const session = tracked ?? (await targetSession(this.tracker, { sessionPath }));
+      const message = `The handoff of "${session.title}" stopped when the window was closed or reloaded. Your thread is unchanged.`;
+      offer(this.services, 'warning', message, { Retry: this.offerFor(session, options) });
+    }
   }
 
   /** Shows a thread's terminal, and starts one if it has none. A second Codex on an open thread would be locked out. */
@@ -102,15 +118,16 @@ export class Conductor {
       cancellable: true,
     };
     this.services.log.info(`${label}, from ${source.path}. ${unaskedBecause ?? ''}`);
-    this.underWay.add(source.threadId);
-    const work = vscode.window.withProgress(appearance, (progress, token) => {
-      const report = (message: string) => {
-        this.services.log.info(message);
-        progress.report({ message: plainMessage(message) });
-      };
-      return this.worker.run('continueSession', request, { signal: toAbortSignal(token), report });
-    });
-    return this.activity.during(label, work).finally(() => this.underWay.delete(source.threadId));
+    const work = () =>
+      vscode.window.withProgress(appearance, (progress, token) => {
+        const report = (message: string) => {
+          this.services.log.info(message);
+          progress.report({ message: plainMessage(message) });
+        };
+        return this.worker.run('continueSession', request, { signal: toAbortSignal(token), report });
+      });
+    const started = { threadId: source.threadId, sessionPath: source.path, carryOn, accept };
+    return this.underWay.during(started, () => this.activity.during(label, work()));
   }
 
   private explain(source: NamedSession, error: unknown, { carryOn, accept }: ContinueOptions): undefined {
