@@ -1,7 +1,6 @@
 import { PackedInError } from '../../support/errors';
-import { asStrings } from '../../support/json';
 import { storePath } from '../../support/locations';
-import { changesToConnect, changesToDisconnect, readSettings } from './changes';
+import { changesToConnect, changesToDisconnect } from './changes';
 import { checkChange, undoChanges, writeChanges, type FileChange } from './config-file';
 import { describeSetup, type Connector, type SetupOutcome, type SetupPlan, type SetupRequest } from './connector';
 import { recordHome, someHomeIsConnected } from './homes';
@@ -9,7 +8,6 @@ import { examineConnection, readConnection, RESTART_NOTICE } from './inspect';
 import { installLauncher, removeRuntime } from './launcher';
 import { removeUnusedFolder } from './plugin';
 import { findReleases, refuseIfTooOld, startFault, type Release } from './releases';
-import { serverIn } from './server-entry';
 
 export const codexConnector: Connector = {
   name: 'Codex',
@@ -67,10 +65,4 @@ async function changeSafely(changes: FileChange[], releases: Release[]): Promise
   }
   await removeUnusedFolder();
   return notes;
-}
-
-/** Whether the server's entry offers `restore`. */
-export async function offersRestore(): Promise<boolean> {
-  const server = serverIn((await readSettings()).config.data);
-  return server?.enabled !== false && asStrings(server?.omit_tools_from).includes('code_mode');
 }
