@@ -11,7 +11,7 @@ const passageSchema = z.object({
 export type Passage = z.infer<typeof passageSchema>;
 
 /** Raise this when a file would now be read otherwise, and every source is extracted again. */
-export const EXTRACTION_VERSION = 2;
+export const EXTRACTION_VERSION = 3;
 
 /** What one file's content comes to. A failure is kept too, so that a bad file is not tried again until it changes. */
 export const extractionSchema = z.union([

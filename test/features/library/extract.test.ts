@@ -57,6 +57,22 @@ describe('library: extraction', () => {
     }
   });
 
+  it('takes a page at its word where its letters would suggest another code page', async () => {
+    const pages = {
+      'windows-1251': 'Да',
+      shift_jis: '川',
+      'euc-kr': '수달',
+      latin2: 'Łódź',
+      macintosh: 'café',
+      gb2312: '水獭在河里',
+    };
+    for (const [charset, text] of Object.entries(pages)) {
+      const head = `<!-- <meta charset="koi8-r"> --><meta http-equiv="Content-Type" content="text/html; charset=${charset}">`;
+      const [passage] = await passagesOf('html', iconv.encode(`${head}<p>${text}`, charset));
+      assert.equal(passage[2], text, charset);
+    }
+  });
+
   it('splits at headings, and not at what looks like one in code or front matter', async () => {
     const text = '---\ntitle: Notes\n---\nTop\n===\n\n```sh\n# a comment\n```\n\n## [Next](x.md) `step`\n\nGo on.\n';
     assert.deepEqual(await passagesOf('md', text), [

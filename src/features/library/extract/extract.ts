@@ -13,8 +13,6 @@ import { htmlToMarkdown } from './html';
 import { pdfToMarkdown } from './pdf';
 import { splitPassages } from './split';
 
-const SAMPLE_LENGTH = 8192;
-
 export interface ExtractionRequest {
   bytes: Uint8Array;
   /** Decides the format. A file of an unknown kind is read as text, if it is text. */
@@ -48,8 +46,7 @@ async function toMarkdown({
   const format = formatOf(extension) ?? 'text';
   if (format === 'pdf') return { text: await pdfToMarkdown(bytes) };
   if (format === 'docx') return { text: await docxToMarkdown(bytes) };
-  const declared = encoding ?? (format === 'html' ? declaredEncoding(bytes) : undefined);
-  const decoded = await decodeText(bytes, declared);
+  const decoded = await decodeText(bytes, { charset: encoding, isHtml: format === 'html' });
   const text = stripVTControlCharacters(withLineFeeds(decoded.text));
   if (looksBinary(text)) {
     throw new PackedInError('It is not text, PDF or DOCX.', 'Unpack it, or export it to one of those.');
@@ -78,8 +75,4 @@ function convertText(
     case 'html':
       return htmlToMarkdown(text);
   }
-}
-
-function declaredEncoding(html: Uint8Array): string | undefined {
-  return /<meta[^>]+charset=["']?([\w-]+)/i.exec(Buffer.from(html.subarray(0, SAMPLE_LENGTH)).toString('latin1'))?.[1];
 }

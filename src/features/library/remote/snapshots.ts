@@ -108,7 +108,7 @@ async function keepDownload(
   const { bytes, contentType, ...origin } = fetched;
   const declared = asString(declaredType)?.toLowerCase().replace(/[\s.]/g, '') ?? '';
   const extension = formatOf(declared) ? declared : detectExtension(fetched);
-  const encoding = /charset="?([\w-]+)/i.exec(contentType)?.[1];
+  const encoding = /charset=["']?([\w:.-]+)/i.exec(contentType)?.[1];
   const extraction = await context.extractor.extract({ bytes, extension, encoding });
   if ('failure' in extraction) return extraction;
   // Marks of source lines would send the reader to the wrong place in this copy.
