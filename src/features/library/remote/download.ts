@@ -1,10 +1,9 @@
-import type { LookupAddress } from 'node:dns';
 import dns from 'node:dns/promises';
-import http, { type IncomingMessage } from 'node:http';
-import https from 'node:https';
+import type { LookupFunction } from 'node:net';
 import { pipeline, type Readable } from 'node:stream';
 import zlib from 'node:zlib';
 import { describeError, PackedInError } from '../../../support/errors';
+import { dispatcherFor } from '../../../support/proxy';
 import { LARGEST_SOURCE_BYTES } from '../formats';
 import { checkRedirect, type Hop } from './redirects';
 
@@ -38,7 +37,9 @@ export async function download(
     if (error instanceof PackedInError) throw error;
     const cause: unknown = error instanceof AggregateError ? error.errors[0] : error;
     const reason = timeout.aborted ? `it took more than ${timeLimitMs / 1000} seconds` : describeError(cause);
-    throw new PackedInError(`The download failed: ${reason}.`, 'Check the address and your connection.', { cause });
+    throw new PackedInError(`The download failed: ${reason}.`, 'Check the address, your connection and any proxy.', {
+      cause,
+    });
   }
 }
 
@@ -46,21 +47,12 @@ async function follow(start: URL, validators: Validators, signal: AbortSignal): 
   let url = start;
   let previous: Hop | undefined;
   for (let redirects = 0; redirects <= MOST_REDIRECTS; redirects++) {
-    const resolved = await dns.lookup(url.hostname.replace(/^\[|\]$/g, ''), { all: true });
-    const hop = { url, addresses: resolved.map(({ address }) => address) };
+    const { addresses, lookup } = await resolve(url);
+    const hop = { url, addresses };
     if (previous) checkRedirect(previous, hop);
-    const response = await request(url, resolved, validators, signal);
-    const { statusCode = 0, headers } = response;
-    if (statusCode === 200) {
-      const found = { etag: headers.etag, lastModified: headers['last-modified'], finalUrl: url.href };
-      return { ...found, contentType: headers['content-type'] ?? '', bytes: await readBody(response) };
-    }
-    response.destroy();
-    if (statusCode === 304 && (validators.etag ?? validators.lastModified)) return undefined;
-    if (!REDIRECT_STATUSES.includes(statusCode) || !headers.location) {
-      throw new PackedInError(`The server answered with status ${statusCode}.`, 'Check the address, or try later.');
-    }
-    [previous, url] = [hop, new URL(headers.location, url)];
+    const answer = await request(url, lookup, validators, signal);
+    if (!(answer instanceof URL)) return answer;
+    [previous, url] = [hop, answer];
     if (!/^https?:$/.test(url.protocol)) {
       throw new PackedInError(`It redirects to a ${url.protocol} address.`, 'Only web addresses are fetched.');
     }
@@ -68,29 +60,69 @@ async function follow(start: URL, validators: Validators, signal: AbortSignal): 
   throw new PackedInError(`It redirects more than ${MOST_REDIRECTS} times.`, 'Add the final address instead.');
 }
 
-/** Connects only to the addresses that were checked: a second look-up could give others. */
-function request(url: URL, addresses: LookupAddress[], validators: Validators, signal: AbortSignal) {
-  const options: http.RequestOptions = {
-    signal,
-    agent: false,
-    headers: {
-      'user-agent': 'PackedIn',
-      'accept-encoding': 'gzip, br',
-      ...(validators.etag && { 'if-none-match': validators.etag }),
-      ...(validators.lastModified && { 'if-modified-since': validators.lastModified }),
-    },
-    lookup: (_host, { all }, done) => done(null, all ? addresses : (addresses[0]?.address ?? ''), addresses[0]?.family),
+/**
+ * A direct connection goes only to the addresses that were checked, since a second look-up could give others. A name
+ * that cannot be resolved here fails only then: in many offices, the proxy alone knows the internet's names.
+ */
+async function resolve({ hostname }: URL): Promise<{ addresses: string[]; lookup: LookupFunction }> {
+  try {
+    const found = await dns.lookup(hostname.replace(/^\[|\]$/g, ''), { all: true });
+    return {
+      addresses: found.map(({ address }) => address),
+      lookup: (_host, { all }, done) => done(null, all ? found : (found[0]?.address ?? ''), found[0]?.family),
+    };
+  } catch (error) {
+    return { addresses: [], lookup: (_host, _options, done) => process.nextTick(done, error, '') };
+  }
+}
+
+/** Gives the document, nothing if it is unchanged, or the address that it has moved to. */
+async function request(
+  url: URL,
+  lookup: LookupFunction,
+  validators: Validators,
+  signal: AbortSignal,
+): Promise<Download | URL | undefined> {
+  const dispatcher = await dispatcherFor(url, lookup);
+  try {
+    const { statusCode, headers, body } = await dispatcher.request({
+      origin: url.origin,
+      path: url.pathname + url.search,
+      method: 'GET',
+      headers: headersFor(validators),
+      signal,
+    });
+    // A body that is not read fails when its connection is closed.
+    body.on('error', () => undefined);
+    const header = (name: string) => [headers[name]].flat()[0];
+    if (statusCode === 200) {
+      const found = { etag: header('etag'), lastModified: header('last-modified'), finalUrl: url.href };
+      const bytes = await readBody(unpacked(body, header('content-encoding')));
+      return { ...found, contentType: header('content-type') ?? '', bytes };
+    }
+    if (statusCode === 304 && (validators.etag ?? validators.lastModified)) return undefined;
+    const location = header('location');
+    if (REDIRECT_STATUSES.includes(statusCode) && location) return new URL(location, url);
+    throw new PackedInError(`The server answered with status ${statusCode}.`, 'Check the address, or try later.');
+  } finally {
+    await dispatcher.destroy();
+  }
+}
+
+function headersFor({ etag, lastModified }: Validators): Record<string, string> {
+  return {
+    'user-agent': 'PackedIn',
+    'accept-encoding': 'gzip, br',
+    ...(etag && { 'if-none-match': etag }),
+    ...(lastModified && { 'if-modified-since': lastModified }),
   };
-  return new Promise<IncomingMessage>((resolve, reject) => {
-    (url.protocol === 'https:' ? https : http).get(url, options, resolve).on('error', reject);
-  });
 }
 
 /** The limit applies to the unpacked bytes, whatever size the server claims. */
-async function readBody(response: IncomingMessage): Promise<Buffer> {
+async function readBody(body: Readable): Promise<Buffer> {
   const chunks: Buffer[] = [];
   let size = 0;
-  for await (const chunk of unpacked(response) as AsyncIterable<Buffer>) {
+  for await (const chunk of body as AsyncIterable<Buffer>) {
     size += chunk.length;
     if (size > LARGEST_SOURCE_BYTES) throw new PackedInError('It is over 50 MB.', 'Add a smaller part of it.');
     chunks.push(chunk);
@@ -98,8 +130,7 @@ async function readBody(response: IncomingMessage): Promise<Buffer> {
   return Buffer.concat(chunks);
 }
 
-function unpacked(response: IncomingMessage): Readable {
-  const encoding = response.headers['content-encoding'] ?? '';
+function unpacked(response: Readable, encoding = ''): Readable {
   if (!/^(?:br|gzip|deflate)$/i.test(encoding)) return response;
   const decoder = encoding.toLowerCase() === 'br' ? zlib.createBrotliDecompress() : zlib.createUnzip();
   // A failure of either stream reaches whoever reads the decoder.

@@ -1,7 +1,9 @@
 import ipaddr from 'ipaddr.js';
 import { PackedInError } from '../../../support/errors';
 
-/** One request in a chain of redirects, with the addresses that its host name resolved to. */
+const LOCAL_NAME = /^[^.]+\.?$|\.(?:localhost|local|localdomain|internal|intranet|corp|lan|home|arpa)\.?$/;
+
+/** One request in a chain of redirects, with the addresses that its host name resolved to, if it did. */
 export interface Hop {
   url: URL;
   addresses: string[];
@@ -12,12 +14,17 @@ export interface Hop {
  * must not be able to send us to a service on this machine or network.
  */
 export function checkRedirect(from: Hop, to: Hop): void {
-  if (from.addresses.some(isPublic) && !to.addresses.every(isPublic)) {
+  if (publicity(from).includes(true) && publicity(to).includes(false)) {
     throw new PackedInError(
       `${from.url.host} redirects to ${to.url.host}, a private address, which was refused.`,
       'If you trust that address, add it yourself.',
     );
   }
+}
+
+/** For each address, whether it is public. A name that only a proxy can resolve is judged by its form. */
+function publicity({ url, addresses }: Hop): boolean[] {
+  return addresses.length > 0 ? addresses.map(isPublic) : [!LOCAL_NAME.test(url.hostname)];
 }
 
 /** Every special range counts as private, including those that wrap an IPv4 address in an IPv6 one. */

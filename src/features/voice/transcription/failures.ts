@@ -33,7 +33,7 @@ export function networkFailure(error: unknown, { baseUrl }: TranscriptionSetting
   const code = deepestCode(error);
   return new PackedInError(
     `Could not reach ${hostOf(baseUrl)}${code ? ` (${code})` : ''}.`,
-    'Check your network connection and the base URL, then try again.',
+    'Check your network connection, any proxy and the base URL, then try again.',
   );
 }
 

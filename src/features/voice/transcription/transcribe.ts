@@ -1,6 +1,7 @@
-import type { APIError as Refusal } from 'openai';
+import type { APIError as Refusal, ClientOptions } from 'openai';
 import type { TranscriptionCreateParamsNonStreaming } from 'openai/resources/audio/transcriptions';
 import { asRecord, asString, parseJson } from '../../../support/json';
+import { dispatcherFor } from '../../../support/proxy';
 import { readUploads, type Upload } from '../audio/uploads';
 import { cleanTranscript } from '../delivery/transcript';
 import {
@@ -46,6 +47,7 @@ export async function transcribeFile(job: TranscriptionJob): Promise<string> {
 /** The body of the server's answer. */
 async function send(upload: Upload, { settings, hints, signal }: TranscriptionJob): Promise<string> {
   const { OpenAI, APIError, toFile } = await import('openai');
+  const dispatcher = await dispatcherFor(new URL(settings.baseUrl));
   const client = new OpenAI({
     baseURL: settings.baseUrl,
     // The library insists on a key. Where there is none, the header that would carry this one is removed.
@@ -54,6 +56,8 @@ async function send(upload: Upload, { settings, hints, signal }: TranscriptionJo
     // Someone is waiting, and would rather hear why than sit through silent retries.
     maxRetries: 0,
     logLevel: 'off',
+    // Node's types describe the older copy of the same library that it has built in.
+    fetchOptions: { dispatcher } as ClientOptions['fetchOptions'],
   });
   const file = await toFile(upload.bytes, upload.name, { type: upload.mediaType });
   // The library's own time-out ends with the headers, and this one covers the body too.
@@ -67,6 +71,8 @@ async function send(upload: Upload, { settings, hints, signal }: TranscriptionJo
     if (deadline.aborted) throw timeoutFailure(settings);
     if (error instanceof APIError && error.status) throw refusalFailure(error as Refusal, settings);
     throw networkFailure(error, settings);
+  } finally {
+    await dispatcher.destroy();
   }
 }
 

@@ -4,6 +4,7 @@ import type { Mod } from '../../../features/library/model';
 import { describeError } from '../../../support/errors';
 import { pathExists } from '../../../support/files';
 import { logError, plainMessage } from '../host/commands';
+import { readEditorProxy } from '../host/proxy';
 import type { Services } from '../host/services';
 import { WorkerClient } from '../../../support/worker-client';
 import type { TaskContext } from '../../../support/worker-server';
@@ -58,7 +59,11 @@ export class Libraries implements vscode.Disposable {
     const options = { location: vscode.ProgressLocation.Notification, title: plainMessage(title), cancellable: true };
     return vscode.window.withProgress(options, (progress, token) => {
       token.onCancellationRequested(() => this.cancel());
-      return this.enqueue(work, (message) => progress.report({ message: plainMessage(message) }));
+      const throughProxy = async (context: TaskContext) => {
+        await this.worker.run('useEditorProxy', readEditorProxy());
+        return work(context);
+      };
+      return this.enqueue(throughProxy, (message) => progress.report({ message: plainMessage(message) }));
     });
   }
 

@@ -5,9 +5,11 @@ import { removeFromLibrary, type RemoveRequest } from '../../../features/library
 import { searchLibrary, type SearchRequest } from '../../../features/library/search';
 import { readCatalog, readPassages } from '../../../features/library/store';
 import { updateLibrary, type UpdateRequest } from '../../../features/library/update';
+import { useEditorProxy } from '../../../support/proxy';
 import { serveTasks, type TaskContext } from '../../../support/worker-server';
 
 const tasks = {
+  useEditorProxy,
   add: (request: AddRequest, context: TaskContext) => addToLibrary(request, context),
   remove: (request: RemoveRequest, context: TaskContext) => removeFromLibrary(request, context),
   update: (request: UpdateRequest, context: TaskContext) => updateLibrary(request, context),

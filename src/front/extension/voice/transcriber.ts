@@ -8,6 +8,7 @@ import {
   listKeptRecordings,
 } from '../../../features/voice/recording/recording-files';
 import { logError, plainMessage } from '../host/commands';
+import { readEditorProxy } from '../host/proxy';
 import type { Services } from '../host/services';
 import { WorkerClient } from '../../../support/worker-client';
 import { copyTranscript, deliver, type Destination } from './delivery';
@@ -134,6 +135,7 @@ export class Transcriber implements vscode.Disposable {
     const settings = await readTranscriptionSettings(this.services.context.secrets);
     const job = { file, settings, hints: voiceSetting('hints') === false ? [] : await hints };
     const report = (progress: string) => this.status.showTranscription({ progress });
+    await this.worker.run('useEditorProxy', readEditorProxy());
     const transcript = await this.worker.run('transcribe', job, { signal, report });
     if (!transcript) throw new PackedInError('No words were recognised.', 'Check the setting packedin.voice.language.');
     const command = spokenCommand(transcript);
