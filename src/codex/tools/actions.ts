@@ -8,6 +8,8 @@ const PATCH_END = '*** End Patch';
 const COMMAND_TOOLS = ['exec_command', 'shell_command', 'shell', 'container.exec', 'local_shell'];
 const SHELL_PROGRAM = /(?:^|[\\/])(?:(?:ba|z|da)?sh|pwsh|powershell|cmd)(?:\.exe)?$/i;
 
+export const SAME_PROCESS = 'the same process';
+
 /** An action as Codex was given it, before its effects are worked out. */
 export type WrittenAction =
   | { type: 'command'; command: string; directory?: string; escalated?: boolean }
@@ -65,6 +67,10 @@ function readScript(script: string): ToolCall {
   const calls = findToolCalls(script);
   const actions = calls.map(({ name, argument }) => readAction(name, argument));
   const isPlain = actions.length > 0 && actions.every(Boolean);
+  // A poll whose id is computed waits for what the script started or polled just before.
+  for (const [index, { name }] of calls.entries())
+    if (name === 'write_stdin' && ['command', 'poll'].includes(actions[index - 1]?.type ?? ''))
+      actions[index] ??= { type: 'poll', processId: SAME_PROCESS, input: '' };
   return {
     tool: 'exec',
     actions: calls.map(

@@ -2,6 +2,7 @@
 import type { CommandPart, FileRead, FileWrite, Purpose } from '../../core/history/events';
 import { opening } from '../../support/text';
 import { anyOf, wordList } from '../../support/word-lists';
+import { editsInPlace, makesCommit, readEditor } from './arguments';
 import { printedBy, rewrittenBy } from './side-effects';
 import { FOLDER_CHANGERS, parseScript, type Pipeline, type SimpleCommand } from './shell';
 
@@ -21,8 +22,8 @@ const OPTIONS_WITH_VALUE = wordList(
   '-A, -B, -C, -m, -g, -t, --glob, --type, -TotalCount, -Head, -Tail, -First, -Last, -Skip, -Encoding, -Value',
 );
 
-const LAUNCHERS = anyOf('npx, bunx, uv run, mise exec --');
-const TEST_LAUNCHERS = anyOf(LAUNCHERS, 'poetry run, bundle exec, timeout \\w+, pnpm exec, yarn exec, pnpm, yarn');
+const LAUNCHERS = anyOf('npx(?: -y| --yes| --no-install)?, bunx, uvx');
+const TEST_LAUNCHERS = anyOf(LAUNCHERS, 'pnpm, yarn');
 const TEST_RUNNERS = anyOf(
   'pytest, jest, vitest, mocha, rspec, phpunit, ctest, tox, node --test, playwright test',
   'python[\\d.]* -m (?:pytest|unittest)',
@@ -38,8 +39,10 @@ const BUILD_COMMAND = new RegExp(`^(?:${LAUNCHERS} )*(?:${CHECKERS}|${BUILD_TASK
 export function readCommand(script: string): CommandPart[] {
   const pipelines = parseScript(script);
   const lastToFail = pipelines.findLastIndex(({ commands }) => !commands.every(cannotFail));
+  const suspects = pipelines.flatMap(mayFailLine);
   return pipelines.flatMap((pipeline, index) => {
-    const part = readPipeline(pipeline);
+    const exit = exitOf(pipeline, suspects);
+    const part: CommandPart = { ...readPipeline(pipeline, script), ...(exit && { exit }) };
     const changesFiles = part.written.length + part.restored.length > 0 || part.commits;
     if (changesFiles && index < lastToFail) part.dependsOn = dependenciesOf(pipeline);
     const showsNothing = pipeline.isCaptured || FOLDER_CHANGERS.includes(pipeline.commands[0].program);
@@ -47,7 +50,21 @@ export function readCommand(script: string): CommandPart[] {
   });
 }
 
-function readPipeline(pipeline: Pipeline): CommandPart {
+/** The commands that may have given a line's failure without saying so. */
+function mayFailLine({ commands, reports, pipefail }: Pipeline): SimpleCommand[] {
+  if (reports === 'never' && commands[0].program !== 'exit') return [];
+  return commands.slice(pipefail ? 0 : -1).filter((command) => !isDependable(command));
+}
+
+/** Where several tests or several builds may have failed, the line's failure is still one of tests, or of a build. */
+function exitOf({ commands, reports, pipefail }: Pipeline, suspects: SimpleCommand[]): CommandPart['exit'] {
+  if (reports !== 'always' || (commands.length > 1 && !pipefail)) return undefined;
+  const purpose = purposeOf(commands[0]);
+  const isAlike = (other: SimpleCommand) => ['test', 'build'].includes(purpose) && purposeOf(other) === purpose;
+  return suspects.every((other) => other === commands[0] || isAlike(other)) ? 'own' : 'shared';
+}
+
+function readPipeline(pipeline: Pipeline, script: string): CommandPart {
   const { commands, entered, isCaptured } = pipeline;
   const [first] = commands;
   const written = writtenBy(commands).filter(({ path }) => isLiteralPath(path));
@@ -56,7 +73,7 @@ function readPipeline(pipeline: Pipeline): CommandPart {
   const purpose = written.length + restored.length > 0 && ownPurpose !== 'test' ? 'edit' : ownPurpose;
   const isFiller = FILLERS.includes(first.program) || (isCaptured && !['test', 'build'].includes(purpose));
   const shown = purpose === 'read' && !isCaptured ? filesReadBy(first).filter(isLiteralPath) : [];
-  const [prints, rewrites] = [printedBy(pipeline), rewrittenBy(first)];
+  const [prints, rewrites] = [printedBy(pipeline), commands.flatMap((command) => rewrittenBy(command, script))];
   return {
     purpose: isFiller && purpose !== 'edit' ? undefined : purpose,
     entered,
@@ -67,7 +84,7 @@ function readPipeline(pipeline: Pipeline): CommandPart {
     written,
     restored: restored.filter((path) => path === '*' || isLiteralPath(path)),
     runs: ownPurpose !== 'read' && ownPurpose !== 'search' && !isPlain(first),
-    commits: first.program === 'git' && first.args.slice(0, 5).includes('commit'),
+    commits: commands.some(makesCommit),
     ...(prints && { prints }),
     ...(rewrites.length > 0 && { rewrites }),
   };
@@ -75,12 +92,16 @@ function readPipeline(pipeline: Pipeline): CommandPart {
 
 /** Undefined where something that it waits for may have failed without a word, as a test or a search may. */
 function dependenciesOf({ commands, needs }: Pipeline): string[] | undefined {
-  const isDependable = (command: SimpleCommand) =>
-    DEPENDABLE.includes(command.program) ||
-    editsInPlace(command) ||
-    (command.program === 'git' && (command.args[0] === 'add' || restoredBy(command).length > 0));
   if (!needs?.every(isDependable)) return undefined;
   return [...new Set([...needs, ...commands].map(({ program }) => program))];
+}
+
+function isDependable(command: SimpleCommand): boolean {
+  return (
+    DEPENDABLE.includes(command.program) ||
+    editsInPlace(command) ||
+    (command.program === 'git' && (command.args[0] === 'add' || restoredBy(command).length > 0))
+  );
 }
 
 function cannotFail({ program, outputs }: SimpleCommand): boolean {
@@ -100,8 +121,7 @@ function purposeOf({ program, args }: SimpleCommand): Purpose {
   const words = [program, ...args.slice(0, 11)].join(' ');
   if (TEST_COMMAND.test(words)) return 'test';
   if (BUILD_COMMAND.test(words)) return 'build';
-  if (READERS.includes(program) || /^git (?:-C \S+ |--no-pager )?(?:diff|show|log|status|blame)\b/.test(words))
-    return 'read';
+  if (READERS.includes(program) || /^git (?:diff|show|log|status|blame|cat-file)\b/.test(words)) return 'read';
   const searches = MATCHERS.includes(program) || LISTERS.includes(program) || /^git (?:grep|ls-files)\b/.test(words);
   return searches ? 'search' : 'other';
 }
@@ -117,8 +137,8 @@ function isLiteralPath(word: string): boolean {
 
 function filesReadBy(command: SimpleCommand): string[] {
   if (!READERS.includes(command.program)) return [];
-  if (command.program !== 'sed') return operands(command);
-  return operands(command).filter((word, index) => index > 0 && !/^(?:[\d,$]+p;? ?)+$/.test(word));
+  const editor = readEditor(command);
+  return editor?.inPlace ? [] : (editor?.files ?? operands(command));
 }
 
 function viewedBy(command: SimpleCommand): string[] {
@@ -149,16 +169,18 @@ function writtenBy(commands: SimpleCommand[]): FileWrite[] {
 function filesChangedBy(command: SimpleCommand): string[] {
   const { program, args } = command;
   const files = operands(command).filter(Boolean);
-  if (editsInPlace(command)) return files.slice(1);
+  if (editsInPlace(command)) return readEditor(command)?.files ?? [];
+  if (
+    program === 'git' &&
+    ['rm', 'mv'].includes(args[0] ?? '') &&
+    !args.some((word) => /^(?:--cached|-n|--dry-run)$/.test(word))
+  )
+    return files.slice(1);
   if (['tee', 'rm', 'mv'].includes(program)) return files;
   if (program === 'cp') return files.slice(-1);
   if (!POWERSHELL_WRITERS.includes(program)) return [];
   const named = args.find((_, index) => /^-(?:Literal|File)?Path$/i.test(args[index - 1] ?? ''));
   return named ? [named] : files.slice(0, 1);
-}
-
-function editsInPlace({ program, args }: SimpleCommand): boolean {
-  return ['sed', 'perl'].includes(program) && args.some((word) => /^-\w{0,3}i/.test(word));
 }
 
 function restoredBy(command: SimpleCommand): string[] {
@@ -182,7 +204,9 @@ function readsOf(paths: string[], commands: SimpleCommand[]): FileRead[] {
     { program: 'sed', args: ['-n', script], outputs: [] },
   ]);
   const ranges = (scripts.length > 1 && paths.length === 1 ? stages : [commands]).map(rangeOf);
-  return paths.flatMap((path) => ranges.map((range) => ({ path, ...range, ...numbered })));
+  const isHeaded = paths.length > 1 && commands.length === 1 && last?.program === 'head' && !last.args.includes('-q');
+  const heading = (path: string) => (isHeaded ? { heading: `==> ${path} <==` } : {});
+  return paths.flatMap((path) => ranges.map((range) => ({ path, ...range, ...numbered, ...heading(path) })));
 }
 
 /** The ranges of `sed -n '1,20p;40,60p'`, if it has nothing else. */

@@ -5,6 +5,7 @@ import { resultOfExit } from './outputs';
 import type { ScriptOutput } from './results';
 
 const LONGEST_LABEL = 120;
+const HIGHEST_EXIT_CODE = 255;
 const EXIT_LABEL = /exit(?:[_ ]?code)?[=: ]+(-?\d+)\b/i;
 /** A print that is nothing but the status of the command before it, such as `EXIT=1` or `SESSION_ID=42`. */
 const STATUS_PRINT = /^\s*(exit|session)[\w ]{0,10}?[=:] ?(-?\d+|undefined)\s*$/i;
@@ -19,9 +20,12 @@ const FAILURE_ENDING = new RegExp(
   )}$`,
 );
 
+const AFTERWORD = /^warning: build failed|^For more information about|^Some errors have detailed/;
+
 /** What a script's text says about what it prints. */
 export interface ScriptReading {
   printsExitCodes: boolean;
+  printsProcessIds: boolean;
   /** Each print is one command's output, and nothing else. */
   printsOnlyOutputs: boolean;
 }
@@ -32,6 +36,7 @@ export function readingOf(script: unknown): ScriptReading {
   const prints = count(/\btext\(/g);
   return {
     printsExitCodes: text.includes('.exit_code'),
+    printsProcessIds: text.includes('.session_id'),
     printsOnlyOutputs: prints > 0 && prints === count(/\btext\([\w[\]]+\.output\)/g),
   };
 }
@@ -47,14 +52,32 @@ export function printedResults(output: ScriptOutput, runs: number): ActionResult
   return results.length === runs && isTold && output.result?.status !== 'running' ? results : [];
 }
 
+/** How a process ended that a script polled, perhaps in a loop: as the last of its prints says. */
+export function lastPrintedResult(output: ScriptOutput): ActionResult {
+  const span: Span = [0, output.text.length];
+  if (output.result?.status === 'running') return { ...output.result, span };
+  const index = output.pieces.findLastIndex(({ result }) => result);
+  const { result, isBare } = output.pieces[index] ?? {};
+  // An output that was printed later without a status comes from a later poll.
+  const isOutdated = result?.status === 'running' && !isBare && index < output.pieces.length - 1;
+  const labelled = isOutdated || !result ? labelledPrints(output) : [];
+  return labelled.length === 1 && labelled[0]
+    ? labelled[0]
+    : { status: 'unknown', ...(labelled.at(-1) ?? result), span };
+}
+
 /** Where nothing records an exit status, a runner's own last line can still say that it failed. */
 export function withShownFailure(result: ActionResult, action: Action | undefined, text: string): ActionResult {
-  const runs = action?.type === 'command' && action.parts.at(-1)?.runs === true;
+  const runs = action?.type === 'poll' || (action?.type === 'command' && action.parts.at(-1)?.runs === true);
   if (result.status !== 'unknown' || !result.span || !runs) return result;
   const printed = text.slice(...result.span);
-  const lastLine = printed.slice(printed.lastIndexOf('\n') + 1).trim();
+  const lastLine =
+    printed
+      .split('\n')
+      .findLast((line) => line.trim() !== '' && !AFTERWORD.test(line))
+      ?.trim() ?? '';
   const isFailure = lastLine.length < 4 * LONGEST_LABEL && FAILURE_ENDING.test(lastLine);
-  return isFailure ? { ...result, status: 'failed' } : result;
+  return isFailure ? { ...result, status: 'failed', toldByOutput: true } : result;
 }
 
 function labelledPrints({ text, pieces, reading }: ScriptOutput): ActionResult[] {
@@ -70,6 +93,11 @@ function labelledPrints({ text, pieces, reading }: ScriptOutput): ActionResult[]
         Object.assign(previous, label.toLowerCase() === 'exit' ? resultOfExit(Number(value)) : running(value));
       continue;
     }
+    const bare = previous && /^\d{1,9}$/.test(printed) ? bareNumber(printed, reading) : undefined;
+    if (previous && bare) {
+      Object.assign(previous, bare);
+      continue;
+    }
     const [heading = ''] = printed.split('\n', 1);
     const exitCode = reading.printsExitCodes && heading.length < LONGEST_LABEL && EXIT_LABEL.exec(heading)?.[1];
     const body: Span = [Math.min(end, start + heading.length + 1), end];
@@ -78,6 +106,11 @@ function labelledPrints({ text, pieces, reading }: ScriptOutput): ActionResult[]
     );
   }
   return results;
+}
+
+function bareNumber(printed: string, { printsExitCodes, printsProcessIds }: ScriptReading): ActionResult | undefined {
+  if (Number(printed) > HIGHEST_EXIT_CODE) return printsProcessIds ? running(printed) : undefined;
+  return printsExitCodes ? resultOfExit(Number(printed)) : undefined;
 }
 
 function running(sessionId: string): ActionResult {

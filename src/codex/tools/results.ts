@@ -1,10 +1,10 @@
 // Works out which part of an output belongs to which action, and how each ended. For a direct call that is plain.
 // A code-mode script prints what it likes, so there it takes Codex's side records or a printed result object.
 import { asNumber, asRecord, asString } from '../../support/json';
-import { commandLine, type WrittenAction } from './actions';
+import { commandLine, SAME_PROCESS, type WrittenAction } from './actions';
 import type { ActionResult, Span } from '../../core/history/events';
 import { resultOfExit, type OutputPiece } from './outputs';
-import { printedResults, type ScriptReading } from './printed-results';
+import { lastPrintedResult, printedResults, type ScriptReading } from './printed-results';
 import type { Payload } from '../rollouts/records';
 import { asFarAsKnown, REFUSED, refusedIn } from './withheld';
 
@@ -65,7 +65,8 @@ export function resultsOfScript(
   executions: Execution[],
 ): ActionResult[] {
   const runs = actions.filter(runsProcess);
-  const printed = printedResults(output, runs.length);
+  const polled = polledProcess(runs);
+  const printed = polled ? [lastPrintedResult(output)] : printedResults(output, runs.length);
   const unclaimed = [...executions];
   const claim = (matches: (execution: Execution) => boolean) => {
     const index = unclaimed.findIndex(matches);
@@ -83,12 +84,12 @@ export function resultsOfScript(
     const reported = claim((execution) =>
       action.type === 'patch' ? execution.action.type === 'patch' : sameCommand(execution.action, action),
     );
-    const own = printed[runs.indexOf(action)];
+    const own = polled ? (action === polled ? printed[0] : undefined) : printed[runs.indexOf(action)];
     if (!reported && (own?.status ?? 'unknown') === 'unknown' && refused.includes(action))
       return { ...REFUSED, span: whole };
     if (action.type === 'patch') return reported?.result ?? unreportedPatch(output);
     if (reported) {
-      const span = spanOf(reported.output, output.text);
+      const span = spanOf(reported.output, output.text) ?? (polled && !hasThrown ? own?.span : undefined);
       return span || !hasThrown ? { ...reported.result, span } : { status: 'unknown', altered: 'output', span: whole };
     }
     if (own && !(hasThrown && own.status === 'unknown')) return isRewritten ? { ...own, altered: 'command' } : own;
@@ -100,6 +101,15 @@ export function resultsOfScript(
     const altered = hasThrown ? 'output' : isRewritten ? 'command' : undefined;
     return { status: 'unknown', span, ...(altered && { altered }) };
   });
+}
+
+/** Where a script only follows one process with polls, the action that stands for it. */
+function polledProcess(runs: WrittenAction[]): WrittenAction | undefined {
+  const [first, ...rest] = runs;
+  const ids = [SAME_PROCESS, first?.type === 'poll' && first.processId];
+  if (!rest.every((action) => action.type === 'poll' && ids.includes(action.processId))) return undefined;
+  if (first?.type !== 'poll') return rest.length > 0 ? first : undefined;
+  return runs.findLast((action) => action.type === 'poll' && action.processId === first.processId);
 }
 
 function runsProcess(action: WrittenAction): boolean {

@@ -1,7 +1,9 @@
 import { forEachChild, parse } from 'unbash';
-import type { AndOr, Command, CommandArgument, HereDoc, Redirection, SyntaxNode, WordPart } from 'unbash';
+import type { AndOr, Command, CommandArgument, HereDoc, Redirection, Statement, SyntaxNode, WordPart } from 'unbash';
 import type { Span } from '../../core/history/events';
+import { withoutGitOptions } from './arguments';
 import { HereStrings } from './here-strings';
+import { programName, unwrap } from './wrappers';
 
 /** One program with its arguments, as far as that can be told without running anything. */
 export interface SimpleCommand {
@@ -17,6 +19,8 @@ export interface SimpleCommand {
 /** Commands joined by `|`. */
 export interface Pipeline extends Scope {
   commands: [SimpleCommand, ...SimpleCommand[]];
+  /** After `set -o pipefail`, it fails if any of its commands does. Otherwise only the last one counts. */
+  pipefail: boolean;
 }
 
 interface Scope {
@@ -26,6 +30,8 @@ interface Scope {
   needs: SimpleCommand[] | undefined;
   /** What it prints goes to another command or to a file, as in `$(…)`. */
   isCaptured: boolean;
+  /** Whether its exit status reaches the script's. With `always`, the script ends well only if this ran and did so too. */
+  reports: 'always' | 'perhaps' | 'never';
 }
 
 /** What lasts from one command to the next, and ends with a subshell. */
@@ -34,6 +40,7 @@ interface Shell {
   pushed: string[][];
   /** After `set -e`, the commands since. */
   mustSucceed?: SimpleCommand[];
+  pipefail?: boolean;
 }
 
 type Context = Omit<Scope, 'entered'> & { shell: Shell };
@@ -43,7 +50,8 @@ const LONGEST_SCRIPT = 20_000;
 const DEEPEST_SUBSTITUTION = 24;
 const MOST_PIPELINES = 300;
 const MOST_RESTARTS = 30;
-const WRAPPERS = ['sudo', 'time', 'env', 'command', 'exec', 'nohup'];
+const DEEPEST_SHELL = 3;
+const SHELLS = ['sh', 'bash', 'zsh', 'dash'];
 const OUTPUT_OPERATORS = ['>', '>>', '>|', '&>', '&>>'];
 export const FOLDER_CHANGERS = ['cd', 'set-location', 'pushd', 'push-location', 'popd', 'pop-location'];
 
@@ -52,13 +60,13 @@ export function parseScript(written: string): Pipeline[] {
   const hereStrings = new HereStrings(written);
   const { script } = hereStrings;
   const walker = new ScriptWalker(hereStrings);
-  const context: Context = { shell: { entered: [], pushed: [] }, needs: [], isCaptured: false };
+  const context: Context = { shell: { entered: [], pushed: [] }, needs: [], isCaptured: false, reports: 'always' };
   const end = readableLength(script);
   for (let restarts = 0; restarts < MOST_RESTARTS; restarts++) {
     const tree = parse(script.slice(walker.offset, end));
-    walker.visit(tree, context);
     // The parser stops at what is not Bash, such as PowerShell's `& program` or `(…)[1..4]`. More may follow.
     const stop = tree.errors?.findLast(({ pos }) => pos >= (tree.commands.at(-1)?.end ?? 0));
+    walker.visit(tree, stop ? uncertain(context) : context);
     if (!stop) break;
     walker.offset += Math.max(stop.pos, 1);
   }
@@ -79,6 +87,8 @@ class ScriptWalker {
   readonly pipelines: Pipeline[] = [];
   /** Where in the script the tree that is being visited starts. */
   offset = 0;
+  /** How many `sh -c` the tree is inside. Its positions are then not those of the script. */
+  private depth = 0;
 
   constructor(private readonly hereStrings: HereStrings) {}
 
@@ -86,10 +96,13 @@ class ScriptWalker {
     // Each level of substitution is parsed afresh, and one within another seldom does more than name a path.
     if (this.pipelines.length >= MOST_PIPELINES || (context.isCaptured && isSubstitution(node))) return;
     if (node.type === 'Command') this.addPipeline([node], context);
-    else if (node.type === 'Pipeline')
-      this.addPipeline(node.commands, node.commands.length > 1 ? inSubshell(context) : context);
-    else if (node.type === 'AndOr') this.addChain(node, context);
+    else if (node.type === 'Pipeline') {
+      const own = node.prefixes.some(({ type }) => type === 'Negation') ? uncertain(context) : context;
+      this.addPipeline(node.commands, node.commands.length > 1 ? inSubshell(own) : own);
+    } else if (node.type === 'AndOr') this.addChain(node, context);
+    else if (node.type === 'Script' || node.type === 'CompoundList') this.addList(node.commands, context);
     else {
+      if (node.type === 'TestCommand') this.add([{ program: 'test', args: [], outputs: [] }], context);
       if (node.type === 'For')
         this.add([{ program: 'for', args: (node.wordlist ?? []).map(valueOf), outputs: [] }], context);
       const outputs = node.type === 'Redirected' ? this.readRedirects(node.redirects).outputs : [];
@@ -104,12 +117,34 @@ class ScriptWalker {
     });
   }
 
+  private addList(statements: readonly Statement[], context: Context): void {
+    for (const statement of statements) {
+      // `set -e` does not end a script for a failure early in a chain.
+      const afterSetE = statement.command.type === 'AndOr' ? uncertain(context) : context;
+      const early = context.shell.mustSucceed ? afterSetE : unreported(context);
+      this.visit(statement, statement === statements.at(-1) ? context : early);
+    }
+  }
+
+  /** Reads the script of `bash -c SCRIPT` in its place. */
+  private addInnerScript({ program, args, outputs }: SimpleCommand, context: Context): boolean {
+    const flag = args.findIndex((word) => /^-[a-z]*c$/.test(word));
+    const script = SHELLS.includes(program) && flag >= 0 ? args[flag + 1] : undefined;
+    if (script === undefined || outputs.length > 0 || this.depth >= DEEPEST_SHELL) return false;
+    this.depth++;
+    const shell = { entered: context.shell.entered, pushed: [] };
+    this.visit(parse(script.slice(0, readableLength(script))), { ...context, shell });
+    this.depth--;
+    return true;
+  }
+
   private addChain({ commands, operators }: AndOr, context: Context): void {
     const start = this.pipelines.length;
     for (const [index, command] of commands.slice(0, MOST_PIPELINES).entries()) {
       const earlier = this.pipelines.slice(start).flatMap((pipeline) => pipeline.commands);
       const needs = operators[index - 1] === '||' ? undefined : context.needs?.concat(earlier);
-      this.visit(command, { ...context, needs });
+      const own = operators[index - 1] === '||' ? uncertain(context) : context;
+      this.visit(command, { ...(operators.includes('||', index) ? unreported(own) : own), needs });
     }
   }
 
@@ -119,34 +154,42 @@ class ScriptWalker {
       if (stage.type === 'Command') {
         this.visitChildren(stage, context);
         const command = this.readCommand(stage);
+        if (stages.length === 1 && this.addInnerScript(command, context)) return;
+        if (this.depth > 0) delete command.input;
         if (command.program || command.outputs.length > 0) commands.push(command);
       } else {
         // What a loop or a group does with its input is not known, so it stands as a program without a name.
         if (commands.length > 0) this.add([...commands.splice(0), { program: '', args: [], outputs: [] }], context);
-        this.visit(stage, context);
+        this.visit(stage, stages.length > 1 ? uncertain(context) : context);
       }
     }
     this.add(commands, context);
   }
 
-  private add([first, ...rest]: SimpleCommand[], { shell, needs, isCaptured }: Context): void {
-    if (!first) return;
+  private add([written, ...rest]: SimpleCommand[], { shell, needs, isCaptured, reports }: Context): void {
+    if (!written) return;
+    const { command: first, folders } = withoutGitOptions(written);
+    // `git -C` does not move the file to which its output goes.
+    const savesOutput = rest.length + first.outputs.length > 0;
     this.pipelines.push({
       commands: [first, ...rest],
-      entered: shell.entered,
+      entered: savesOutput ? shell.entered : [...shell.entered, ...folders],
       needs: needs?.concat(shell.mustSucceed ?? []),
       isCaptured,
+      reports,
+      pipefail: shell.pipefail === true,
     });
     shell.mustSucceed = shell.mustSucceed?.concat(first, rest);
     if (first.program === 'set' && first.args.some((arg) => /^-\w*e|^errexit$/.test(arg))) shell.mustSucceed ??= [];
+    if (first.program === 'set' && first.args.some((arg) => /^\+\w*e/.test(arg))) delete shell.mustSucceed;
+    if (first.program === 'set' && first.args.includes('pipefail')) shell.pipefail = !first.args.includes('+o');
     if (FOLDER_CHANGERS.includes(first.program)) changeFolder(shell, first);
   }
 
   private readCommand({ name, args, redirects }: Command): SimpleCommand {
     const words = (name ? [name, ...args] : args).map(valueOf);
-    const start = words.findIndex((word) => !WRAPPERS.includes(word) && !/^[A-Za-z_]\w*=/.test(word));
-    const [path = '', ...rest] = start < 0 ? [] : words.slice(start);
-    const program = (path.split(/[\\/]/).at(-1) ?? '').toLowerCase().replace(/\.(?:exe|cmd)$/, '');
+    const [path = '', ...rest] = unwrap(words);
+    const program = programName(path);
     const command = { program, args: rest, ...this.readRedirects(redirects) };
     const last = args.at(-1);
     const endsWithValue = rest.at(-2)?.toLowerCase() === '-value' || (rest.length === 2 && !rest[0]?.startsWith('-'));
@@ -171,10 +214,20 @@ function isSubstitution({ type }: SyntaxNode): boolean {
 }
 
 function contextInside(node: SyntaxNode, context: Context): Context {
-  if (node.type === 'Subshell' || (node.type === 'Statement' && node.background)) return inSubshell(context);
-  if (isSubstitution(node)) return { ...inSubshell(context), isCaptured: true };
-  if (node.type === 'Function') return { ...inSubshell(context), needs: undefined };
-  return ['If', 'While', 'Case'].includes(node.type) ? { ...context, needs: undefined } : context;
+  if (node.type === 'Subshell') return inSubshell(context);
+  if (node.type === 'Statement' && node.background) return unreported(inSubshell(context));
+  if (isSubstitution(node)) return { ...uncertain(inSubshell(context)), isCaptured: true };
+  if (node.type === 'Function') return { ...unreported(inSubshell(context)), needs: undefined };
+  if (node.type === 'For' || node.type === 'ArithmeticFor') return uncertain(context);
+  return ['If', 'While', 'Case'].includes(node.type) ? { ...uncertain(context), needs: undefined } : context;
+}
+
+function uncertain(context: Context): Context {
+  return context.reports === 'always' ? { ...context, reports: 'perhaps' } : context;
+}
+
+function unreported(context: Context): Context {
+  return { ...context, reports: 'never' };
 }
 
 function inSubshell(context: Context): Context {

@@ -29,6 +29,8 @@ export interface Witness {
   /** A few lines from this one on. */
   linesAt(path: string, line: number): string[] | undefined;
   lastLines(path: string): string[] | undefined;
+  /** All that the read would print now, where the work tree has the file. */
+  printedNow(read: FileRead & { from: number }): string[] | undefined;
 }
 
 const LINE_NUMBER = /^ *(\d{1,7})(?:\t|$)/;
@@ -40,6 +42,11 @@ export function withoutNumber(text: string): string {
 export function printersOf({ reads, prints, purpose }: CommandPart): Printer[] {
   if (prints) return prints.length > 0 ? [{ prints }] : [];
   if (reads.length === 0) return [purpose === 'search' ? 'search' : 'other'];
+  if (reads.every(({ heading }) => heading))
+    return reads.flatMap(({ heading = '', from, ...read }, index): Printer[] => [
+      { prints: index === 0 ? [heading] : ['', heading] },
+      from === undefined ? 'other' : { read: { ...read, from } },
+    ]);
   // Ranges and numbers that span several files say nothing of any one.
   const isPlain = reads.every(({ from, to, numbered }) => from === 1 && to === undefined && !numbered);
   if (!isPlain && reads.some(({ path }) => path !== reads[0]?.path)) return ['other'];
@@ -134,7 +141,10 @@ export class OutputSplitter {
       start += length;
     }
     for (let last = printers.at(-1); last && isRead(last) && !isCut; last = printers.at(-1)) {
-      const opening = this.findLines(this.witness.linesAt(last.read.path, last.read.from), { start, end });
+      const now = this.witness.printedNow(last.read);
+      const opening =
+        this.findLines(now, { start: Math.max(start, end - (now?.length ?? 0)), end }) ??
+        this.findLines(this.witness.linesAt(last.read.path, last.read.from), { start, end });
       if (opening === undefined || end - opening > askedOf(last)) break;
       this.take(last.read, { start: opening, end }, false);
       printers.pop();
@@ -148,6 +158,9 @@ export class OutputSplitter {
     const { path, to = Infinity } = first.read;
     const [asked, left] = [askedOf(first), end - start];
     if (rest.length === 0) return left <= asked ? left : undefined;
+    const now = this.witness.printedNow(first.read);
+    // However short its lines, a file that is there to the letter ends where it does on disk.
+    if (now && this.findLines(now, { start, end: Math.min(end, start + now.length) }) === start) return now.length;
     const missing = rest.reduce((total, printer) => total + askedOf(printer), asked) - left;
     const lostBlanks = end === this.lines.length ? MOST_BLANK_LINES : 0;
     if (!isCut && missing >= 0 && missing <= lostBlanks) return Math.min(asked, left);

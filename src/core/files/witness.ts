@@ -1,3 +1,4 @@
+import { changedPaths } from '../history/changes';
 import type { Step } from '../history/steps';
 import { endsFile, isTelling, type Fragment, type KnownFile } from './model';
 import type { Witness } from './split-output';
@@ -13,6 +14,7 @@ export function witnessOf(
   const furthest = new Map<string, number>();
   for (const { path, from = 0 } of steps.flatMap(({ reads }) => reads))
     furthest.set(path, Math.max(from, furthest.get(path) ?? 0));
+  const changed = new Set(steps.flatMap(changedPaths));
   const known = (path: string) => files.get(path)?.fragments.filter(({ isExact }) => isExact) ?? [];
   const textsOf = ({ lines }: Fragment, from: number, to?: number) => lines.slice(from, to).map(({ text }) => text);
   const lastOf = ({ start = 0, lines }: Fragment) => start + lines.length - 1;
@@ -29,6 +31,11 @@ export function witnessOf(
       const index = line - (fragment?.start ?? 1);
       const end = index + LINES_QUOTED;
       return telling(fragment ? textsOf(fragment, index, end) : onDisk(path)?.slice(index, end));
+    },
+    printedNow({ path, from, to }) {
+      // A file that the session changes may have been longer when it was read.
+      const lines = changed.has(path) ? undefined : onDisk(path)?.slice(from - 1, to);
+      return lines?.some((line) => line.trim() !== '') ? lines : undefined;
     },
     lastLines(path) {
       const last = known(path).find(endsFile);

@@ -20,7 +20,7 @@ export function wentThrough({ status }: Step): boolean {
 /** The parts of a command that took effect. A failure without an exit code is a command that was never started. */
 export function partsDone(step: Step): CommandPart[] {
   if (wentThrough(step)) return step.parts.filter(({ written }) => !written.some(({ path }) => wasDenied(path, step)));
-  if (step.exitCode === undefined) return [];
+  if (step.exitCode === undefined && !step.toldByOutput) return [];
   return step.parts.filter(
     (part) => part.dependsOn && !step.output?.split('\n').some((line) => isComplaint(line, part)),
   );

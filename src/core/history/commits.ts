@@ -2,10 +2,14 @@
 import { wordList } from '../../support/word-lists';
 import type { CommandPart } from './events';
 import type { Step } from './steps';
+import { isTestRun, LOG_VIEWERS } from './test-runs';
 
 /** As git confirms a commit: `[main 1fb6bdc] Subject`. */
 const CONFIRMATION = /^\[(.+?) (?:\(root-commit\) )?([\da-f]{7,40})\] (.+)$/gm;
+/** With the line that follows it, by which it is known in the output of a script or an alias. */
+const FULL_CONFIRMATION = new RegExp(`${CONFIRMATION.source}(?=\\n (?:\\d+ files? changed|Date:|Author:))`, 'gm');
 const OPTIONS_WITH_VALUE = wordList('-C, -c');
+const NO_COMMIT = /^(?:nothing (?:added )?to commit|no changes added to commit|Aborting commit|fatal: )/m;
 const RESET_MODES = wordList('--soft, --mixed, --hard, --keep, --merge');
 /** Without a mode, what follows `git reset` may as well be a file. */
 const REVISION = /[~^@]|_HEAD$|^[\da-f]{7,40}$|^(?:origin|upstream)\/|^(?:main|master)$/;
@@ -23,13 +27,13 @@ export function deriveCommits(steps: Step[]): Commit[] {
   const commits: Commit[] = [];
   for (const step of steps) {
     const confirmations = confirmationsIn(step);
-    const lastToCommit = step.parts.findLast((part) => part.commits);
+    const lastToCommit = step.parts.findLast((part) => part.commits) ?? step.parts.findLast(({ runs }) => runs);
     for (const part of step.parts) {
       if (rewritesHistory(part)) for (const commit of commits) commit.rewrittenBy ??= step;
-      if (!part.commits) continue;
+      if (!part.commits && part !== lastToCommit) continue;
       // A loop confirms several commits from one part.
       const made = confirmations.splice(0, part === lastToCommit ? Infinity : 1);
-      const isQuiet = made.length === 0 && step.status === 'ok';
+      const isQuiet = part.commits && made.length === 0 && step.status === 'ok' && !NO_COMMIT.test(step.output ?? '');
       if (part.words?.includes('--amend') && (made[0] || isQuiet)) amend(commits, step, made[0]?.branch);
       commits.push(...made.map((confirmed) => ({ step, confirmed })));
       if (isQuiet && commits.at(-1)?.step !== step) commits.push({ step });
@@ -38,11 +42,27 @@ export function deriveCommits(steps: Step[]): Commit[] {
   return commits.reverse();
 }
 
-function confirmationsIn({ parts, output = '' }: Step): NonNullable<Commit['confirmed']>[] {
-  if (!parts.some(({ commits }) => commits)) return [];
-  return [...output.matchAll(CONFIRMATION)].map(([, branch = '', hash = '', subject = '']) => {
-    return { branch, hash, subject };
-  });
+function confirmationsIn(step: Step): NonNullable<Commit['confirmed']>[] {
+  const { parts, purpose, output = '' } = step;
+  const isNamed = parts.some(({ commits }) => commits);
+  // Tests commit to repositories of their own, and a log that is read tells of other times.
+  const mayCommit = () =>
+    purpose === 'other' &&
+    parts.every((part) => part.purpose !== 'read' && part.purpose !== 'search') &&
+    !showsOtherLog(step) &&
+    !isTestRun(step);
+  if (!isNamed && !mayCommit()) return [];
+  return [...output.matchAll(isNamed ? CONFIRMATION : FULL_CONFIRMATION)].map(
+    ([, branch = '', hash = '', subject = '']) => {
+      return { branch, hash, subject };
+    },
+  );
+}
+
+function showsOtherLog({ parts }: Step): boolean {
+  return parts.some(
+    ({ words: [program = ''] = [] }) => program !== 'git' && [...LOG_VIEWERS, 'ssh', 'docker'].includes(program),
+  );
 }
 
 /** The commit that is amended is the last of its branch. Where git names no branch, the last of all is in doubt. */

@@ -162,6 +162,11 @@ export interface CommandPart {
   /** It runs a program, and so may print more than what files hold. */
   runs: boolean;
   commits: boolean;
+  /**
+   * What the line's exit status says of its first program. `own` is that program's. With `shared` a success is, and a
+   * failure may be another's. Absent where it says nothing, as before a pipe or a `;`.
+   */
+  exit?: 'own' | 'shared';
   /** Its first program with the first few arguments. */
   words?: string[];
   /** Files and folders that it may rewrite in a way that its words do not show, as a formatter does. */
@@ -178,6 +183,8 @@ export interface FileRead {
   from?: number;
   /** The last line asked for. Undefined is the end of the file. */
   to?: number;
+  /** The line that is printed above it, as by `head` for each of several files. */
+  heading?: string;
   /** Each line is shown after its number. */
   numbered?: boolean;
 }
@@ -228,6 +235,8 @@ export interface ActionResult {
   cuts?: Span[];
   /** It was stopped or never started, so its failure says nothing about the work. */
   stopped?: boolean;
+  /** No exit status was recorded, and its last line says that it failed. */
+  toldByOutput?: boolean;
   /** A hook, a rule or the user denied it, so it did not run. */
   refused?: boolean;
   /** A hook ran another command in its place, or gave the agent other text than it printed. */

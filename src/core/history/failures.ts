@@ -4,7 +4,7 @@ import { wordList } from '../../support/word-lists';
 import { changedPaths } from './changes';
 import { errorLine, isErrorLine } from './outcomes';
 import type { Step } from './steps';
-import { isTestRun, showsFailedTests, verdictOf } from './test-runs';
+import { isTestRun, mainParts, ownsStatus, showsFailedTests, verdictOf } from './test-runs';
 
 const PROBES = wordList('which, command, where, test');
 
@@ -28,27 +28,30 @@ export function deriveFailures(steps: Step[]): Failure[] {
   return failures;
 }
 
-/** The words of each program that a command is run for: `go test ./...` in `gofmt -w a.go && go test ./...`. */
-export function mainCommands({ parts, purpose }: Step): string[][] {
-  const isMain = (part: Step['parts'][number]) =>
-    purpose === 'test' || purpose === 'build' ? part.purpose === purpose : part.runs;
-  return parts.filter(isMain).map(({ words = [] }) => words);
+/** The words of each program that a command is run for. */
+export function mainCommands(step: Step): string[][] {
+  return mainParts(step).map(({ words = [] }) => words);
 }
 
 export function isCheck(step: Step): boolean {
   return step.purpose === 'build' || isTestRun(step);
 }
 
-function hasFailed(step: Step): boolean {
-  if (isTestRun(step)) return verdictOf(step) === 'failed';
+export function hasFailed(step: Step): boolean {
+  const verdict = isTestRun(step) ? verdictOf(step) : undefined;
+  if (verdict === 'failed') return true;
   if (step.status !== 'failed' || step.stopped) return false;
-  if (step.patches.length > 0 || step.purpose === 'build') return true;
+  if (step.patches.length > 0 || (step.purpose === 'build' && ownsStatus(step))) return true;
   // Many programs answer "no" with an exit code, and a mistyped path is no fault of the work.
-  const programs = mainCommands(step).filter(([program = '']) => !PROBES.includes(program));
-  return programs.length > 0 && (step.output ?? '').split('\n').some(isErrorLine);
+  const suspects = step.parts.filter(({ runs, exit, purpose, words = [] }) => {
+    const isCleared = verdict === 'passed' && (purpose === 'test' || purpose === 'build');
+    return runs && (exit ?? step.toldByOutput ?? !isCheck(step)) && !isCleared && !PROBES.includes(words[0] ?? '');
+  });
+  return suspects.length > 0 && (step.output ?? '').split('\n').some(isErrorLine);
 }
 
 function overtakes(later: Step, failed: Step, isEditedSince: boolean): boolean {
+  if (later.refused) return false;
   if (later.text === failed.text) return true;
   if (failed.patches.length > 0) {
     const touched = [...changedPaths(later), ...later.patches.map(({ path }) => path)];

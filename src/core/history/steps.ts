@@ -5,11 +5,22 @@ import { pathRulesFor, relativeInside } from '../../support/paths';
 /** A line of several commands is for the first of these that any of them is for. */
 const PURPOSE_ORDER: Purpose[] = ['test', 'build', 'edit', 'other', 'read', 'search'];
 
+const MOST_UNSETTLED = 20;
+
+/** The commands of one call that showed no exit status, and so may still be running. */
+interface Unsettled {
+  steps: Step[];
+  printed: string;
+}
+
 /** Makes a path from an action absolute or relative to the session's folder, given the folders entered before it. */
 type PathResolver = (...parts: string[]) => string;
 
 /** One thing that the agent did, joined with how it ended. Paths are relative to the session's folder if inside it. */
-export interface Step extends Pick<ActionResult, 'exitCode' | 'processId' | 'cutShort' | 'stopped' | 'refused'> {
+export interface Step extends Pick<
+  ActionResult,
+  'exitCode' | 'processId' | 'cutShort' | 'stopped' | 'refused' | 'toldByOutput'
+> {
   address: Address;
   /** The call's position among the events. */
   position: number;
@@ -43,13 +54,18 @@ export function deriveSteps(events: SessionEvent[], cwd: string | undefined): St
   const steps: Step[] = [];
   const calls = new Map<string, Step[]>();
   const running = new Map<string, Step[]>();
+  let unsettled: Unsettled[] = [];
   let reason: Step['reason'];
   for (const [position, event] of events.entries()) {
     if (event.kind === 'assistant' || event.kind === 'reasoning') reason = { address: event.address, text: event.text };
     else if (event.kind === 'user') reason = undefined;
     else if (event.kind === 'handoff') endProcesses(running);
     else if (event.kind === 'output') {
-      settleCall(calls.get(event.callId) ?? [], event, running);
+      const started = calls.get(event.callId) ?? [];
+      for (const { action } of started) if (action.type === 'poll') adopt(action.processId, unsettled, running);
+      settleCall(started, event, running);
+      const open = started.filter(({ action, status }) => action.type === 'command' && status === 'unknown');
+      if (open.length > 0) unsettled = [...unsettled.slice(1 - MOST_UNSETTLED), { steps: open, printed: event.text }];
       for (const exit of event.ended ?? []) settleLate(steps, exit);
     } else if (event.kind === 'call') {
       const started = event.actions.map((action) => ({ ...startStep(event, action, cwd), position, reason }));
@@ -85,11 +101,11 @@ export function patchText({ text }: Extract<Action, { type: 'patch' }>, call: Ca
   return typeof text === 'string' ? text : call.text.slice(...text);
 }
 
-/** How a step ended, in a few words. A script may have printed a status in a form that was not matched to its command. */
+/** How a step ended, in a few words. */
 export function describeOutcome({ status, exitCode, processId, refused }: Step): string {
   if (refused) return 'did not run';
   if (exitCode !== undefined) return `exit ${exitCode}`;
-  const words = { ok: 'ok', failed: 'failed', unknown: 'exit status not matched', unanswered: 'no result recorded' };
+  const words = { ok: 'ok', failed: 'failed', unknown: 'no exit status shown', unanswered: 'no result recorded' };
   return status === 'running' ? `last seen running as ${processId ?? 'a process'}` : words[status];
 }
 
@@ -146,26 +162,37 @@ function resolvePart(part: CommandPart, resolve: PathResolver): CommandPart {
   };
 }
 
+/** A script may print the id of its process in any way. The poll that uses the id shows what it was. */
+function adopt(processId: string, unsettled: Unsettled[], running: Map<string, Step[]>): void {
+  const id = /^process (\d{3,})$/.exec(processId)?.[1];
+  if (!id || running.has(processId)) return;
+  const starter = unsettled.findLast(({ printed }) => new RegExp(`(?<![\\w.])${id}(?![\\w.])`).test(printed));
+  if (starter?.steps.length === 1) running.set(processId, starter.steps);
+}
+
 function settleCall(started: Step[], event: OutputEvent, running: Map<string, Step[]>): void {
   for (const [index, step] of started.entries()) {
     const result = event.results[index] ?? { status: 'unknown' };
     const polled = step.action.type === 'poll' ? step.action.processId : undefined;
     const waiting = polled === undefined ? [step] : (running.get(polled) ?? []);
     if (polled !== undefined && (result.inputRefused || result.refused)) continue;
-    if (polled !== undefined) running.delete(polled);
-    const isLost = polled !== undefined && result.status === 'failed' && result.exitCode === undefined;
+    // A poll that shows no status may not be the last.
+    if (polled !== undefined && result.status !== 'unknown') running.delete(polled);
+    const isLost =
+      polled !== undefined && result.status === 'failed' && result.exitCode === undefined && !result.toldByOutput;
     for (const target of waiting) {
       // One result cannot be shared out among the commands of a script.
       const isShared = waiting.length > 1 && result.status !== 'running';
       settle(target, isShared || isLost ? { status: 'unknown' } : result, event);
-      if (target.processId) running.set(target.processId, [...(running.get(target.processId) ?? []), target]);
+      const others = running.get(target.processId ?? '')?.filter((other) => other !== target) ?? [];
+      if (target.processId) running.set(target.processId, [...others, target]);
     }
   }
 }
 
 function settle(step: Step, result: ActionResult, event: OutputEvent): void {
-  const { status, exitCode, processId, span, stopped } = result;
-  if (step.exitCode === undefined) Object.assign(step, { status, exitCode, processId, stopped });
+  const { status, exitCode, processId, span, stopped, toldByOutput } = result;
+  if (step.exitCode === undefined) Object.assign(step, { status, exitCode, processId, stopped, toldByOutput });
   step.time = event.time ?? step.time;
   step.cutShort ||= result.cutShort;
   const printed = span && event.text.slice(...span);
@@ -193,6 +220,7 @@ function settleLate(steps: Step[], { command, exitCode }: LateExit): void {
 
 /** A process belongs to the Codex that started it, so a new thread cannot reach it. */
 function endProcesses(running: Map<string, Step[]>): void {
-  for (const step of [...running.values()].flat()) Object.assign(step, { status: 'unknown', processId: undefined });
+  for (const step of [...running.values()].flat().filter(({ status }) => status === 'running'))
+    Object.assign(step, { status: 'unknown', processId: undefined });
   running.clear();
 }

@@ -1,5 +1,7 @@
 // Test runs are known by their command or, where a wrapper hides that, by the summary that a runner prints.
 import { wordList } from '../../support/word-lists';
+import { isFileComplaint } from './changes';
+import type { CommandPart } from './events';
 import { testCounts } from './outcomes';
 import type { Step } from './steps';
 
@@ -23,8 +25,12 @@ const SUMMARIES = Object.values({
   xctest: /^Executed \d+ tests?, with \d+ failures?/,
 });
 const FAILED_SUMMARY = /^FAIL|(?:Failures|Errors): [1-9]/;
+/** These may drop the line that counts the failures. */
+const FILTERED = /\| *(?:e?grep|rg|head|sed|awk|select-string)\b/i;
+const RUNNER_FAULT =
+  /coverage.*(?:threshold|not reached)|unhandled (?:error|rejection)|could not compile|^npm (?:error|ERR!)/im;
 /** These show the log of a run that took place elsewhere, or earlier. */
-const LOG_VIEWERS = wordList('gh, glab, git, tmux, screen, curl, wget, kubectl, journalctl');
+export const LOG_VIEWERS = wordList('gh, glab, git, tmux, screen, curl, wget, kubectl, journalctl');
 
 const summaries = new WeakMap<Step, string[]>();
 
@@ -56,17 +62,34 @@ export function showsFailedTests(step: Step): boolean {
   );
 }
 
-/** In `npm test | tail`, the exit status is that of `tail`. */
-export function hidesStatus({ action }: Step): boolean {
-  return action.type === 'command' && /[|;\n]/.test(action.command.trim().replace(/'[^']*'|"[^"]*"|\\\n/g, ''));
+/** The parts that a command is run for: `go test ./...` in `gofmt -w a.go && go test ./...`. */
+export function mainParts({ parts, purpose }: Step): CommandPart[] {
+  return parts.filter((part) => (purpose === 'test' || purpose === 'build' ? part.purpose === purpose : part.runs));
+}
+
+/** Whether the exit status is that of the parts that a command is run for. In `npm test | tail` it is that of `tail`. */
+export function ownsStatus(step: Step): boolean {
+  const parts = mainParts(step);
+  if (step.status === 'ok') return parts.every(({ exit }) => exit);
+  if (step.status !== 'failed' || step.toldByOutput) return false;
+  const isOthers = isFileComplaint(lastLine(step)) && /&&/.test(step.text);
+  return !isOthers && parts.some(({ exit }) => exit === 'own');
+}
+
+export function lastLine({ output = '' }: Step): string {
+  const printed = output.trimEnd();
+  return printed.slice(printed.lastIndexOf('\n') + 1).trim();
 }
 
 /** How a test run ended. Undefined where neither its status nor its output tells. */
 export function verdictOf(step: Step): 'passed' | 'failed' | undefined {
-  const { status, stopped, cutShort } = step;
+  const { status, stopped, cutShort, toldByOutput, text } = step;
   if (stopped || status === 'running' || status === 'unanswered') return undefined;
-  if (status === 'failed') return 'failed';
-  if (status === 'ok' && !hidesStatus(step)) return 'passed';
+  if (ownsStatus(step)) return status === 'ok' ? 'passed' : 'failed';
   if (showsFailedTests(step)) return 'failed';
-  return status === 'ok' && !cutShort && summaryLines(step).length > 0 ? 'passed' : undefined;
+  if (toldByOutput) return step.parts.findLast(({ runs }) => runs) === mainParts(step).at(-1) ? 'failed' : undefined;
+  if (status === 'unknown' || cutShort || FILTERED.test(text) || summaryLines(step).length === 0) return undefined;
+  // After a failure, a summary speaks for the tests only if there is one command of them and it had no more to say.
+  const hasOwnFault = mainParts(step).length > 1 || RUNNER_FAULT.test(step.output ?? '');
+  return status === 'ok' || !hasOwnFault ? 'passed' : undefined;
 }

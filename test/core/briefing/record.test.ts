@@ -42,7 +42,7 @@ describe('where the work stands', () => {
     const { standing, commands } = await briefed(script.patch(edit('a.go')));
     assert.match(
       standing,
-      /`go test \.\/\.\.\.` \(a6\): exit status not matched \(see a7\)\nEdited since the test run at a6/,
+      /`go test \.\/\.\.\.` \(a6\): last printed "building" \(a7\)\nEdited since the test run at a6/,
     );
     assert.equal(commands, undefined);
   });
@@ -107,6 +107,63 @@ describe('where the work stands', () => {
     assert.match(standing, /- exec_command \[computed by a script\] \{ cmd: `\.\/log \$\{id\}`.*\(a6\): see a7\n/);
   });
 
+  const PASSED = '# pass 3\n# fail 0';
+  const statuses = [
+    ['npm test | grep FAIL', '', false, /exit 1 \(the last program's\)$/m],
+    ['npm test; test -f out', '', false, /the last program's/],
+    ['npm test && git diff --exit-code', `${PASSED}\n+throw error`, false, /exit 1 \(not the tests'\), printing/],
+    ['npm test && [[ -f out ]]', '', false, /from one of its commands/],
+    ['npm test && git push', `${PASSED}\nerror: failed to push`, true, /not the tests'.*failed to push/],
+    ['npm run build && npm test', 'error TS2304: no name', true, /from one of its commands/],
+    ['npm test && git diff --exit-code', '# pass 2\n# fail 1', true, /exit 1, printing/],
+    ['cd web && timeout 60 npm test && echo ok', '', true, /exit 1$/m],
+    ['set -o pipefail; npm test | tee log', '', true, /exit 1$/m],
+    ['set -e\nnpm test\necho ok', '', true, /exit 1$/m],
+    ['tsc | grep error', '', false, /./],
+  ];
+  for (const [command, output, fails, words] of statuses)
+    it(`gives the failure of ${JSON.stringify(command)} to the part that it came from`, async () => {
+      const { standing } = await briefed(task().command(command, output, 1).say('Seen.'));
+      assert.equal(standing.includes('Failed when last tried'), fails);
+      assert.match(standing, words);
+    });
+
+  const START = 'let r = await tools.exec_command({ cmd: "cargo test" });';
+  const POLL = 'r = await tools.write_stdin({ session_id: 4107 });';
+  const chunk = (fields) => JSON.stringify({ chunk_id: 'a', output: 'Compiling\n', ...fields });
+  const ERROR = 'error[E0425]: no `frames`\nerror: could not compile `hive`';
+  const [GOING, ENDED] = [chunk({ session_id: 4107 }), chunk({ exit_code: 101, output: ERROR })];
+  const polls = {
+    'that shows only its output': () =>
+      task()
+        .script(`${START} text(r);`, [GOING])
+        .script(`${POLL} text(r.output);`, ['Compiling'])
+        .script(`${POLL} text(r.output);`, [ERROR]),
+    'whose id had no label': () =>
+      task()
+        .script(`${START} text(r.output); text(r.session_id);`, ['Compiling', '4107'])
+        .script(`${POLL} text(r);`, [ENDED]),
+    'whose id stood in a sentence': () =>
+      task()
+        .script(`${START} text(r.output + " as " + r.session_id);`, ['Compiling as 4107'])
+        .script(`${POLL} text(r);`, [ENDED]),
+    'in a loop': () =>
+      task()
+        .script(`${START} text(r);`, [GOING])
+        .script(`do { ${POLL} text(r); } while (r.session_id);`, [GOING, ENDED]),
+    'in a loop of the script that started it': () =>
+      task().script(
+        `${START} text(r); while (r.session_id) text(r = await tools.write_stdin({ session_id: r.session_id }));`,
+        [GOING, GOING, ENDED],
+      ),
+  };
+  for (const [name, write] of Object.entries(polls))
+    it(`ends a command with its last poll, ${name}`, async () => {
+      const { standing, processes } = await briefed(write().say('Seen.'));
+      assert.match(standing, /last tried:\n- `cargo test`.*no `frames`/);
+      assert.equal(processes, undefined);
+    });
+
   const failing = () => task().command('pytest tests', '=== 1 failed, 2 passed in 0.1s ===', 1);
   const outcomes = {
     'a test that passes later': [false, () => failing().command('black a.py && pytest tests')],
@@ -114,6 +171,10 @@ describe('where the work stands', () => {
     'a test of which only a part was run again': [
       true,
       () => failing().patch(edit('a.py')).command('pytest tests -k sums'),
+    ],
+    'a test whose next run was refused': [
+      true,
+      () => failing().tool('exec_command', { cmd: 'pytest tests' }, 'exec command rejected by user'),
     ],
     'a test while another passes': [true, () => failing().command('pytest docs')],
     'a test that was started the wrong way': [
@@ -146,6 +207,17 @@ describe('what is done', () => {
       .command('git commit --amend -m Two', '[main 3333ccc] Two')
       .command('git commit -m Three', 'nothing to commit', 1);
     assert.match((await briefed(builder)).done, /:\n- 3333ccc on main: Two \(a12\)\n- 1111aaa on main: One \(a6\)$/);
+  });
+
+  it('takes for a commit what git confirms, and not the word', async () => {
+    const builder = task()
+      .command('git commit --dry-run')
+      .command('git cat-file commit HEAD')
+      .command('git commit -m None || true', 'nothing to commit')
+      .command('cat old.log', '[main 9999fff] Old\n 1 file changed')
+      .command('rtk git -c a=b -C . commit -m --dry-run', '[main 1111aaa] One')
+      .command('./release', '[main 2222bbb] Two\n 1 file changed');
+    assert.deepEqual((await briefed(builder)).done.match(/^- \w+/gm), ['- 2222bbb', '- 1111aaa']);
   });
 
   const committed = () => task().command('git commit -m One', '[main 1111aaa] One');

@@ -204,6 +204,15 @@ describe('rebuilding a file', () => {
       await check(session().command('cat a.ts b.ts', text([...a, ...b])), apart, { 'a.ts': a, 'b.ts': b });
     });
 
+    it("tells them apart by head's headings, and short ones by the work tree", async () => {
+      await check(
+        session().command('head -n 9 a.ts b.ts', text(['==> a.ts <==', ...a, '', '==> b.ts <==', ...b])),
+        apart,
+      );
+      const short = { one: ['current', [1, ['1.2']]], two: ['current', [1, ['x', 'y']]] };
+      await check(session().command('cat one two', '1.2\nx\ny\n'), short, { one: ['1.2'], two: ['x', 'y'] });
+    });
+
     it('does not guess where one ends, and still applies its patches', async () => {
       const builder = session().command("sed -n '1,9p' a.ts; sed -n '1,9p' b.ts", text([...a, ...b]));
       const files = await rebuilt(builder.patch(`*** Update File: b.ts\n@@\n ${b[0]}\n-${b[1]}`));
@@ -225,11 +234,27 @@ describe('rebuilding a file', () => {
     const afterRead = () => session().command('cat a.ts', text(lines));
 
     it('is uncertain until it is read again', async () => {
-      for (const command of ['npx prettier --write a.ts', 'cargo fmt', "sed -i 's/a/b/' a.ts", 'git rebase main']) {
+      for (const command of [
+        ...['npx prettier --write a.ts', 'cargo fmt', "sed -i 's/a/b/' a.ts", 'git -C . rebase main'],
+        ...[
+          'npm run lint -- --fix',
+          'pnpm -r format:all',
+          'pre-commit run -a',
+          'sed -i s/a/b/ *.ts',
+          'patch -p1 < fix',
+        ],
+        ...['ls | xargs sed -i s/a/b/', `python3 -c "open('a.ts', 'w').write(new)"`],
+      ]) {
         await check(afterRead().command(command), { 'a.ts': ['uncertain', [1, lines]] });
-        await check(afterRead().command(`${command} && cat a.ts`, text(lines)), { 'a.ts': ['current', [1, lines]] });
+        await check(afterRead().command(command).command('cat a.ts', text(lines)), { 'a.ts': ['current', [1, lines]] });
       }
-      for (const command of ['cargo fmt --check', 'npx prettier --write b.ts', 'git checkout -b next'])
+      await check(afterRead().command('cargo fmt && cat a.ts', text(lines)), { 'a.ts': ['current', [1, lines]] });
+      for (const command of [
+        'cargo fmt --check',
+        'npm run format:check',
+        'npx prettier --write b.ts',
+        'git checkout -b next',
+      ])
         await check(afterRead().command(command), { 'a.ts': ['current', [1, lines]] });
     });
 

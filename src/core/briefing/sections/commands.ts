@@ -5,7 +5,7 @@ import { changedPaths } from '../../history/changes';
 import { isCheck, mainCommands, programOf, type Failure } from '../../history/failures';
 import { isEmptySearch } from '../../history/outcomes';
 import type { Step } from '../../history/steps';
-import { hidesStatus, isTestRun, verdictOf } from '../../history/test-runs';
+import { isTestRun, ownsStatus, verdictOf } from '../../history/test-runs';
 import type { Facts, Part } from '../part';
 import { describeFailure, LONGEST_COMMAND, mayBeMended, nameStep } from './describe-step';
 import { openFailures } from './standing';
@@ -77,7 +77,7 @@ function isReusable(step: Step): boolean {
 }
 
 function worked(step: Step): boolean {
-  return isTestRun(step) ? verdictOf(step) === 'passed' : step.status === 'ok' && !hidesStatus(step);
+  return step.status === 'ok' && (isTestRun(step) ? verdictOf(step) === 'passed' : ownsStatus(step));
 }
 
 /** A command that is cut cannot be run, and may lack the part that failed. */

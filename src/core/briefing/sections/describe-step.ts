@@ -1,8 +1,8 @@
 import { oneLine } from '../../../support/text';
 import { changedPaths } from '../../history/changes';
-import type { Failure } from '../../history/failures';
+import { isCheck, type Failure } from '../../history/failures';
 import { describeOutcome, pathResolver, type Step } from '../../history/steps';
-import { hidesStatus, isTestRun, summaryLines } from '../../history/test-runs';
+import { isTestRun, lastLine, mainParts, ownsStatus, summaryLines, verdictOf } from '../../history/test-runs';
 import { foldersOf } from '../../work-tree/folders';
 import type { Facts } from '../part';
 
@@ -28,14 +28,26 @@ export function nameStep(step: Step, { folders, cwd }: Facts): string {
 export function describeEnd(step: Step): string {
   if (step.status === 'running') return 'not finished when last seen';
   if (step.action.type === 'patch' && step.status === 'ok') return 'applied';
-  const pointer = step.status === 'unknown' ? `see ${step.outputAddresses.at(-1) ?? step.address}` : '';
-  if (pointer && step.action.type !== 'command') return pointer;
-  const ending = describeOutcome(step) + (pointer && ` (${pointer})`);
-  if (!isTestRun(step)) return ending;
-  const lines = step.cutShort || step.stopped ? [] : summaryLines(step);
-  const summary = lines.length <= MOST_SUMMARY_LINES ? lines.map((line) => `"${oneLine(line, 120)}"`).join(', ') : '';
-  const outcome = ending + (step.status === 'ok' && hidesStatus(step) ? " (the last program's)" : '');
-  return summary ? `${outcome}, printing ${summary}` : outcome;
+  const lines = isTestRun(step) && !step.cutShort && !step.stopped ? summaryLines(step) : [];
+  const summary = lines.length <= MOST_SUMMARY_LINES ? lines.map(quote).join(', ') : '';
+  if (step.status !== 'unknown' && !step.toldByOutput)
+    return describeOutcome(step) + whoseStatus(step) + (summary && `, printing ${summary}`);
+  const address = step.outputAddresses.at(-1) ?? step.address;
+  if (summary) return `printed ${summary} (${address})`;
+  const isResult = step.parts.some(({ runs }) => runs) && lastLine(step) !== '';
+  if (!isResult) return `see ${address}`;
+  return `${step.toldByOutput ? 'failed, ending' : 'last printed'} ${quote(lastLine(step))} (${address})`;
+}
+
+function quote(line: string): string {
+  return `"${oneLine(line, 120)}"`;
+}
+
+function whoseStatus(step: Step): string {
+  if (step.exitCode === undefined || !isCheck(step) || ownsStatus(step)) return '';
+  if (mainParts(step).every(({ exit }) => !exit) || step.status === 'ok') return " (the last program's)";
+  const verdict = isTestRun(step) ? verdictOf(step) : undefined;
+  return verdict === 'passed' ? " (not the tests')" : verdict ? '' : ' (from one of its commands)';
 }
 
 /** Whether files were edited since, in the work tree where the command ran. No edit brings a missing program. */

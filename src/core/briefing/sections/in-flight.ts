@@ -38,7 +38,7 @@ export const PROCESSES: Part = {
   origin: 'observed',
   write(sheet, facts) {
     const { steps, focus, reader } = facts;
-    const latest = new Map(steps.map((step) => [step.text, step]));
+    const latest = new Map(steps.filter(({ refused }) => !refused).map((step) => [step.text, step]));
     const lastEdit = steps.findLast((step) => changedPaths(step).length > 0)?.position ?? -1;
     const running = steps.filter((step) => {
       if (step.status !== 'running' || latest.get(step.text) !== step) return false;

@@ -1,3 +1,4 @@
+import { hasFailed } from '../../../core/history/failures';
 import { testCounts } from '../../../core/history/outcomes';
 import type { Step } from '../../../core/history/steps';
 
@@ -18,7 +19,8 @@ export function outcomeOf(step: Step): 'passed' | 'failed' | undefined {
   const { action, status, purpose, output, exitCode, stopped } = step;
   if (action.type !== 'command' || status === 'running' || exitCode === INTERRUPTED_EXIT || stopped) return undefined;
   const counts = purpose === 'test' ? testCounts(output) : undefined;
-  if (status === 'failed' || counts?.failed) return 'failed';
+  if (counts?.failed) return 'failed';
+  if (status === 'failed') return purpose !== 'test' || hasFailed(step) ? 'failed' : undefined;
   const hidesStatus = /[|;]|(?<![&>])&(?!&)/.test(action.command.replace(QUOTED, ''));
   return (status === 'ok' && !hidesStatus) || counts ? 'passed' : undefined;
 }
