@@ -37,7 +37,7 @@ export function isCheck(step: Step): boolean {
   return step.purpose === 'build' || isTestRun(step);
 }
 
-export function hasFailed(step: Step): boolean {
+function hasFailed(step: Step): boolean {
   const verdict = isTestRun(step) ? verdictOf(step) : undefined;
   if (verdict === 'failed') return true;
   if (step.status !== 'failed' || step.stopped) return false;

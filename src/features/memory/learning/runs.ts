@@ -1,6 +1,6 @@
-import { hasFailed } from '../../../core/history/failures';
 import { testCounts } from '../../../core/history/outcomes';
 import type { Step } from '../../../core/history/steps';
+import { mainParts, verdictOf } from '../../../core/history/test-runs';
 
 const INTERRUPTED_EXIT = 130;
 const LONGEST_COMMAND = 300;
@@ -20,9 +20,15 @@ export function outcomeOf(step: Step): 'passed' | 'failed' | undefined {
   if (action.type !== 'command' || status === 'running' || exitCode === INTERRUPTED_EXIT || stopped) return undefined;
   const counts = purpose === 'test' ? testCounts(output) : undefined;
   if (counts?.failed) return 'failed';
-  if (status === 'failed') return purpose !== 'test' || hasFailed(step) ? 'failed' : undefined;
+  if (status === 'failed') return purpose === 'test' && areTestsCleared(step) ? undefined : 'failed';
   const hidesStatus = /[|;]|(?<![&>])&(?!&)/.test(action.command.replace(QUOTED, ''));
   return (status === 'ok' && !hidesStatus) || counts ? 'passed' : undefined;
+}
+
+/** A line can fail although its tests passed, or with a status that cannot be theirs. */
+function areTestsCleared(step: Step): boolean {
+  const verdict = verdictOf(step);
+  return verdict ? verdict === 'passed' : mainParts(step).every(({ exit }) => !exit);
 }
 
 export function directoryOf({ action }: Step, cwd: string): string {
