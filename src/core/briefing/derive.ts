@@ -7,6 +7,9 @@ import { deriveSteps, type Step } from '../history/steps';
 import { isTestRun } from '../history/test-runs';
 import { deriveSeries, type Series } from './series';
 
+/** What an agent appends to a message for its own interface, which hides it from the user. */
+const CLOSING_MARKUP = /(?:^|\n)<([a-z-]*citations?)>[^]*<\/\1>\s*$/;
+
 /** Everything that code can tell about where the work stands. */
 export interface WorkingState {
   events: SessionEvent[];
@@ -22,7 +25,8 @@ export interface WorkingState {
   series: Series[];
 }
 
-export function deriveState(events: SessionEvent[], cwd: string | undefined, subagents: Subagent[] = []): WorkingState {
+export function deriveState(all: SessionEvent[], cwd: string | undefined, subagents: Subagent[] = []): WorkingState {
+  const events = all.map(withoutMarkup);
   const steps = deriveSteps(events, cwd);
   return {
     events,
@@ -35,6 +39,11 @@ export function deriveState(events: SessionEvent[], cwd: string | undefined, sub
     testRuns: groupRuns(steps.filter(isTestRun)),
     series: deriveSeries(events, steps, cwd),
   };
+}
+
+function withoutMarkup(event: SessionEvent): SessionEvent {
+  if (event.kind !== 'assistant' || !CLOSING_MARKUP.test(event.text)) return event;
+  return { ...event, text: event.text.replace(CLOSING_MARKUP, '').trimEnd() };
 }
 
 function groupRuns(steps: Step[]): Step[][] {

@@ -24,8 +24,11 @@ import {
 import { DONE } from './sections/done';
 import { exactPart } from './sections/exact-strings';
 import { defuse, Sheet, textCost } from './sections/fit';
+import { GIVEN } from './sections/given';
 import { PLAN, PROCESSES } from './sections/in-flight';
+import { mapSection, type MappedFile } from './sections/map';
 import { indexSection } from './sections/page-index';
+import { REPOSITORIES } from './sections/repositories';
 import { userSections } from './sections/requests';
 import { STANDING } from './sections/standing';
 import { describeSeries, TOTALS, wantedSeries } from './sections/totals';
@@ -59,6 +62,8 @@ export interface Briefing {
   whole: Address[];
   /** Its last section, which can be written only once the pages are drawn. */
   index: (pages: { subjects: Subject[] }[]) => StateSection[];
+  /** Likewise, in room that the caller keeps for it. */
+  map: (files: MappedFile[], tokens: number) => StateSection[];
 }
 
 /** Writes the briefing for a budget. What it does not take is left for the pages. */
@@ -72,7 +77,8 @@ export function writeBriefing({ state, tree, reader, fixed, tokens }: BriefingIn
     const text = renderSections(sections);
     cost = textCost(text) + indexTokens;
     const index: Briefing['index'] = (pages) => indexSection(pages, facts.folders, indexTokens - 1);
-    if (cost <= tokens) return { sections, cost, check, whole: heldWhole(state.events, text), index };
+    const map: Briefing['map'] = (files, room) => mapSection(files, facts.folders, room);
+    if (cost <= tokens) return { sections, cost, check, whole: heldWhole(state.events, text), index, map };
   }
   throw new PackedInError(
     `The budget is ${formatNumber(cost - tokens)} tokens too small for the least that a pack holds${fixed.length > 0 ? ', with its pins and checkpoint' : ''}.`,
@@ -87,7 +93,9 @@ function compose(facts: Facts, fixed: StateSection[], tokens: number, round: num
   const allowance = Math.min(RECORD.most, tokens * RECORD.share) * SHRINK ** round;
   const written = shareOut(facts, allowance * (1 - EXACT_SHARE), [
     [LAST_MESSAGES, 4],
-    [STANDING, 4],
+    [STANDING, 7],
+    [REPOSITORIES, 3],
+    [GIVEN, 2],
     [QUOTED, 2],
     [ANSWERED, 3],
     [TOTALS, 2],
@@ -108,7 +116,8 @@ function compose(facts: Facts, fixed: StateSection[], tokens: number, round: num
     ...words.earlier,
     ...parts(FIRST_TASK),
     ...fixed,
-    ...parts(LAST_MESSAGES, STANDING, DONE, APPROVED_PLAN, PLAN, SUBAGENTS, PROCESSES, COMMANDS, TOTALS),
+    ...parts(GIVEN, LAST_MESSAGES, STANDING, REPOSITORIES, DONE),
+    ...parts( APPROVED_PLAN, PLAN, SUBAGENTS, PROCESSES, COMMANDS, TOTALS),
   ].filter(({ body }) => body !== '');
   const left = Math.min(MOST_EXACT_TOKENS, allowance - costOf([...written.values()]));
   return [...sections, ...writePart(exactPart(renderSections(sections)), facts, left)];

@@ -6,6 +6,14 @@ export const PRESETS = { lean: 0.08, balanced: 0.2, full: 0.4 } as const;
 
 export type Budget = keyof typeof PRESETS | number;
 
+/**
+ * `lean` and `balanced` are ceilings: every token is paid for again with each request, so they hold only text of at
+ * least this promise. Any other budget is filled.
+ */
+export function leastPromise(budget: Budget): number {
+  return budget === 'lean' ? 0.6 : budget === 'balanced' ? 0.3 : 0;
+}
+
 export const DEFAULT_BUDGET = 'balanced';
 /** The window of most of Codex's models, for a session that records none. */
 export const USUAL_WINDOW_TOKENS = 258_400;

@@ -8,7 +8,7 @@ import { sha256 } from '../../support/hash';
 import { counted, formatNumber, oneLine } from '../../support/text';
 import { countTokens } from '../../support/tokens';
 import { attachmentsSection, chooseAttachments } from './attachments';
-import { budgetTokens, DEFAULT_BUDGET, estimateContextAfter, USUAL_WINDOW_TOKENS, type Budget } from './budget';
+import { budgetTokens, DEFAULT_BUDGET, estimateContextAfter, leastPromise, USUAL_WINDOW_TOKENS, type Budget } from './budget';
 import { guideSection } from './guide';
 import type { History } from './history';
 import { keptSections } from './kept-sections';
@@ -26,6 +26,10 @@ const MOST_INSTRUCTION_TOKENS = 35_000;
 
 export interface PackOptions {
   budget?: Budget;
+  /** Tokens that the pack may not exceed, whatever its budget. A named size keeps its nature under them. */
+  ceiling?: number;
+  /** False sends the map in place of the files, for a model that reads them again anyway. */
+  holdsFiles?: boolean;
   density?: Density;
   draft?: boolean;
   /** A new thread, unless it says otherwise. */
@@ -41,6 +45,8 @@ export interface PackOptions {
 export async function buildPack(history: History, options: PackOptions = {}): Promise<Pack> {
   const {
     budget: chosen = DEFAULT_BUDGET,
+    ceiling = Infinity,
+    holdsFiles = true,
     density = 'standard',
     draft = false,
     reader = 'new-thread',
@@ -48,10 +54,10 @@ export async function buildPack(history: History, options: PackOptions = {}): Pr
     signal,
   } = options;
   const { session, events, gaps } = history;
-  const budget = budgetTokens(chosen, session.windowTokens);
+  const budget = Math.min(ceiling, budgetTokens(chosen, session.windowTokens));
   const state = deriveState(events, session.settings.cwd, session.subagents);
   const tree = await readWorkTree(state, history.knownSecrets);
-  const kept = await keptSections(history, options.extraSections ?? [], budget);
+  const kept = await keptSections(history, options.extraSections ?? [], budget, reader);
   const attached = carriesImages ? await chooseAttachments(history, state.requests, budget) : [];
   const imageTokens = attached.reduce((total, image) => total + image.tokens, 0);
   const fixed = [...kept.sections, ...attachmentsSection(state.requests, attached)];
@@ -61,7 +67,9 @@ export async function buildPack(history: History, options: PackOptions = {}): Pr
     LEAST_GUIDE_TOKENS,
     textCost(renderSections([guideSection('0a'.repeat(ID_LENGTH / 2), gaps, reader)])) + 8,
   );
-  const plan = planPack({ state, tree, reader, fixed, tokens: budget - guideTokens - imageTokens, density });
+  const admission = { leastPromise: leastPromise(chosen), holdsFiles };
+  const room = budget - guideTokens - imageTokens;
+  const plan = planPack({ state, tree, reader, fixed, tokens: room, density, ...admission });
   const warnings = [...history.warnings, ...kept.warnings, ...sessionWarnings(history, state, tree.exists, chosen)];
   const images = attached.map(({ address, png }) => ({ address, sha256: sha256(png) }));
   const described = { draft, budget, warnings, images, ...describeSource(history, state), ...describePlan(plan) };

@@ -3,6 +3,8 @@ import type { Density, ImageDensity, Page, Passage } from '../pages/model';
 import { measurePages, renderPages } from '../pages/render';
 import type { Address } from '../history/events';
 import type { WorkingState } from '../briefing/derive';
+import { findFocus } from '../briefing/focus';
+import type { MappedFile } from '../briefing/sections/map';
 import { defuse, textCost } from '../briefing/sections/fit';
 import { rebuildFiles } from '../files/rebuild';
 import type { WorkTree } from '../work-tree/freshness';
@@ -11,10 +13,12 @@ import type { PackContents } from './manifest';
 import { measureCoverage, subjectsOf } from './selection/account';
 import { conversationEntries } from './selection/conversation';
 import { fileEntries } from './selection/files';
+import { filesLeftOut } from './selection/left-out';
 import type { Block, Entry } from './selection/model';
 import { outputEntries } from './selection/outputs';
 import { toPassages, type EntryPassage } from './selection/passages';
-import { selectBlocks, type Selection } from './selection/select';
+import { givenBlocks, lastResultBlocks } from './selection/required';
+import { selectBlocks, type Candidates, type Selection } from './selection/select';
 import { rankBlocks } from './selection/value';
 import type { Subject } from './subjects';
 
@@ -34,6 +38,15 @@ export interface Evidence {
   coverage: PackContents['coverage'];
   /** Those of each page. */
   subjects: Subject[][];
+  leftOut: MappedFile[];
+}
+
+/** What may be chosen, besides the conversation, the last results and what the request was given to work from. */
+export interface Admission {
+  /** At 0 the room is filled with the best that there is. */
+  leastPromise: number;
+  /** False leaves the files to the map. */
+  holdsFiles: boolean;
 }
 
 interface Fitted {
@@ -45,14 +58,15 @@ interface Fitted {
 /** Chooses evidence from one history, at whatever size and density it is asked for. */
 export class EvidencePlanner {
   private readonly entries: Entry[];
-  private readonly ranked: Block[];
+  private readonly candidates: Candidates;
   private readonly costs = new Map<Density, Map<string, number>>();
 
   /** `given` are the messages that the reader has in full as text. */
   constructor(
-    private readonly history: Pick<WorkingState, 'events' | 'steps' | 'cwd'>,
-    tree: WorkTree,
+    private readonly history: WorkingState,
+    private readonly tree: WorkTree,
     private readonly given: Set<Address>,
+    admission: Admission,
   ) {
     const { events, steps } = history;
     const { files, linesTaken } = rebuildFiles(events, steps, tree);
@@ -61,7 +75,7 @@ export class EvidencePlanner {
       ...fileEntries(files),
       ...outputEntries(history, linesTaken),
     ];
-    this.ranked = rankBlocks(this.entries, history);
+    this.candidates = findCandidates(this.entries, history, admission);
   }
 
   plan(tokens: number, density: Density): Evidence {
@@ -77,6 +91,7 @@ export class EvidencePlanner {
       cost,
       coverage: measureCoverage(this.history.events, selection, this.given),
       subjects: pages.map((page) => subjectsOf(page, drawnPassages)),
+      leftOut: filesLeftOut(this.entries, selection, this.tree),
     };
   }
 
@@ -112,7 +127,7 @@ export class EvidencePlanner {
   }
 
   private select(tokens: number, density: Density): Fitted {
-    const selection = selectBlocks(this.ranked, { tokens, lineCost: this.costFunction(density) });
+    const selection = selectBlocks(this.candidates, { tokens, lineCost: this.costFunction(density) });
     const passages = toPassages(this.entries, selection);
     const cost =
       density === 'text' ? textCost(asText(passages)) : measurePages(passages, { density, proof: true }).tokens;
@@ -128,6 +143,19 @@ export class EvidencePlanner {
       return cost;
     };
   }
+}
+
+function findCandidates(entries: Entry[], history: WorkingState, { leastPromise, holdsFiles }: Admission): Candidates {
+  const focus = findFocus(history);
+  const ranked = rankBlocks(entries, history, focus);
+  const last = lastResultBlocks(entries, history);
+  const isMessage = ({ kind }: Block) => kind === 'message';
+  const admitted = ranked.filter(({ block, promise }) => promise >= leastPromise && (holdsFiles || !block.entry.file));
+  return {
+    required: [...last, ...givenBlocks(entries, history, focus, new Set(last))],
+    messages: ranked.map(({ block }) => block).filter(isMessage),
+    others: admitted.map(({ block }) => block).filter((block) => !isMessage(block)),
+  };
 }
 
 function asText(passages: Passage[]): string {

@@ -21,6 +21,6 @@ export function guideSection(packId: string, gaps: string[], reader: Reader): St
 }
 
 export function evidenceSection(text: string): StateSection {
-  const legend = '[… x] marks what is left out, and [= x] a repeat of what is shown there.';
+  const legend = '[… x] marks what is left out, [= x] a repeat of what is shown there, and [#40] line 40.';
   return { id: 'evidence', title: 'History', origin: 'observed', body: `${legend}\n${text}` };
 }

@@ -3,10 +3,13 @@ import type { Density } from '../pages/model';
 import { renderSections, type StateSection } from '../briefing/section';
 import { textCost } from '../briefing/sections/fit';
 import { writeBriefing, type Briefing, type BriefingInput } from '../briefing/write';
-import { EvidencePlanner, type Evidence } from './evidence';
+import { EvidencePlanner, type Admission, type Evidence } from './evidence';
 import { evidenceSection } from './guide';
 
-export interface PlanInput extends BriefingInput {
+/** The map has a share of a small budget, and more room where it stands in for the files. */
+const MAP = { most: 600, mostForAllFiles: 2000, share: 0.03, shareForAllFiles: 0.15 };
+
+export interface PlanInput extends BriefingInput, Admission {
   density: Density;
 }
 
@@ -18,11 +21,19 @@ export interface PackPlan {
 }
 
 export function planPack(input: PlanInput): PackPlan {
-  const { sections, cost, check, whole, index } = writeBriefing(input);
-  const room = input.tokens - cost - textCost(renderSections([evidenceSection('')])) - 2;
-  const evidence = new EvidencePlanner(input.state, input.tree, new Set(whole)).plan(Math.max(0, room), input.density);
+  const { sections, cost, check, whole, index, map } = writeBriefing(input);
+  const room = Math.max(0, input.tokens - cost - textCost(renderSections([evidenceSection('')])) - 2);
+  const mapTokens = input.holdsFiles
+    ? Math.min(MAP.most, room * MAP.share)
+    : Math.min(MAP.mostForAllFiles, room * MAP.shareForAllFiles);
+  const planner = new EvidencePlanner(input.state, input.tree, new Set(whole), input);
+  const evidence = planner.plan(room - mapTokens, input.density);
   return {
-    sections: evidence.text ? [...sections, evidenceSection(evidence.text)] : sections,
+    sections: [
+      ...sections,
+      ...map(evidence.leftOut, mapTokens - 1),
+      ...(evidence.text ? [evidenceSection(evidence.text)] : []),
+    ],
     evidence,
     check,
     index,

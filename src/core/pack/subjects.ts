@@ -14,6 +14,8 @@ export const subjectSchema = z.object({
   kind: z.enum(['conversation', 'file', 'results', 'other']),
   /** Of a file, from the session's folder if it is inside it. */
   path: z.string().optional(),
+  /** Of an output, the command or tool that printed it. Older packs lack it. */
+  title: z.string().optional(),
   /** The first and last of a file's lines on this page, where their numbers are known. */
   lines: z.tuple([z.number(), z.number()]).optional(),
   /** Some lines between those two are not on the page. */
@@ -57,11 +59,11 @@ export function describeSubjects(page: DescribedPage, most = Infinity): string {
 }
 
 export function describeSubject(
-  subject: Pick<Subject, 'kind' | 'path' | 'lines' | 'hasGaps' | 'form' | 'addresses'>,
+  subject: Pick<Subject, 'kind' | 'title' | 'path' | 'lines' | 'hasGaps' | 'form' | 'addresses'>,
 ): string {
-  const { kind, lines, hasGaps, form, addresses } = subject;
+  const { kind, title, lines, hasGaps, form, addresses } = subject;
   if (kind === 'conversation') return `${kind} ${range(addresses)}`;
-  if (kind !== 'file') return kind === 'results' ? kind : 'other output';
+  if (kind !== 'file') return title ? `${range(addresses)} \`${title}\`` : `output from ${range(addresses)} on`;
   return (
     [subject.path, hasGaps && 'parts of', lines ? range(lines) : 'excerpt'].filter(Boolean).join(' ') +
     (form ? `, ${FORM_WORDS[form]}` : '')

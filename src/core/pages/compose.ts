@@ -39,14 +39,16 @@ export function compose(passages: Passage[], probes: Probe[], typeface: Typeface
   let textStart = 0;
   for (const [index, passage] of passages.entries()) {
     const text = texts[index] ?? '';
+    if (passage.startsRow) strip.rowStarts.add(strip.length);
     if (passage.address) strip.addOwn(MARKS.passage);
     for (let [start, line] = [0, 0]; start < text.length;) {
-      const due = (waiting[0]?.position ?? Infinity) - textStart;
+      const due = passage.isWhole ? Infinity : (waiting[0]?.position ?? Infinity) - textStart;
       const { end, lineCount } = nextPart(text, start, due, (count) => follows(passage.sources, line + count));
       strip.addText(text.slice(start, end));
       addPart({ passage, line });
       line += lineCount;
-      for (let next = waiting[0]; next && next.position < textStart + end; next = waiting[0]) {
+      const mayProbe = !passage.isWhole || end === text.length;
+      for (let next = waiting[0]; mayProbe && next && next.position < textStart + end; next = waiting[0]) {
         strip.addOwn(`${MARKS.probe}${next.probe.label}=${next.probe.value}${MARKS.lineEnd}`);
         addPart({ probe: next.probe });
         waiting.shift();

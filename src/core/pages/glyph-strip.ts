@@ -13,6 +13,8 @@ export class GlyphStrip {
   /** The number of glyphs. */
   length = 0;
   codes = new Uint16Array(64);
+  /** The marks of the passages that must be the first of a row. */
+  readonly rowStarts = new Set<number>();
   /** For each glyph, where what it shows starts in `plainText()`. */
   private offsets = new Uint32Array(64);
   private readonly textPieces: string[] = [];

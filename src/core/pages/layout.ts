@@ -36,6 +36,7 @@ const LEGEND = [
 const EVENT_LEGEND = [
   `${MARKS.passage}@address kind: starts an event or a file`,
   '[= name] repeats text shown there',
+  '[#40] line 40 follows',
   '[… ] is left out, and in the archive',
 ];
 

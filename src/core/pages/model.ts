@@ -19,6 +19,9 @@ export interface Passage {
   text: string;
   /** What a page that starts in the middle of it says that it continues, such as a file's path. */
   name?: string;
+  /** No probe may stand inside it, where it could be taken for a line of code. */
+  isWhole?: boolean;
+  startsRow?: boolean;
   /** Where each line of the text came from, if that is more than its address says. */
   sources?: TextSource[];
 }

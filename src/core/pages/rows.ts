@@ -18,6 +18,7 @@ const SPACE = 0x20;
 const INSIDE_WORD = /^[\p{Script=Latin}\p{Script=Cyrillic}\p{Script=Greek}\p{N}\p{M}_$]{2}/u;
 const INSIDE_COUNT = new RegExp(`^[${COUNT_DIGITS}][${COUNT_DIGITS}${MARKS.tab}]`);
 const LAST_ASCII = 0x7f;
+const PASSAGE_MARK = MARKS.passage.charCodeAt(0);
 const OPENING_MARKS = new Set([MARKS.passage, MARKS.probe, MARKS.codeStart].map((mark) => mark.charCodeAt(0)));
 
 /** Breaks a strip into rows, from the glyph `start` until it ends or the page is full. The first row starts at `x`. */
@@ -37,8 +38,11 @@ export function fillRows(strip: GlyphStrip, start: number, { x, y, width, height
 function rowEnd(strip: GlyphStrip, start: number, room: number, width: number): number {
   const { codes, typeface, length } = strip;
   let end = start;
+  const isRowEmpty = room === width;
   for (; end < length; end++) {
-    room -= typeface.glyph(codes[end] ?? 0).advance;
+    const code = codes[end] ?? 0;
+    if (code === PASSAGE_MARK && strip.rowStarts.has(end) && (end > start || !isRowEmpty)) return end;
+    room -= typeface.glyph(code).advance;
     if (room < 0) break;
   }
   if (end === length) return end;

@@ -37,5 +37,5 @@ function mainSubject(page: ManifestPage): string {
   const main = sized.sort((one, other) => other.size - one.size)[0]?.subject;
   if (!main) return path.win32.basename(topics[0] ?? describeSubjects(page));
   if (main.kind === 'conversation') return main.kind;
-  return main.path === undefined ? describeSubject(main) : path.win32.basename(main.path);
+  return main.path === undefined ? (main.title ?? describeSubject(main)) : path.win32.basename(main.path);
 }

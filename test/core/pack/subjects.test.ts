@@ -32,7 +32,7 @@ describe('pages by subject', () => {
 
   it('have the conversation, the edited files, the results and the rest, as pages and as text', async () => {
     for (const density of ['standard', 'text']) {
-      const { evidence, pack } = await packed(story(), { density });
+      const { evidence, pack } = await packed(story(), { density, budget: 'full' });
       const order = [
         'third value is wrong',
         'file: core.ts, current',
@@ -47,7 +47,7 @@ describe('pages by subject', () => {
       const [page] = pack.manifest.pages;
       assert.match(
         describeSubjects(page),
-        /^conversation a4-a\d+; core.ts 1-60, current; results; other.ts 1-40, current; other output$/,
+        /^conversation a4-a\d+; core.ts 1-60, current; a\d+ `npm test \[exit 1\]`; other.ts 1-40, current; a\d+ `rg -n core`$/,
       );
       assert.match(evidence.slice(page.subjects[1].offset), /^@a\d+ file: core.ts/);
     }
@@ -109,8 +109,9 @@ describe('pages by subject', () => {
       .command('./dump', distinctLines('dump', 20))
       .command('cat package-lock.json', distinctLines('lock', 300))
       .command('cat /skills/a/SKILL.md', distinctLines('skill', 300))
-      .command('gh pr view --comments', `helper[bot]\n${distinctLines('bot', 300)}`)
+      .command('./notify', `helper[bot]\n${distinctLines('bot', 300)}`)
       .command('npm run build', distinctLines('build', 300));
+    for (const command of ['date', 'pwd', 'whoami']) builder.command(command, 'so');
     const { evidence } = await packed(builder, { budget: 3000 });
     assert.equal(evidence.match(/(?:old|\bdump)Value\d+ /g).length, 170);
     assert.ok(evidence.match(/Value\d+ /g).length < 400);

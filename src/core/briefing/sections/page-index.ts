@@ -1,10 +1,19 @@
 import { oneLine } from '../../../support/text';
 import { describeSubject, type Subject } from '../../pack/subjects';
+import { PAGE_SIDE } from '../../pages/cost';
 import type { Folders } from '../../work-tree/folders';
 import { renderSections, type StateSection } from '../section';
 import { textCost } from './fit';
 
 const MOST_SUBJECTS = [Infinity, 8, 6, 5, 4, 3, 2, 1];
+
+/** By their height, taking the page to be a full one. */
+function largestFirst(subjects: Subject[]): Subject[] {
+  return subjects
+    .map((subject, index) => ({ subject, size: (subjects[index + 1]?.y ?? PAGE_SIDE) - subject.y }))
+    .sort((one, other) => other.size - one.size)
+    .map(({ subject }) => subject);
+}
 
 /** Says which page shows what, with as many subjects for each as fit. */
 export function indexSection(pages: { subjects: Subject[] }[], folders: Folders, allowance: number): StateSection[] {
@@ -13,8 +22,10 @@ export function indexSection(pages: { subjects: Subject[] }[], folders: Folders,
   for (const most of MOST_SUBJECTS) {
     const lines = pages.flatMap(({ subjects }, index) => {
       const named = [...new Set(subjects.map(describe))];
+      const main = largestFirst(subjects).map(describe);
+      const kept = new Set([...new Set(main)].slice(0, most));
       const rest = named.length > most ? [`${named.length - most} more`] : [];
-      return named.length > 0 ? `page ${index + 1}: ${[...named.slice(0, most), ...rest].join('; ')}` : [];
+      return named.length > 0 ? `page ${index + 1}: ${[...named.filter((name) => kept.has(name)), ...rest].join('; ')}` : [];
     });
     const section: StateSection = {
       id: 'index',

@@ -1,8 +1,10 @@
 // How the work stands, from what commands showed. It never says that nothing fails: that cannot be known.
-import { oneLine } from '../../../support/text';
+import { ending, oneLine, opening } from '../../../support/text';
 import { isCheck, type Failure } from '../../history/failures';
+import { readable } from '../../history/readable';
 import type { Step } from '../../history/steps';
 import { verdictOf } from '../../history/test-runs';
+import { isFetch, lastResults } from '../at-hand';
 import type { Facts, Part } from '../part';
 import { describeEnd, describeFailure, nameStep } from './describe-step';
 import type { Quotation, Sheet } from './fit';
@@ -12,7 +14,10 @@ const MOST_FAILURES = 5;
 const STEPS_A_FAILURE_STAYS_OPEN = 12;
 const MOST_FILES = 12;
 /** Results are on the pages too, so they take no more of the briefing than this. */
-const MOST_RESULT_TOKENS = 600;
+const MOST_RESULT_TOKENS = 900;
+/** In characters. A longer result is on a page, and only its start and its end are here. */
+const SHORT_RESULT = 800;
+const GIST = { start: 120, end: 240 };
 
 export const STANDING: Part = {
   id: 'standing',
@@ -55,29 +60,43 @@ function writeUntested(sheet: Sheet, { steps, testRuns, folders }: Facts): void 
   sheet.list(heading, files, { share: 0.5, most: MOST_FILES });
 }
 
-/** What the agent has seen and not yet spoken of is in no message, so it is given as it was printed. */
+/** The last results, and any other step that the agent has not yet spoken of, are given as they were printed. */
 function writeLastSteps(sheet: Sheet, facts: Facts): void {
   const lastSaid = facts.events.findLastIndex(({ kind }) => kind === 'assistant');
-  const steps = facts.steps.filter(({ position, action }) => position > lastSaid && action.type !== 'plan');
-  const shown = steps.slice(-MOST_STEPS);
+  const last = lastResults(facts).map(({ address }) => address);
+  const isLast = ({ outputAddresses }: Step) => outputAddresses.some((address) => last.includes(address));
+  const steps = facts.steps.filter((step) => (step.position > lastSaid || isLast(step)) && step.action.type !== 'plan');
+  const shown = steps.filter((step, index) => index >= steps.length - MOST_STEPS || isLast(step)).slice(-2 * MOST_STEPS);
   if (shown.length === 0 || sheet.left < 60) return;
   const which = shown.length < steps.length ? `The last ${shown.length} steps` : 'Steps';
-  sheet.add(`${which} since ${lastSaid < 0 ? 'the start' : "the agent's last message"}, oldest first:`);
+  const since = `${which} since ${lastSaid < 0 ? 'the start' : "the agent's last message"}`;
+  sheet.add(`${shown.every(({ position }) => position > lastSaid) ? since : 'The last steps'}, oldest first:`);
   sheet.quote(
-    shown.map((step) => quoteStep(step, step === shown.at(-1), facts)),
+    shown.map((step) => quoteStep(step, isLast(step), facts)),
     Math.min(1, MOST_RESULT_TOKENS / sheet.left),
   );
 }
 
 function quoteStep(step: Step, isLast: boolean, facts: Facts): Quotation {
-  const { purpose, action, output = '', outputAddresses, address } = step;
-  const isResult =
-    action.type === 'tool'
-      ? isLast && !action.own
-      : action.type === 'command' && purpose !== 'read' && purpose !== 'search';
-  return {
-    label: `- ${nameStep(step, facts)}: ${describeEnd(step)}\n`,
-    text: isResult && output.trim() ? output.trim().replace(/^/gm, '> ') : '',
-    address: outputAddresses.at(-1) ?? address,
-  };
+  const { purpose, action, outputAddresses } = step;
+  const address = outputAddresses.at(-1) ?? step.address;
+  const output = step.output?.trim() ?? '';
+  const showsFiles = purpose === 'read' || purpose === 'search';
+  const isWanted = showsFiles ? isLast && output.length <= SHORT_RESULT : isLast || action.type === 'command';
+  const isResult = action.type === 'command' || (action.type === 'tool' && !action.own);
+  const label = `- ${nameStep(step, facts)}: ${describeEnd(step)}\n`;
+  if (!isWanted || !isResult || output === '') return { label, text: '', address };
+  const text = output.length > SHORT_RESULT ? gistOf(step, address) : output;
+  return { label, text: text.replace(/^/gm, '> '), address };
+}
+
+function gistOf(step: Step, address: string): string {
+  const { lines } = readable(step.output ?? '', { fetched: isFetch(step) });
+  const text = lines.flat().filter((line) => !line.startsWith('[… ')).join('\n').trim();
+  if (text.length <= SHORT_RESULT) return text;
+  // The ends of a service's JSON are ids and dates.
+  if (isFetch(step) && /^\s*[[{]/.test(step.output ?? '')) return `[… see ${address}]`;
+  // A word that is cut would pass for another.
+  const start = opening(text, GIST.start).replace(/\n.*$|\s\S*$/, '');
+  return `${start} [… see ${address}]${ending(text, GIST.end).replace(/^.*(?=\n)|^\S*/, '')}`;
 }

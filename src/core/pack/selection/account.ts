@@ -1,14 +1,16 @@
 // Says what a selection shows: on each page, and of each event.
+import { oneLine } from '../../../support/text';
 import type { Action, SessionEvent } from '../../history/events';
 import { splitListing } from '../../history/listing';
 import type { Page, Passage } from '../../pages/model';
 import type { PackContents } from '../manifest';
 import type { Subject } from '../subjects';
-import { keyOf, type Part } from './model';
+import { keyOf, type Entry, type Part } from './model';
 import type { EntryPassage } from './passages';
 import type { Selection } from './select';
 
 const CHANCE_SHARE = 0.25;
+const LONGEST_TITLE = 32;
 const KINDS: Record<Part, Subject['kind']> = {
   conversation: 'conversation',
   'working files': 'file',
@@ -37,10 +39,15 @@ export function subjectsOf({ portions }: Page, passages: Map<Passage, EntryPassa
       const [from, to] = [known[0], known.at(-1)];
       const lines = from && to ? { lines: [from, to] as [number, number], hasGaps: known.length <= to - from } : {};
       subjects.push(...entry.file.paths.map((path) => ({ kind, path, ...lines, form, ...place })));
-    } else if (previous?.kind !== kind) subjects.push({ kind, ...place });
-    else if (kind === 'conversation') previous.addresses[1] = entry.address;
+    } else if (kind !== 'conversation') subjects.push({ kind, title: titleOf(entry), ...place });
+    else if (previous?.kind !== kind) subjects.push({ kind, ...place });
+    else previous.addresses[1] = entry.address;
   }
   return subjects;
+}
+
+function titleOf({ title, label }: Entry): string {
+  return title ? oneLine(title, LONGEST_TITLE) : label;
 }
 
 /** For each event with text, how many characters are shown, are shown from another source, or are left out. */

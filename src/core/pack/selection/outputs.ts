@@ -1,8 +1,10 @@
 // What tools printed, other than the text of files.
+import { isFetch, lastResults } from '../../briefing/at-hand';
 import type { OutputEvent, SessionEvent } from '../../history/events';
 import { changedPaths } from '../../history/changes';
 import { splitListing, type ListedLine } from '../../history/listing';
 import { isErrorLine } from '../../history/outcomes';
+import { readable } from '../../history/readable';
 import { verdictOf } from '../../history/test-runs';
 import type { Step } from '../../history/steps';
 import { intoBlocks } from './blocks';
@@ -11,6 +13,8 @@ import { isBulkPath } from './files';
 import type { Entry, Kind, Line } from './model';
 
 const LONGEST_LINE = 1500;
+/** A paragraph of a review is one line. */
+const LONGEST_FETCHED_LINE = 6000;
 const LONGEST_TITLE = 240;
 const BOT_COMMENT = /\w\[bot\]|auto-generated comment/;
 const DIFF_HEADER = /^diff --git a\/\S+ b\/(.+)/;
@@ -25,15 +29,18 @@ export function outputEntries(
     for (const address of step.outputAddresses) stepsAt.set(address, [...(stepsAt.get(address) ?? []), step]);
   }
   const replaced = replacedSteps(steps);
-  return events.flatMap((event, position) => {
-    if (event.kind !== 'output') return [];
+  const last = new Set(lastResults({ events }));
+  return joinPolls(events, stepsAt).flatMap((outputs) => {
+    const [{ event }] = outputs;
     const { address } = event;
+    const { position } = outputs.at(-1) ?? outputs[0];
     const own = stepsAt.get(address) ?? [];
     const isAcknowledged = ({ action, status }: Step) => status === 'ok' && ['patch', 'plan'].includes(action.type);
-    if (own.length > 0 && own.every(isAcknowledged)) return [];
-    const lines = readLines(event, position, own, cwd).filter(
-      ({ source }) => !linesTaken.get(address)?.has(source.line ?? 0),
-    );
+    if (own.length > 0 && own.every(isAcknowledged) && !last.has(event)) return [];
+    const lines = outputs
+      .filter((output) => output.event.text !== '')
+      .flatMap((output) => readLines(output.event, output.position, own, cwd))
+      .filter(({ source }) => !linesTaken.get(source.address)?.has(source.line ?? 0));
     if (lines.every(({ text }) => text === '')) return [];
     const isReplaced = own.length > 0 && own.every((step) => replaced.has(step));
     const kind = isReplaced || BOT_COMMENT.test(event.text) ? 'bulk' : kindOf(own);
@@ -50,6 +57,25 @@ export function outputEntries(
     });
     return entry;
   });
+}
+
+interface PlacedOutput {
+  event: OutputEvent;
+  position: number;
+}
+
+/** Each output, with what later polls of the same command brought. */
+function joinPolls(events: SessionEvent[], stepsAt: Map<string, Step[]>): [PlacedOutput, ...PlacedOutput[]][] {
+  const joined = new Map<Step | OutputEvent, [PlacedOutput, ...PlacedOutput[]]>();
+  for (const [position, event] of events.entries()) {
+    if (event.kind !== 'output') continue;
+    const [step, another] = stepsAt.get(event.address) ?? [];
+    const key = step && !another ? step : event;
+    const earlier = joined.get(key);
+    if (earlier) earlier.push({ event, position });
+    else joined.set(key, [{ event, position }]);
+  }
+  return [...joined.values()];
 }
 
 function kindOf(steps: Step[]): Kind {
@@ -81,9 +107,12 @@ function replacedSteps(steps: Step[]): Set<Step> {
 }
 
 function readLines({ address, text }: OutputEvent, seenAt: number, steps: Step[], cwd: string | undefined): Line[] {
-  const raw = (cwd && cwd.length > 1 ? text.replaceAll(`${cwd}/`, '') : text)
-    .split('\n')
-    .map((line) => shortened(line.trimEnd(), LONGEST_LINE));
+  const whole = cwd && cwd.length > 1 ? text.replaceAll(`${cwd}/`, '') : text;
+  const fetched = steps.some(isFetch);
+  const showsFiles = steps.some(({ purpose, reads }) => purpose === 'read' || purpose === 'search' || reads.length > 0);
+  const unpacked = fetched || !showsFiles ? readable(whole, { fetched }).lines : whole.split('\n').map((line) => [line]);
+  const origins = unpacked.flatMap((lines, index) => lines.map(() => index + 1));
+  const raw = unpacked.flat().map((line) => shortened(line.trimEnd(), fetched ? LONGEST_FETCHED_LINE : LONGEST_LINE));
   const isListing = steps.some(
     ({ purpose, reads, searched }) => purpose === 'search' || reads.length + searched.length > 0,
   );
@@ -93,7 +122,7 @@ function readLines({ address, text }: OutputEvent, seenAt: number, steps: Step[]
     text,
     number,
     path,
-    source: { address, line: index + 1 },
+    source: { address, line: origins[index] },
     seenAt,
   }));
 }

@@ -6,6 +6,9 @@ import { closingMark, fileRuns, fileTitle, formOf } from './file-passage';
 import { PARTS, type Entry, type Line } from './model';
 import type { Selection } from './select';
 
+/** In lines. */
+const NUMBER_EVERY = { least: 12, most: 25 };
+
 /** A passage, with what an index needs to name it. */
 export interface EntryPassage extends Passage {
   entry: Entry;
@@ -57,6 +60,7 @@ function passageOf(entry: Entry, lines: ShownLine[]): EntryPassage {
     entry,
     address: entry.address,
     label: entry.label,
+    isWhole: true,
     text: lines.map(({ text }) => text).join('\n'),
     sources: lines.map(({ source }) => source),
     numbers: entry.file ? lines.map(({ number }) => number) : [],
@@ -70,11 +74,24 @@ function filePassage(entry: Entry, file: KnownFile, shown: Set<Line>, selection:
   const body = file.isMixed
     ? withGaps(entry, shown, selection)
     : [
-        ...fileRuns(entry, (line) => shown.has(line)).flatMap(({ mark, lines }) => [own(mark), ...lines]),
+        ...fileRuns(entry, (line) => shown.has(line)).flatMap(({ mark, lines }) => [
+ own(mark), ...withNumbers(lines, own)]),
         own(closingMark(file, last !== undefined && shown.has(last))),
       ];
   const lines = [own(fileTitle(file, [...shown])), ...body];
-  return { ...passageOf(entry, lines), name: file.paths.join(' + '), form: formOf(file, [...shown]) };
+  return { ...passageOf(entry, lines), name: file.paths.join(' + '), startsRow: true, form: formOf(file, [...shown]) };
+}
+
+/** A line's number stands before it at the start of a paragraph or, where none comes, all the same. */
+function withNumbers(lines: Line[], own: (text: string) => ShownLine): ShownLine[] {
+  let since = 0;
+  return lines.flatMap((line, index) => {
+    const opensParagraph = lines[index - 1]?.text.trim() === '';
+    const isDue = since++ >= (opensParagraph ? NUMBER_EVERY.least : NUMBER_EVERY.most);
+    if (!isDue || line.number === undefined || line.text.trim() === '') return line;
+    since = 1;
+    return [own(`[#${line.isRoughlyPlaced ? '~' : ''}${line.number}]`), line];
+  });
 }
 
 function eventPassage(entry: Entry, shown: Set<Line>, selection: Selection): EntryPassage {

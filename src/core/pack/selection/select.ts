@@ -2,8 +2,8 @@ import type { Block, Entry, Line } from './model';
 import { ShownPassages } from './repeats';
 
 const MISSES_BEFORE_GIVING_UP = 200;
-/** The newest messages take at most this much of the room before files and results get any. */
-const CONVERSATION_SHARE = 0.5;
+/** Where room is short: how much of it may be gone after the newest messages, the required blocks and more messages. */
+const SHARES = { newestMessages: 0.2, required: 0.7, messages: 0.75 };
 /** These stand for a heading and for the mark of a gap, when they are costed. */
 const HEADING_SAMPLE = '@a1234 agent: ';
 const GAP_SAMPLE = '[… 12 lines]';
@@ -12,8 +12,15 @@ export interface Selection {
   blocks: Set<Block>;
   /** Lines that are left out because an entry on the pages has them. */
   repeats: Map<Line, Entry>;
-  /** Nothing was left out but repeats. */
+  /** No candidate was left out but repeats. */
   isComplete: boolean;
+}
+
+export interface Candidates {
+  /** The last results and what the request was given to work from. */
+  required: Block[];
+  messages: Block[];
+  others: Block[];
 }
 
 export interface SelectionLimits {
@@ -22,7 +29,7 @@ export interface SelectionLimits {
 }
 
 /** Takes blocks in the order given while they fit. Each is charged only for what is not shown already. */
-export function selectBlocks(ranked: Block[], { tokens, lineCost }: SelectionLimits): Selection {
+export function selectBlocks({ required, messages, others }: Candidates, { tokens, lineCost }: SelectionLimits): Selection {
   const [taken, opened, shown] = [new Set<Block>(), new Set<Entry>(), new ShownPassages()];
   let [left, misses] = [tokens, 0];
   const take = (block: Block, reserved: number) => {
@@ -38,20 +45,20 @@ export function selectBlocks(ranked: Block[], { tokens, lineCost }: SelectionLim
     shown.add(block);
     return true;
   };
-  const putOff: Block[] = [];
-  const fill = (blocks: Block[], mayPutOff: boolean) => {
+  const fill = (blocks: Block[], share: number) => {
+    misses = 0;
     for (const block of blocks) {
-      if (misses >= MISSES_BEFORE_GIVING_UP) return;
-      const isMessage = mayPutOff && block.kind === 'message';
-      if (take(block, isMessage ? tokens * (1 - CONVERSATION_SHARE) : 0)) continue;
-      if (isMessage) putOff.push(block);
-      else misses++;
+      if (!taken.has(block) && !take(block, tokens * (1 - share)) && ++misses >= MISSES_BEFORE_GIVING_UP) return;
     }
   };
-  const isMain = ({ kind }: Block) => kind !== 'bulk';
-  fill(ranked.filter(isMain), true);
-  fill([...putOff, ...ranked.filter((block) => !isMain(block))], false);
-  return { blocks: taken, repeats: findRepeats([...taken]), isComplete: misses === 0 };
+  const isBulk = ({ kind }: Block) => kind === 'bulk';
+  fill(messages, SHARES.newestMessages);
+  fill(required, SHARES.required);
+  fill(messages, SHARES.messages);
+  fill([...required, ...others.filter((block) => !isBulk(block))], 1);
+  fill([...messages, ...others.filter(isBulk)], 1);
+  const isComplete = [required, messages, others].every((blocks) => blocks.every((block) => taken.has(block)));
+  return { blocks: taken, repeats: findRepeats([...taken]), isComplete };
 }
 
 /** Text that both a file and an output have is shown in the file, whichever was taken first. */

@@ -1,4 +1,6 @@
-// Ranks blocks by how likely the agent is to need them. A score is its kind's worth plus four weighted signals.
+// Ranks blocks by how likely the agent is to need them. A block's promise is its kind's worth times a few signals.
+import { fetchedFor, lastResults } from '../../briefing/at-hand';
+import type { Focus } from '../../briefing/focus';
 import { isTelling } from '../../files/model';
 import { wentThrough } from '../../history/changes';
 import type { SessionEvent } from '../../history/events';
@@ -9,54 +11,61 @@ import { keyOf, type Block, type Entry, type Kind, type Line } from './model';
 
 /** Messages, results and steps cannot be read again from the work tree, so no data ranks them: theirs is a judgement. */
 const WORTH: Record<Kind, number> = {
-  message: 100,
-  result: 2,
-  step: 1,
-  thought: 0,
+  message: 1,
+  result: 1,
+  step: 0.5,
+  thought: 0.3,
   file: 1,
-  view: 0.5,
-  search: 0,
-  output: 0,
-  bulk: -100,
+  view: 0.3,
+  search: 0.15,
+  output: 0.35,
+  bulk: 1e-6,
 };
 
-/** Set by judgement. Fitting them to real sessions did no better on a repository that was left out of the fit. */
-const WEIGHTS = {
-  /** Work goes on where it stopped. */
-  recent: 2,
-  /** A file that was edited is edited again. */
-  edited: 1,
-  /** The next patch mostly mends or extends an earlier one. */
-  nearEdit: 1,
-  /** What the agent has gone back for once, it goes back for again. */
-  shownAgain: 1,
-};
-
-/** What happened this many calls ago counts half. */
-const HALF_RECENT = 40;
+/** What happened this many calls ago counts half, and so does a file after which this many others were used. */
+const HALVED_BY = { calls: 30, files: 4 };
+/** The next patch mostly mends or extends an earlier one, so the lines of one count this much more. */
+const PATCH_BONUS = 3;
 /** How much of a patch's nearness passes from one block to the next. */
 const NEARNESS_KEPT = 0.6;
-
-type Signals = Record<keyof typeof WEIGHTS, number>;
+const MESSAGES_THAT_NAME = 3;
 
 interface History {
   events: SessionEvent[];
   steps: Step[];
 }
 
+export interface RankedBlock {
+  block: Block;
+  /** 1 for the lines of a file that was read just now, and for the first time. */
+  promise: number;
+}
+
 /** The blocks of all entries, those likeliest to be needed first. */
-export function rankBlocks(entries: Entry[], history: History): Block[] {
+export function rankBlocks(entries: Entry[], history: History, focus: Focus): RankedBlock[] {
   const attention = new Attention(history);
-  const scored = entries.flatMap((entry) => {
+  const files = entries.filter(({ file }) => file).sort((one, other) => other.position - one.position);
+  const talkedOf = presentTalk(history, focus);
+  const ranked = entries.flatMap((entry) => {
     const nearness = attention.nearnessToEdits(entry);
+    const isNamed = entry.file?.paths.some((path) => talkedOf.includes(path.split(/[\\/]/).slice(-2).join('/')));
+    // What a tool printed goes stale faster than a file does, so its age counts twice.
+    const standing = entry.file
+      ? (isNamed ? 2 : 1) / (1 + files.indexOf(entry) / HALVED_BY.files)
+      : attention.recency(entry.position);
     return entry.blocks.map((block, index) => {
-      const { recent, edited, nearEdit, shownAgain } = attention.signalsOf(block, nearness[index] ?? 0);
-      const weighed = WEIGHTS.recent * recent + WEIGHTS.edited * edited + WEIGHTS.nearEdit * nearEdit;
-      const worth = block.kind !== 'bulk' && attention.isFresh(entry) ? WORTH.message : WORTH[block.kind];
-      return { block, score: worth + weighed + WEIGHTS.shownAgain * shownAgain };
+      const signals = standing * attention.paidTo(block) * (1 + PATCH_BONUS * (nearness[index] ?? 0));
+      return { block, promise: WORTH[block.kind] * signals };
     });
   });
-  return scored.sort((one, other) => other.score - one.score).map(({ block }) => block);
+  return ranked.sort((one, other) => other.promise - one.promise);
+}
+
+/** A file that the request, a review, an error or the agent has just named is likely to be opened next. */
+function presentTalk(history: History, focus: Focus): string {
+  const said = history.events.filter(({ kind }) => kind === 'assistant').slice(-MESSAGES_THAT_NAME);
+  const texts = [...focus.requests, ...said, ...lastResults(history)].map(({ text }) => text);
+  return [...texts, ...fetchedFor(focus, history.steps).map(({ output }) => output)].join('\n');
 }
 
 /** Where the agent's attention has been, and how lately. */
@@ -86,21 +95,11 @@ class Attention {
     }
   }
 
-  /** Each signal is 0 where it does not apply, and about 1 where it plainly does. */
-  signalsOf({ entry, kind, lines }: Block, nearEdit: number): Signals {
+  /** Work goes on where it stopped, and what the agent has gone back for once, it goes back for again. */
+  paidTo({ entry, kind, lines }: Block): number {
     const seenAt = lines.reduce((latest, line) => Math.max(latest, line.seenAt), 0);
-    const isToolText = entry.part !== 'conversation' && kind !== 'message' && kind !== 'result';
-    return {
-      recent: (this.recency(seenAt) + this.recency(entry.position)) / 2,
-      edited: Number(entry.file?.paths.some((path) => this.patched.has(path)) ?? false),
-      nearEdit,
-      shownAgain: isToolText ? Math.log(this.usualShowings(lines)) : 0,
-    };
-  }
-
-  /** A short text from the very last call is what the agent was about to act on, and costs next to nothing. */
-  isFresh({ position, blocks }: Entry): boolean {
-    return this.callsAfter[position] === 0 && blocks.length === 1;
+    // A log repeats itself without anyone's having asked.
+    return this.recency(seenAt) * (entry.file || kind === 'view' ? this.usualShowings(lines) : 1);
   }
 
   /** For each block of a file: 1 where it holds a patch, and less with each block between it and one. */
@@ -117,8 +116,8 @@ class Attention {
     return nearness;
   }
 
-  private recency(position: number): number {
-    return 1 / (1 + (this.callsAfter[position] ?? 0) / HALF_RECENT);
+  recency(position: number): number {
+    return 1 / (1 + (this.callsAfter[position] ?? 0) / HALVED_BY.calls);
   }
 
   /** The median, so that a few lines that stand everywhere do not sway it. */

@@ -1,0 +1,120 @@
+// How each repository stands. What is not on disk is told from the session's commands, with the address that showed it.
+import { counted, oneLine } from '../../../support/text';
+import { changedPaths, wentThrough } from '../../history/changes';
+import { isCheck } from '../../history/failures';
+import type { Step } from '../../history/steps';
+import { foldersOf } from '../../work-tree/folders';
+import type { Facts, Part } from '../part';
+import { describeEnd } from './describe-step';
+
+const MOST_REPOSITORIES = 4;
+const MOST_FILES = 5;
+const LONGEST_NAME = 100;
+const BRANCH_SIGNS = [
+  { command: /^git (?:.* )?status/, sign: /^(?:On branch |## (?:No commits yet on )?)(?!HEAD )(\S+?)(?:\.\.\.\S.*)?$/gm },
+  { command: /^git (?:.* )?(?:switch|checkout)/, sign: /^(?:Switched to (?:\w+ ){0,3}branch|Already on) '(.+)'/gm },
+  { command: /^git (?:.* )?commit/, sign: /^\[(?!detached )(\S+) (?:\(root-commit\) )?[\da-f]{7,}\] /gm },
+  { command: /^git (?:.* )?rebase/, sign: /^Successfully rebased and updated refs\/heads\/(\S+)\.$/gm },
+];
+const ASKS_BRANCH = /^git (?:branch --show-current|rev-parse --abbrev-ref HEAD)$/;
+const LEAVES_BRANCH = /^(?:git (?:switch|checkout(?!.* (?:--|--ours|--theirs)(?: |$)))|gh pr checkout)\b/;
+const SETTLES_CHANGES = /^git (?:.* )?(?:commit|stash|reset|restore|checkout|clean)\b/;
+const SHORT_STATUS = /^(?:[MADRU][ MADRU]| [MADR]|\?\?) (\S.*)$/gm;
+const PULL_REQUEST = /https:\/\/[\w.-]+\/(?:[\w.-]+\/){2,5}(?:pull|merge_requests)\/\d+/g;
+
+export const REPOSITORIES: Part = {
+  id: 'repositories',
+  title: 'Where it stands: repositories',
+  origin: 'observed',
+  write(sheet, facts) {
+    const lines = [...stepsByRoot(facts)].flatMap(([root, steps]) => {
+      const onDisk = facts.tree.repositories.find((repository) => repository.root === root);
+      if (!onDisk && !steps.some((step) => ran(step, /^(?:git|gh|glab) /))) return [];
+      const state = onDisk
+        ? [
+            onDisk.branch ? `branch ${oneLine(onDisk.branch, LONGEST_NAME)}` : 'no branch',
+            `${onDisk.dirtyFiles.length > 0 ? counted(onDisk.dirtyFiles.length, 'file') : 'nothing'} uncommitted`,
+          ]
+        : [describeBranch(steps), describeUncommitted(steps, root, facts)];
+      const said = [...state, describePullRequest(steps), ...describeChecks(steps)].filter(Boolean);
+      return said.length > 0 ? `- ${oneLine(root, 300)}: ${said.join('; ')}` : [];
+    });
+    sheet.list('', lines, { most: MOST_REPOSITORIES });
+  },
+};
+
+/** The steps that ran in each work tree or changed it. Those that were edited come first. */
+function stepsByRoot({ steps, folders, cwd }: Facts): Map<string, Step[]> {
+  const byRoot = new Map<string, Step[]>(folders.roots.map((root) => [root, []]));
+  for (const step of steps) {
+    const named = step.parts.flatMap(({ words = [] }) => (words[0] === 'git' && words[1] === '-C' ? (words[2] ?? []) : []));
+    const ranIn = named.length > 0 ? named : foldersOf(step, cwd).slice(step.parts.length > 0 ? 1 : 0);
+    const places = step.patches.length > 0 ? changedPaths(step) : ranIn;
+    const [root, other] = new Set(places.map((place) => folders.rootOf(place)));
+    // The output of a command that went through several cannot be told apart.
+    if (!root || (other && step.patches.length === 0)) continue;
+    for (const one of other ? [root, other] : [root]) byRoot.set(one, [...(byRoot.get(one) ?? []), step]);
+  }
+  return byRoot;
+}
+
+function ran({ parts }: Step, command: RegExp): boolean {
+  return parts.some(({ words = [] }) => command.test(words.join(' ')));
+}
+
+function describeBranch(steps: Step[]): string | undefined {
+  for (const step of steps.toReversed()) {
+    const { output = '', address } = step;
+    const signs = BRANCH_SIGNS.flatMap(({ command, sign }) => (ran(step, command) ? [...output.matchAll(sign)] : []));
+    const told = step.isSingle && step.status === 'ok' && ran(step, ASKS_BRANCH) ? output.trim() : undefined;
+    const branch = told || signs.sort((one, other) => one.index - other.index).at(-1)?.[1];
+    if (branch && branch !== 'HEAD') return `branch ${oneLine(branch, LONGEST_NAME)} (${address})`;
+    if (wentThrough(step) && ran(step, LEAVES_BRANCH)) return undefined;
+  }
+  return undefined;
+}
+
+/** What the last `git status` listed, unless a commit or the like followed, and what was edited since either. */
+function describeUncommitted(steps: Step[], root: string, { folders }: Facts): string | undefined {
+  const isStatus = (step: Step) => step.status === 'ok' && ran(step, /^git (?:-C \S+ )?status(?: -\S+)*$/);
+  const index = steps.findLastIndex((step) => isStatus(step) || (wentThrough(step) && ran(step, SETTLES_CHANGES)));
+  const last = steps[index];
+  const listed = last && !ran(last, SETTLES_CHANGES) ? listedByStatus(last) : undefined;
+  const edited = steps.slice(index + 1).flatMap(changedPaths);
+  const own = edited.filter((path) => folders.rootOf(path) === root).map((path) => folders.show(path, root));
+  const names = [...new Set([...own.reverse(), ...(listed ?? [])])].map((name) => oneLine(name, LONGEST_NAME));
+  if (names.length === 0 && last && listed) return `nothing uncommitted at ${last.address}`;
+  if (names.length === 0) return last?.parts.some(({ commits }) => commits) ? `no edit since the commit at ${last.address}` : undefined;
+  const rest = names.length > MOST_FILES ? ` and ${names.length - MOST_FILES} more` : '';
+  return `uncommitted when last seen: ${names.slice(0, MOST_FILES).join(', ')}${rest}`;
+}
+
+/** Undefined where the output does not tell, as when other commands printed into it. */
+function listedByStatus({ output, isSingle }: Step): string[] | undefined {
+  if (output === undefined) return undefined;
+  const long = output.matchAll(/^\t(?:[a-z ]+: +)?(\S.*)$/gm);
+  const names = [...(/^On branch /.test(output) && isSingle ? long : output.matchAll(SHORT_STATUS))];
+  return names.length > 0 || isSingle ? names.map(([, name = '']) => name) : undefined;
+}
+
+/** The one that the agent last opened or looked at. An answer that links to several is about none for sure. */
+function describePullRequest(steps: Step[]): string | undefined {
+  for (const step of steps.toReversed()) {
+    if (!wentThrough(step) || !ran(step, /^(?:gh pr|glab mr) (?:create|view|edit)\b/)) continue;
+    const number = /\b(?:pr|mr) (?:view|edit) (\d+)/.exec(step.text)?.[1];
+    const links = [...new Set(step.output?.match(PULL_REQUEST))].filter((link) => !number || link.endsWith(`/${number}`));
+    const name = links.length === 1 ? links[0] : number && `#${number}`;
+    if (name) return `pull request ${ran(step, /^\w+ \w+ create/) ? 'opened' : 'last seen'}: ${name} (${step.address})`;
+  }
+  return undefined;
+}
+
+function describeChecks(steps: Step[]): string[] {
+  const check = steps.findLast(isCheck);
+  const remote = steps.findLast((step) => ran(step, /^gh pr checks\b/) && step.outputAddresses.length > 0);
+  const command = check?.action.type === 'command' ? check.action.command : '';
+  return [
+    ...(check ? [`last check \`${oneLine(command, LONGEST_NAME)}\` (${check.address}): ${describeEnd(check)}`] : []),
+    ...(remote ? [`CI last seen at ${remote.outputAddresses.at(-1)}`] : []),
+  ];
+}
