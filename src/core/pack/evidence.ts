@@ -148,12 +148,13 @@ export class EvidencePlanner {
 function findCandidates(entries: Entry[], history: WorkingState, { leastPromise, holdsFiles }: Admission): Candidates {
   const focus = findFocus(history);
   const ranked = rankBlocks(entries, history, focus);
-  const last = lastResultBlocks(entries, history);
+  const blocks = ranked.map(({ block }) => block);
+  const last = lastResultBlocks(blocks, history);
   const isMessage = ({ kind }: Block) => kind === 'message';
   const admitted = ranked.filter(({ block, promise }) => promise >= leastPromise && (holdsFiles || !block.entry.file));
   return {
     required: [...last, ...givenBlocks(entries, history, focus, new Set(last))],
-    messages: ranked.map(({ block }) => block).filter(isMessage),
+    messages: blocks.filter(isMessage),
     others: admitted.map(({ block }) => block).filter((block) => !isMessage(block)),
   };
 }

@@ -47,7 +47,7 @@ describe('pages by subject', () => {
       const [page] = pack.manifest.pages;
       assert.match(
         describeSubjects(page),
-        /^conversation a4-a\d+; core.ts 1-60, current; a\d+ `npm test \[exit 1\]`; other.ts 1-40, current; a\d+ `rg -n core`$/,
+        /^conversation a4-a\d+; core.ts 1-60, current; a\d+ `npm test \[exit 1\]`; other.ts 1-40, current; a\d+ `rg -n core`; a\d+ `core.ts \+1 -1`$/,
       );
       assert.match(evidence.slice(page.subjects[1].offset), /^@a\d+ file: core.ts/);
     }

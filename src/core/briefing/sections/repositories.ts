@@ -75,12 +75,16 @@ function describeBranch(steps: Step[]): string | undefined {
 }
 
 /** What the last `git status` listed, unless a commit or the like followed, and what was edited since either. */
-function describeUncommitted(steps: Step[], root: string, { folders }: Facts): string | undefined {
+function describeUncommitted(steps: Step[], root: string, { folders, files }: Facts): string | undefined {
   const isStatus = (step: Step) => step.status === 'ok' && ran(step, /^git (?:-C \S+ )?status(?: -\S+)*$/);
   const index = steps.findLastIndex((step) => isStatus(step) || (wentThrough(step) && ran(step, SETTLES_CHANGES)));
   const last = steps[index];
   const listed = last && !ran(last, SETTLES_CHANGES) ? listedByStatus(last) : undefined;
-  const edited = steps.slice(index + 1).flatMap(changedPaths);
+  const isScratch = (path: string) => {
+    const edits = files.find((file) => file.path === path)?.edits ?? [];
+    return edits[0]?.patch?.kind === 'add' && edits.at(-1)?.patch?.kind === 'delete';
+  };
+  const edited = steps.slice(index + 1).flatMap(changedPaths).filter((path) => !isScratch(path));
   const own = edited.filter((path) => folders.rootOf(path) === root).map((path) => folders.show(path, root));
   const names = [...new Set([...own.reverse(), ...(listed ?? [])])].map((name) => oneLine(name, LONGEST_NAME));
   if (names.length === 0 && last && listed) return `nothing uncommitted at ${last.address}`;

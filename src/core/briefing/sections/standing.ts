@@ -64,7 +64,8 @@ function writeUntested(sheet: Sheet, { steps, testRuns, folders }: Facts): void 
 function writeLastSteps(sheet: Sheet, facts: Facts): void {
   const lastSaid = facts.events.findLastIndex(({ kind }) => kind === 'assistant');
   const last = lastResults(facts).map(({ address }) => address);
-  const isLast = ({ outputAddresses }: Step) => outputAddresses.some((address) => last.includes(address));
+  const isLast = ({ outputAddresses, output, patches }: Step) =>
+    patches.length === 0 && Boolean(output?.trim()) && outputAddresses.some((address) => last.includes(address));
   const steps = facts.steps.filter((step) => (step.position > lastSaid || isLast(step)) && step.action.type !== 'plan');
   const shown = steps.filter((step, index) => index >= steps.length - MOST_STEPS || isLast(step)).slice(-2 * MOST_STEPS);
   if (shown.length === 0 || sheet.left < 60) return;

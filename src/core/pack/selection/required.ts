@@ -13,8 +13,8 @@ const ON_A_FILE = /(?:^|; )path: /;
 type History = Pick<WorkingState, 'events' | 'steps'>;
 
 /** The last results, the latest first, with what the same commands printed before. */
-export function lastResultBlocks(entries: Entry[], history: History): Block[] {
-  const blocks = entries.filter(({ part }) => part !== 'conversation').flatMap((entry) => entry.blocks);
+export function lastResultBlocks(ranked: Block[], history: History): Block[] {
+  const blocks = ranked.filter(({ entry }) => entry.part !== 'conversation');
   const chosen = lastResults(history).reverse().flatMap((event) => {
     const reads = history.steps.filter((step) => step.outputAddresses.includes(event.address) && step.reads.length > 0);
     // A line that is read again may keep the source that first gave it.
@@ -23,8 +23,10 @@ export function lastResultBlocks(entries: Entry[], history: History): Block[] {
       lines.some(({ source, seenAt }) => source.address === event.address || (entry.file && times.includes(seenAt))),
     );
     const polled = new Set(own.flatMap(({ entry }) => (entry.file ? [] : entry)));
-    const earlier = [...polled].flatMap((entry) => entry.blocks).filter((block) => !own.includes(block));
-    return [...within(tellingFirst(own), MOST.ofAResult), ...within(tellingFirst(earlier), MOST.ofEarlierPolls)];
+    const printed = tellingFirst([...polled].flatMap((entry) => entry.blocks));
+    const latest = [...printed.filter((block) => own.includes(block)), ...own.filter(({ entry }) => entry.file)];
+    const earlier = printed.filter((block) => !own.includes(block));
+    return [...within(latest, MOST.ofAResult), ...within(earlier, MOST.ofEarlierPolls)];
   });
   return [...new Set(chosen)];
 }

@@ -16,7 +16,7 @@ const WORTH: Record<Kind, number> = {
   step: 0.5,
   thought: 0.3,
   file: 1,
-  view: 0.3,
+  view: 0.4,
   search: 0.15,
   output: 0.35,
   bulk: 1e-6,
@@ -28,6 +28,8 @@ const HALVED_BY = { calls: 30, files: 4 };
 const PATCH_BONUS = 3;
 /** How much of a patch's nearness passes from one block to the next. */
 const NEARNESS_KEPT = 0.6;
+/** All that is not a file goes stale faster than a file does, and these the fastest. */
+const SOON_STALE = new Set<Kind>(['view', 'search', 'output']);
 const MESSAGES_THAT_NAME = 3;
 
 interface History {
@@ -49,11 +51,10 @@ export function rankBlocks(entries: Entry[], history: History, focus: Focus): Ra
   const ranked = entries.flatMap((entry) => {
     const nearness = attention.nearnessToEdits(entry);
     const isNamed = entry.file?.paths.some((path) => talkedOf.includes(path.split(/[\\/]/).slice(-2).join('/')));
-    // What a tool printed goes stale faster than a file does, so its age counts twice.
-    const standing = entry.file
-      ? (isNamed ? 2 : 1) / (1 + files.indexOf(entry) / HALVED_BY.files)
-      : attention.recency(entry.position);
+    const amongFiles = (isNamed ? 2 : 1) / (1 + files.indexOf(entry) / HALVED_BY.files);
+    const recency = attention.recency(entry.position);
     return entry.blocks.map((block, index) => {
+      const standing = entry.file ? amongFiles : recency ** (SOON_STALE.has(block.kind) ? 2 : 1);
       const signals = standing * attention.paidTo(block) * (1 + PATCH_BONUS * (nearness[index] ?? 0));
       return { block, promise: WORTH[block.kind] * signals };
     });
