@@ -1,4 +1,4 @@
-// Runs ../shared/bench/hindsight.mjs at each preset: PackedIn with pages and as text, and the scorer's baselines.
+// Runs ../shared/bench/hindsight.mjs at the default size and filled: PackedIn with pages and as text, and the scorer's baselines.
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
@@ -6,13 +6,14 @@ import { CLI } from '../test/harness/cli';
 import { SHARED } from '../test/harness/corpus';
 
 const SCORER = path.join(SHARED, 'bench', 'hindsight.mjs');
-const PRESETS = [
-  { name: 'lean', share: '0.08', target: '' },
-  { name: 'balanced', share: '0.2', target: 'passages 72, edits 92, talk 95, lines 78, ' },
-  { name: 'full', share: '0.4', target: '' },
+/** With no share, the product chooses the size. A share is a number of tokens, and so is filled. */
+const SIZES = [
+  { name: 'the default size', options: [], target: 'price at most 8, latest 96, edits 88, passages 47, talk 95' },
+  { name: '20% filled', options: ['--share', '0.2'], target: 'edits 95.3, passages 67.5, lines 76.4, talk 97.6' },
 ];
+const SCORES = ['price', 'tokens', 'latest', 'edits', 'passages', 'lines', 'talk', 'exact', 'budgetUsed'];
 const BASELINES = {
-  codexCompaction: "Codex's own compaction",
+  ownCompaction: "the agent's own compaction",
   newestText: 'newest first, as text',
   newestTextWithoutRepeats: 'newest first without repeats, as text',
   newestOnPages: 'newest first without repeats, on pages',
@@ -23,22 +24,23 @@ export async function measure() {
   if (!fs.existsSync(SCORER)) {
     return [{ measure: 'Hindsight', result: 'not run: it needs the real sessions in ../shared', target: '' }];
   }
-  return PRESETS.flatMap(({ name, share, target }) => {
-    const row = (arm, { passages, edits, talk, lines, exact, budgetUsed }, goal = '') => ({
-      measure: `Hindsight at \`${name}\`: ${arm}`,
-      result: `passages ${passages}, edits ${edits}, talk ${talk}, lines ${lines}, exact ${exact}, budget used ${budgetUsed}`,
+  return SIZES.flatMap(({ name, options, target }) => {
+    const row = (arm, scores, goal = '') => ({
+      measure: `Hindsight at ${name}: ${arm}`,
+      result: SCORES.map((key) => `${key} ${scores[key]}`).join(', '),
       target: goal,
     });
+    const baselines = options.length > 0 ? score(...options, '--baselines') : [];
     return [
-      row('PackedIn', score(share)[0], `${target}budget used at most 105`),
-      row('PackedIn as text', score(share, '--density', 'text')[0]),
-      ...score(share, '--baselines').map((baseline) => row(BASELINES[baseline.arm], baseline)),
+      row('PackedIn', score(...options)[0], target),
+      row('PackedIn as text', score(...options, '--density', 'text')[0]),
+      ...baselines.map((baseline) => row(BASELINES[baseline.arm], baseline)),
     ];
   });
 }
 
-function score(share, ...options) {
-  const output = execFileSync(process.execPath, [SCORER, '--cli', CLI, '--share', share, ...options], {
+function score(...options) {
+  const output = execFileSync(process.execPath, [SCORER, '--cli', CLI, ...options], {
     encoding: 'utf8',
   });
   return output.match(/^\{"arm".*$/gm).map((line) => JSON.parse(line));

@@ -8,7 +8,8 @@ import type { Focus } from './focus';
 const LAST_RESULTS = 3;
 const FETCHING_COMMAND = /^(?:(?:gh|glab) (?:api|(?:pr|mr|issue|run|ci) (?:view|checks|diff|trace))|curl|wget|jira)\b/;
 const SENDS = /(?:-X|--method|--request) *(?:POST|PUT|PATCH|DELETE)|\bmutation\b|\/replies\b|--watch(?!=false)/;
-const FETCHING_TOOL = /fetch|(?:get|read|list|view)\w*(?:issue|pull|_pr|review|comment|ticket|log)|(?:issue|request)_read/i;
+const FETCHING_TOOL =
+  /fetch|(?:get|read|list|view)\w*(?:issue|pull|_pr|review|comment|ticket|log)|(?:issue|request)_read/i;
 const HOLDS_COMMENTS = /"body": ?"/;
 
 export function lastResults({ events }: Pick<WorkingState, 'events'>): OutputEvent[] {

@@ -117,7 +117,7 @@ function compose(facts: Facts, fixed: StateSection[], tokens: number, round: num
     ...parts(FIRST_TASK),
     ...fixed,
     ...parts(GIVEN, LAST_MESSAGES, STANDING, REPOSITORIES, DONE),
-    ...parts( APPROVED_PLAN, PLAN, SUBAGENTS, PROCESSES, COMMANDS, TOTALS),
+    ...parts(APPROVED_PLAN, PLAN, SUBAGENTS, PROCESSES, COMMANDS, TOTALS),
   ].filter(({ body }) => body !== '');
   const left = Math.min(MOST_EXACT_TOKENS, allowance - costOf([...written.values()]));
   return [...sections, ...writePart(exactPart(renderSections(sections)), facts, left)];

@@ -12,7 +12,8 @@ const SHORTEST_JSON_LINE = 200;
 const LOG_STAMP = /^(?:\d+[:-])?((?:[^\t]*\t){2})?\uFEFF?\d{4}-\d\d-\d\dT[\d:]{8}\.\d{7}Z ?/;
 /** Links to other parts of an API, and the like. */
 const PLUMBING = /^(?!html_|details_|target_)\w+_url$|^(?:href|node_id|gravatar_id|\w*_view_type|site_admin)$/;
-const BOOKKEEPING = wordList(`+1, -1, laugh, hooray, confused, heart, rocket, eyes, original_commit_id, original_position,
+const BOOKKEEPING =
+  wordList(`+1, -1, laugh, hooray, confused, heart, rocket, eyes, original_commit_id, original_position,
   position, updated_at, updatedAt, author_association, authorAssociation, includesCreatedEdit, viewerDidAuthor`);
 /** Stands after a field until the lines are known, so that no semicolon of the text itself is taken for ours. */
 const FIELD_END = '\0';
@@ -56,7 +57,9 @@ class Unpacker {
     const stamp = this.fetched ? LOG_STAMP.exec(line) : null;
     if (stamp) return this.readLog(line.slice(stamp[0].length), stamp[1] ?? '');
     const isJson = line.length >= SHORTEST_JSON_LINE ? COMPACT_JSON.test(line) : false;
-    return isJson || (this.fetched && (INDENTED_JSON.test(line) || /^\[?\{"/.test(line))) ? this.readJson(line) : [line];
+    return isJson || (this.fetched && (INDENTED_JSON.test(line) || /^\[?\{"/.test(line)))
+      ? this.readJson(line)
+      : [line];
   }
 
   private readLog(text: string, step: string): string[] {
@@ -72,7 +75,9 @@ class Unpacker {
       text += between(line.slice(end, index)) + this.readField(name, value);
       end = index + whole.length;
     }
-    const lines = (text + between(line.slice(end))).split('\n').map((one) => one.split(FIELD_END).filter(Boolean).join('; ').trimEnd());
+    const lines = (text + between(line.slice(end)))
+      .split('\n')
+      .map((one) => one.split(FIELD_END).filter(Boolean).join('; ').trimEnd());
     return lines.filter((one, index) => one !== '' || (lines[index - 1] && index < lines.length - 1));
   }
 
@@ -103,7 +108,8 @@ class Unpacker {
 
 /** What stands between two fields: punctuation, the items of a list, or the rest of a text that was cut. */
 function between(text: string): string {
-  if (/[^\s[\]{},]/.test(text)) return `${unescaped(text.replace(/^[\s[\]{},]+/, '').replace(/[[\]{},]{1,20}$/, ''))}${FIELD_END}`;
+  if (/[^\s[\]{},]/.test(text))
+    return `${unescaped(text.replace(/^[\s[\]{},]+/, '').replace(/[[\]{},]{1,20}$/, ''))}${FIELD_END}`;
   return /\},\s*\{/.test(text) ? '\n' : '';
 }
 

@@ -8,7 +8,14 @@ import { sha256 } from '../../support/hash';
 import { counted, formatNumber, oneLine } from '../../support/text';
 import { countTokens } from '../../support/tokens';
 import { attachmentsSection, chooseAttachments } from './attachments';
-import { budgetTokens, DEFAULT_BUDGET, estimateContextAfter, leastPromise, USUAL_WINDOW_TOKENS, type Budget } from './budget';
+import {
+  budgetTokens,
+  DEFAULT_BUDGET,
+  estimateContextAfter,
+  leastPromise,
+  USUAL_WINDOW_TOKENS,
+  type Budget,
+} from './budget';
 import { guideSection } from './guide';
 import type { History } from './history';
 import { keptSections } from './kept-sections';
@@ -26,7 +33,7 @@ const MOST_INSTRUCTION_TOKENS = 35_000;
 
 export interface PackOptions {
   budget?: Budget;
-  /** Tokens that the pack may not exceed, whatever its budget. A named size keeps its nature under them. */
+  /** The most tokens, in place of those that the budget names. The budget still says whether they are filled. */
   ceiling?: number;
   /** False sends the map in place of the files, for a model that reads them again anyway. */
   holdsFiles?: boolean;
@@ -45,7 +52,6 @@ export interface PackOptions {
 export async function buildPack(history: History, options: PackOptions = {}): Promise<Pack> {
   const {
     budget: chosen = DEFAULT_BUDGET,
-    ceiling = Infinity,
     holdsFiles = true,
     density = 'standard',
     draft = false,
@@ -54,7 +60,7 @@ export async function buildPack(history: History, options: PackOptions = {}): Pr
     signal,
   } = options;
   const { session, events, gaps } = history;
-  const budget = Math.min(ceiling, budgetTokens(chosen, session.windowTokens));
+  const budget = options.ceiling ?? budgetTokens(chosen, session.windowTokens);
   const state = deriveState(events, session.settings.cwd, session.subagents);
   const tree = await readWorkTree(state, history.knownSecrets);
   const kept = await keptSections(history, options.extraSections ?? [], budget, reader);

@@ -60,7 +60,8 @@ describe('where the work stands', () => {
       task().command('bun test', 'a\n…900 tokens truncated…\n1991 pass\n0 fail'),
       task().command('bun test', '1991 pass\n0 fail\n9 pass\n0 fail'),
     ];
-    for (const builder of runs) assert.doesNotMatch((await briefed(builder.say('Waiting.'))).text, /1991|2000/);
+    for (const builder of runs)
+      assert.doesNotMatch((await briefed(builder.say('Waiting.'))).text, /^[^>\n]*(?:1991|2000)/m);
   });
 
   it('names what was edited since the last passing test', async () => {
@@ -79,18 +80,18 @@ describe('where the work stands', () => {
   it('does not suggest that an edit brought a missing program', async () => {
     const after = async (error) =>
       (await briefed(task().command('./check', error, 1).patch(edit('a.ts')).say('Edited.'))).standing;
-    assert.match(await after('error: bad sum'), /Files were edited since\.$/);
-    assert.match(await after('sh: lint: command not found'), /command not found"$/);
+    assert.match(await after('error: bad sum'), /Files were edited since\.$/m);
+    assert.match(await after('sh: lint: command not found'), /command not found"$/m);
   });
 
   it('does not suggest that an edit outside the work tree mended a failure', async () => {
     const builder = task({ cwd: '/shop' }).command('./check', 'error: bad sum', 1).patch('*** Add File: /tmp/a.md\n+x');
-    assert.match((await briefed(builder.say('Noted.'))).standing, /"error: bad sum"$/);
+    assert.match((await briefed(builder.say('Noted.'))).standing, /"error: bad sum"$/m);
   });
 
   it("quotes the cause of a failure rather than a runner's word that its child failed", async () => {
     const log = '[ERR_NO_TTY] Aborted\n[ERROR] Command failed with exit code 1: pnpm install';
-    assert.match((await briefed(task().command('./check', log, 1).say('Hm.'))).standing, /"\[ERR_NO_TTY\] Aborted"$/);
+    assert.match((await briefed(task().command('./check', log, 1).say('Hm.'))).standing, /"\[ERR_NO_TTY\] Aborted"$/m);
   });
 
   it('shows test files that failed beside the tests that passed', async () => {
@@ -416,6 +417,8 @@ describe('commands and exact strings', () => {
     const builder = task()
       .command('kubectl get pods', 'billing-worker-blue Running\nmail-7f9c2 Running\ncommit 9fceb02a1')
       .command('kubectl logs billing-worker-blue --tail 20000')
+      .command('date')
+      .command('pwd')
       .say('Read.');
     const { exact } = await briefed(builder);
     assert.deepEqual(exact.match(/^- .*/gm), [

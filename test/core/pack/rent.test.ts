@@ -82,7 +82,10 @@ describe('what a pack always holds', () => {
 
   it("has a bot's review out of its JSON, and its gist as text", async () => {
     const { evidence, state } = await packed(longTask(), { budget: 'lean' });
-    assert.match(evidence, /\+return total;\n[^]*body: Round "total" first\.\n\nHalf a cent is lost in `<a>`\.\nline: 7/);
+    assert.match(
+      evidence,
+      /\+return total;\n[^]*body: Round "total" first\.\n\nHalf a cent is lost in `<a>`\.\nline: 7/,
+    );
     assert.doesNotMatch(evidence, /face\.png|auto-generated/);
     assert.match(state.given, /^- core\.ts: Round "total" first\./m);
   });
@@ -120,7 +123,10 @@ describe('what a pack always holds', () => {
       .patch('*** Add File: /gone/web/total.ts\n+export {};');
     const [web, api] = (await briefed(builder)).repositories.replace(/ \(a\d+\)/g, '').split('\n');
     assert.equal(web, '- /gone/web: branch totals; uncommitted when last seen: total.ts');
-    assert.match(api, /^- \/gone\/api: branch cents; uncommitted when last seen: core\.ts; .*pull\/7; .*`npm test`: exit 0/);
+    assert.match(
+      api,
+      /^- \/gone\/api: branch cents; uncommitted when last seen: core\.ts; .*pull\/7; .*`npm test`: exit 0/,
+    );
   });
 });
 

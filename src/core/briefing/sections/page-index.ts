@@ -25,7 +25,9 @@ export function indexSection(pages: { subjects: Subject[] }[], folders: Folders,
       const main = largestFirst(subjects).map(describe);
       const kept = new Set([...new Set(main)].slice(0, most));
       const rest = named.length > most ? [`${named.length - most} more`] : [];
-      return named.length > 0 ? `page ${index + 1}: ${[...named.filter((name) => kept.has(name)), ...rest].join('; ')}` : [];
+      return named.length > 0
+        ? `page ${index + 1}: ${[...named.filter((name) => kept.has(name)), ...rest].join('; ')}`
+        : [];
     });
     const section: StateSection = {
       id: 'index',

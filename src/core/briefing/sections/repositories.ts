@@ -11,7 +11,10 @@ const MOST_REPOSITORIES = 4;
 const MOST_FILES = 5;
 const LONGEST_NAME = 100;
 const BRANCH_SIGNS = [
-  { command: /^git (?:.* )?status/, sign: /^(?:On branch |## (?:No commits yet on )?)(?!HEAD )(\S+?)(?:\.\.\.\S.*)?$/gm },
+  {
+    command: /^git (?:.* )?status/,
+    sign: /^(?:On branch |## (?:No commits yet on )?)(?!HEAD )(\S+?)(?:\.\.\.\S.*)?$/gm,
+  },
   { command: /^git (?:.* )?(?:switch|checkout)/, sign: /^(?:Switched to (?:\w+ ){0,3}branch|Already on) '(.+)'/gm },
   { command: /^git (?:.* )?commit/, sign: /^\[(?!detached )(\S+) (?:\(root-commit\) )?[\da-f]{7,}\] /gm },
   { command: /^git (?:.* )?rebase/, sign: /^Successfully rebased and updated refs\/heads\/(\S+)\.$/gm },
@@ -47,7 +50,9 @@ export const REPOSITORIES: Part = {
 function stepsByRoot({ steps, folders, cwd }: Facts): Map<string, Step[]> {
   const byRoot = new Map<string, Step[]>(folders.roots.map((root) => [root, []]));
   for (const step of steps) {
-    const named = step.parts.flatMap(({ words = [] }) => (words[0] === 'git' && words[1] === '-C' ? (words[2] ?? []) : []));
+    const named = step.parts.flatMap(({ words = [] }) =>
+      words[0] === 'git' && words[1] === '-C' ? (words[2] ?? []) : [],
+    );
     const ranIn = named.length > 0 ? named : foldersOf(step, cwd).slice(step.parts.length > 0 ? 1 : 0);
     const places = step.patches.length > 0 ? changedPaths(step) : ranIn;
     const [root, other] = new Set(places.map((place) => folders.rootOf(place)));
@@ -84,11 +89,15 @@ function describeUncommitted(steps: Step[], root: string, { folders, files }: Fa
     const edits = files.find((file) => file.path === path)?.edits ?? [];
     return edits[0]?.patch?.kind === 'add' && edits.at(-1)?.patch?.kind === 'delete';
   };
-  const edited = steps.slice(index + 1).flatMap(changedPaths).filter((path) => !isScratch(path));
+  const edited = steps
+    .slice(index + 1)
+    .flatMap(changedPaths)
+    .filter((path) => !isScratch(path));
   const own = edited.filter((path) => folders.rootOf(path) === root).map((path) => folders.show(path, root));
   const names = [...new Set([...own.reverse(), ...(listed ?? [])])].map((name) => oneLine(name, LONGEST_NAME));
   if (names.length === 0 && last && listed) return `nothing uncommitted at ${last.address}`;
-  if (names.length === 0) return last?.parts.some(({ commits }) => commits) ? `no edit since the commit at ${last.address}` : undefined;
+  if (names.length === 0)
+    return last?.parts.some(({ commits }) => commits) ? `no edit since the commit at ${last.address}` : undefined;
   const rest = names.length > MOST_FILES ? ` and ${names.length - MOST_FILES} more` : '';
   return `uncommitted when last seen: ${names.slice(0, MOST_FILES).join(', ')}${rest}`;
 }
@@ -106,7 +115,9 @@ function describePullRequest(steps: Step[]): string | undefined {
   for (const step of steps.toReversed()) {
     if (!wentThrough(step) || !ran(step, /^(?:gh pr|glab mr) (?:create|view|edit)\b/)) continue;
     const number = /\b(?:pr|mr) (?:view|edit) (\d+)/.exec(step.text)?.[1];
-    const links = [...new Set(step.output?.match(PULL_REQUEST))].filter((link) => !number || link.endsWith(`/${number}`));
+    const links = [...new Set(step.output?.match(PULL_REQUEST))].filter(
+      (link) => !number || link.endsWith(`/${number}`),
+    );
     const name = links.length === 1 ? links[0] : number && `#${number}`;
     if (name) return `pull request ${ran(step, /^\w+ \w+ create/) ? 'opened' : 'last seen'}: ${name} (${step.address})`;
   }

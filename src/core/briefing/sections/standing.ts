@@ -67,7 +67,9 @@ function writeLastSteps(sheet: Sheet, facts: Facts): void {
   const isLast = ({ outputAddresses, output, patches }: Step) =>
     patches.length === 0 && Boolean(output?.trim()) && outputAddresses.some((address) => last.includes(address));
   const steps = facts.steps.filter((step) => (step.position > lastSaid || isLast(step)) && step.action.type !== 'plan');
-  const shown = steps.filter((step, index) => index >= steps.length - MOST_STEPS || isLast(step)).slice(-2 * MOST_STEPS);
+  const shown = steps
+    .filter((step, index) => index >= steps.length - MOST_STEPS || isLast(step))
+    .slice(-2 * MOST_STEPS);
   if (shown.length === 0 || sheet.left < 60) return;
   const which = shown.length < steps.length ? `The last ${shown.length} steps` : 'Steps';
   const since = `${which} since ${lastSaid < 0 ? 'the start' : "the agent's last message"}`;
@@ -93,7 +95,11 @@ function quoteStep(step: Step, isLast: boolean, facts: Facts): Quotation {
 
 function gistOf(step: Step, address: string): string {
   const { lines } = readable(step.output ?? '', { fetched: isFetch(step) });
-  const text = lines.flat().filter((line) => !line.startsWith('[… ')).join('\n').trim();
+  const text = lines
+    .flat()
+    .filter((line) => !line.startsWith('[… '))
+    .join('\n')
+    .trim();
   if (text.length <= SHORT_RESULT) return text;
   // The ends of a service's JSON are ids and dates.
   if (isFetch(step) && /^\s*[[{]/.test(step.output ?? '')) return `[… see ${address}]`;

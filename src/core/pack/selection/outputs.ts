@@ -110,7 +110,8 @@ function readLines({ address, text }: OutputEvent, seenAt: number, steps: Step[]
   const whole = cwd && cwd.length > 1 ? text.replaceAll(`${cwd}/`, '') : text;
   const fetched = steps.some(isFetch);
   const showsFiles = steps.some(({ purpose, reads }) => purpose === 'read' || purpose === 'search' || reads.length > 0);
-  const unpacked = fetched || !showsFiles ? readable(whole, { fetched }).lines : whole.split('\n').map((line) => [line]);
+  const unpacked =
+    fetched || !showsFiles ? readable(whole, { fetched }).lines : whole.split('\n').map((line) => [line]);
   const origins = unpacked.flatMap((lines, index) => lines.map(() => index + 1));
   const raw = unpacked.flat().map((line) => shortened(line.trimEnd(), fetched ? LONGEST_FETCHED_LINE : LONGEST_LINE));
   const isListing = steps.some(

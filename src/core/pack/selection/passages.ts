@@ -75,7 +75,9 @@ function filePassage(entry: Entry, file: KnownFile, shown: Set<Line>, selection:
     ? withGaps(entry, shown, selection)
     : [
         ...fileRuns(entry, (line) => shown.has(line)).flatMap(({ mark, lines }) => [
- own(mark), ...withNumbers(lines, own)]),
+          own(mark),
+          ...withNumbers(lines, own),
+        ]),
         own(closingMark(file, last !== undefined && shown.has(last))),
       ];
   const lines = [own(fileTitle(file, [...shown])), ...body];

@@ -15,19 +15,23 @@ type History = Pick<WorkingState, 'events' | 'steps'>;
 /** The last results, the latest first, with what the same commands printed before. */
 export function lastResultBlocks(ranked: Block[], history: History): Block[] {
   const blocks = ranked.filter(({ entry }) => entry.part !== 'conversation');
-  const chosen = lastResults(history).reverse().flatMap((event) => {
-    const reads = history.steps.filter((step) => step.outputAddresses.includes(event.address) && step.reads.length > 0);
-    // A line that is read again may keep the source that first gave it.
-    const times = [history.events.lastIndexOf(event), ...reads.map(({ position }) => position)];
-    const own = blocks.filter(({ entry, lines }) =>
-      lines.some(({ source, seenAt }) => source.address === event.address || (entry.file && times.includes(seenAt))),
-    );
-    const polled = new Set(own.flatMap(({ entry }) => (entry.file ? [] : entry)));
-    const printed = tellingFirst([...polled].flatMap((entry) => entry.blocks));
-    const latest = [...printed.filter((block) => own.includes(block)), ...own.filter(({ entry }) => entry.file)];
-    const earlier = printed.filter((block) => !own.includes(block));
-    return [...within(latest, MOST.ofAResult), ...within(earlier, MOST.ofEarlierPolls)];
-  });
+  const chosen = lastResults(history)
+    .reverse()
+    .flatMap((event) => {
+      const reads = history.steps.filter(
+        (step) => step.outputAddresses.includes(event.address) && step.reads.length > 0,
+      );
+      // A line that is read again may keep the source that first gave it.
+      const times = [history.events.lastIndexOf(event), ...reads.map(({ position }) => position)];
+      const own = blocks.filter(({ entry, lines }) =>
+        lines.some(({ source, seenAt }) => source.address === event.address || (entry.file && times.includes(seenAt))),
+      );
+      const polled = new Set(own.flatMap(({ entry }) => (entry.file ? [] : entry)));
+      const printed = tellingFirst([...polled].flatMap((entry) => entry.blocks));
+      const latest = [...printed.filter((block) => own.includes(block)), ...own.filter(({ entry }) => entry.file)];
+      const earlier = printed.filter((block) => !own.includes(block));
+      return [...within(latest, MOST.ofAResult), ...within(earlier, MOST.ofEarlierPolls)];
+    });
   return [...new Set(chosen)];
 }
 

@@ -29,7 +29,10 @@ export interface SelectionLimits {
 }
 
 /** Takes blocks in the order given while they fit. Each is charged only for what is not shown already. */
-export function selectBlocks({ required, messages, others }: Candidates, { tokens, lineCost }: SelectionLimits): Selection {
+export function selectBlocks(
+  { required, messages, others }: Candidates,
+  { tokens, lineCost }: SelectionLimits,
+): Selection {
   const [taken, opened, shown] = [new Set<Block>(), new Set<Entry>(), new ShownPassages()];
   let [left, misses] = [tokens, 0];
   const take = (block: Block, reserved: number) => {
