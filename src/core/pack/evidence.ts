@@ -19,7 +19,7 @@ import { outputEntries } from './selection/outputs';
 import { toPassages, type EntryPassage } from './selection/passages';
 import { givenBlocks, lastResultBlocks } from './selection/required';
 import { selectBlocks, type Candidates, type Selection } from './selection/select';
-import { rankBlocks } from './selection/value';
+import { earningTheirPlace, rankBlocks } from './selection/value';
 import type { Subject } from './subjects';
 
 /** Pages, as base64, or their text are sent again with every request, and providers answer much larger ones with 413. */
@@ -146,16 +146,16 @@ export class EvidencePlanner {
 }
 
 function findCandidates(entries: Entry[], history: WorkingState, { leastPromise, holdsFiles }: Admission): Candidates {
-  const focus = findFocus(history);
-  const ranked = rankBlocks(entries, history, focus);
+  const ranked = rankBlocks(entries, history);
   const blocks = ranked.map(({ block }) => block);
   const last = lastResultBlocks(blocks, history);
-  const isMessage = ({ kind }: Block) => kind === 'message';
-  const admitted = ranked.filter(({ block, promise }) => promise >= leastPromise && (holdsFiles || !block.entry.file));
+  const required = new Set([...last, ...givenBlocks(entries, history, findFocus(history), new Set(last))]);
+  const isOptional = (block: Block) => block.kind !== 'message' && !required.has(block);
+  const optional = ranked.filter(({ block }) => isOptional(block) && (holdsFiles || !block.entry.file));
   return {
-    required: [...last, ...givenBlocks(entries, history, focus, new Set(last))],
-    messages: blocks.filter(isMessage),
-    others: admitted.map(({ block }) => block).filter((block) => !isMessage(block)),
+    required: [...required],
+    messages: blocks.filter(({ kind }) => kind === 'message'),
+    others: earningTheirPlace(optional, leastPromise),
   };
 }
 

@@ -39,6 +39,8 @@ export function conversationEntries(events: SessionEvent[], steps: Step[], given
     else if (!SPOKEN.has(kind)) return [];
     else if (given.has(address) && text.length > GIVEN_OPENING)
       add('message', [own(`${oneLine(text, GIVEN_OPENING)} [given whole as text]`)]);
+    else if (given.has(address) && event.kind === 'user' && event.via === 'goal')
+      add('message', [own('[given whole as text]')]);
     else {
       const lines = messageLines(event, position);
       let size = 0;

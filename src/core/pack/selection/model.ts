@@ -45,6 +45,11 @@ export interface Block {
   lines: Line[];
 }
 
+/** In characters. */
+export function sizeOf({ lines }: Block): number {
+  return lines.reduce((size, { text }) => size + text.length + 1, 0);
+}
+
 /** A line's content without its layout or a diff's sign, by which repeats are found. */
 export function keyOf(text: string): string {
   return text.replace(/^[+-]|\s+/g, '');

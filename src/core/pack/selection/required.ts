@@ -4,7 +4,7 @@ import type { WorkingState } from '../../briefing/derive';
 import type { Focus } from '../../briefing/focus';
 import { isErrorLine } from '../../history/outcomes';
 import { isStampedLog } from '../../history/readable';
-import type { Block, Entry } from './model';
+import { sizeOf, type Block, type Entry } from './model';
 
 /** In characters. What lies beyond these competes with all other text. */
 const MOST = { ofAResult: 45_000, ofEarlierPolls: 6000, given: 24_000 };
@@ -73,5 +73,5 @@ function hasError({ lines }: Block): boolean {
 
 function within(blocks: Block[], characters: number): Block[] {
   let left = characters;
-  return blocks.filter(({ lines }) => (left -= lines.reduce((size, { text }) => size + text.length + 1, 0)) >= 0);
+  return blocks.filter((block) => (left -= sizeOf(block)) >= 0);
 }

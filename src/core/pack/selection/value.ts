@@ -1,13 +1,11 @@
 // Ranks blocks by how likely the agent is to need them. A block's promise is its kind's worth times a few signals.
-import { fetchedFor, lastResults } from '../../briefing/at-hand';
-import type { Focus } from '../../briefing/focus';
 import { isTelling } from '../../files/model';
 import { wentThrough } from '../../history/changes';
 import type { SessionEvent } from '../../history/events';
 import { splitListing } from '../../history/listing';
 import { linesOf } from '../../history/patches';
 import type { Step } from '../../history/steps';
-import { keyOf, type Block, type Entry, type Kind, type Line } from './model';
+import { keyOf, sizeOf, type Block, type Entry, type Kind, type Line } from './model';
 
 /** Messages, results and steps cannot be read again from the work tree, so no data ranks them: theirs is a judgement. */
 const WORTH: Record<Kind, number> = {
@@ -17,20 +15,23 @@ const WORTH: Record<Kind, number> = {
   thought: 0.3,
   file: 1,
   view: 0.4,
-  search: 0.15,
+  search: 0.2,
   output: 0.35,
   bulk: 1e-6,
 };
 
 /** What happened this many calls ago counts half, and so does a file after which this many others were used. */
 const HALVED_BY = { calls: 30, files: 4 };
+/** What age cannot take from a text. It orders the old text with which a pack is filled. */
+const LASTING = 0.03;
 /** The next patch mostly mends or extends an earlier one, so the lines of one count this much more. */
 const PATCH_BONUS = 3;
 /** How much of a patch's nearness passes from one block to the next. */
 const NEARNESS_KEPT = 0.6;
 /** All that is not a file goes stale faster than a file does, and these the fastest. */
 const SOON_STALE = new Set<Kind>(['view', 'search', 'output']);
-const MESSAGES_THAT_NAME = 3;
+/** A larger pack also brings the next compaction sooner, so the bar doubles once this many characters have passed it. */
+const BAR_DOUBLES_AT = 65_000;
 
 interface History {
   events: SessionEvent[];
@@ -44,29 +45,33 @@ export interface RankedBlock {
 }
 
 /** The blocks of all entries, those likeliest to be needed first. */
-export function rankBlocks(entries: Entry[], history: History, focus: Focus): RankedBlock[] {
+export function rankBlocks(entries: Entry[], history: History): RankedBlock[] {
   const attention = new Attention(history);
   const files = entries.filter(({ file }) => file).sort((one, other) => other.position - one.position);
-  const talkedOf = presentTalk(history, focus);
   const ranked = entries.flatMap((entry) => {
     const nearness = attention.nearnessToEdits(entry);
-    const isNamed = entry.file?.paths.some((path) => talkedOf.includes(path.split(/[\\/]/).slice(-2).join('/')));
-    const amongFiles = (isNamed ? 2 : 1) / (1 + files.indexOf(entry) / HALVED_BY.files);
+    const amongFiles = 1 / (1 + files.indexOf(entry) / HALVED_BY.files);
     const recency = attention.recency(entry.position);
     return entry.blocks.map((block, index) => {
       const standing = entry.file ? amongFiles : recency ** (SOON_STALE.has(block.kind) ? 2 : 1);
-      const signals = standing * attention.paidTo(block) * (1 + PATCH_BONUS * (nearness[index] ?? 0));
-      return { block, promise: WORTH[block.kind] * signals };
+      const showings = attention.showingsOf(block);
+      // A log repeats itself without anyone's having asked.
+      const returns = entry.file || block.kind === 'view' ? showings : 1;
+      const present = standing * attention.recencyOf(block) * returns * (1 + PATCH_BONUS * (nearness[index] ?? 0));
+      return { block, promise: WORTH[block.kind] * (present + LASTING * showings) };
     });
   });
   return ranked.sort((one, other) => other.promise - one.promise);
 }
 
-/** A file that the request, a review, an error or the agent has just named is likely to be opened next. */
-function presentTalk(history: History, focus: Focus): string {
-  const said = history.events.filter(({ kind }) => kind === 'assistant').slice(-MESSAGES_THAT_NAME);
-  const texts = [...focus.requests, ...said, ...lastResults(history)].map(({ text }) => text);
-  return [...texts, ...fetchedFor(focus, history.steps).map(({ output }) => output)].join('\n');
+/** The leading blocks whose promise is worth their room. */
+export function earningTheirPlace(ranked: RankedBlock[], leastPromise: number): Block[] {
+  let size = 0;
+  const end = ranked.findIndex(({ block, promise }) => {
+    size += sizeOf(block);
+    return promise < leastPromise * (1 + size / BAR_DOUBLES_AT);
+  });
+  return ranked.slice(0, end < 0 ? undefined : end).map(({ block }) => block);
 }
 
 /** Where the agent's attention has been, and how lately. */
@@ -96,11 +101,14 @@ class Attention {
     }
   }
 
-  /** Work goes on where it stopped, and what the agent has gone back for once, it goes back for again. */
-  paidTo({ entry, kind, lines }: Block): number {
-    const seenAt = lines.reduce((latest, line) => Math.max(latest, line.seenAt), 0);
-    // A log repeats itself without anyone's having asked.
-    return this.recency(seenAt) * (entry.file || kind === 'view' ? this.usualShowings(lines) : 1);
+  /** Work goes on where it stopped. */
+  recencyOf({ lines }: Block): number {
+    return this.recency(lines.reduce((latest, line) => Math.max(latest, line.seenAt), 0));
+  }
+
+  /** What the agent has gone back for once, it goes back for again. */
+  showingsOf({ entry, kind, lines }: Block): number {
+    return entry.part === 'conversation' || kind === 'message' || kind === 'result' ? 1 : this.usualShowings(lines);
   }
 
   /** For each block of a file: 1 where it holds a patch, and less with each block between it and one. */
