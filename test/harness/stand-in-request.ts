@@ -1,3 +1,5 @@
+import { PROBE_PROMPT } from '../../src/codex/limits/image-support';
+
 const PATCH_PIXELS = 32;
 const IMAGE_MULTIPLIER = 1.2;
 const CHARACTERS_PER_TOKEN = 4;
@@ -41,6 +43,7 @@ function partsOf(item) {
 }
 
 function kindOf(body, prompt) {
+  if (prompt === PROBE_PROMPT) return 'probe';
   if (body.input.at(-1)?.type === 'compaction_trigger') return 'remote-compaction';
   if (/CONTEXT CHECKPOINT COMPACTION/.test(prompt.slice(0, 200))) return 'local-compaction';
   return body.text?.format?.schema ? 'structured' : 'turn';

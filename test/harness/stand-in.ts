@@ -3,23 +3,33 @@ import { once } from 'node:events';
 import http from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
+import { readPagePng } from './page-reader';
 import { describeRequest, type ModelRequest } from './stand-in-request';
 import { type Reply, sendReply } from './stand-in-reply';
 
 type Handler = (request: ModelRequest) => Reply | undefined | Promise<Reply | undefined>;
 
+/** A text-only model refuses a request that holds an image. Some proxies drop the image and go on. */
+type ImageHandling = 'reads' | 'refuses' | 'drops';
+
 export type StandIn = Awaited<ReturnType<typeof startStandIn>>;
 
 /**
  * A request is answered by the newest handler that gives a reply, then by the script (ordinary turns only), and
- * otherwise with a plain default.
+ * otherwise with a plain default. A probe for images comes at no set point, so it is kept apart from all that.
  */
 export async function startStandIn() {
   const requests: ModelRequest[] = [];
+  const probes: ModelRequest[] = [];
+  let images: ImageHandling = 'reads';
   const script: Reply[] = [];
   const handlers: Handler[] = [];
 
   async function replyTo(request: ModelRequest): Promise<Reply> {
+    if (images === 'refuses' && request.images.length > 0)
+      return { status: 400, text: 'Image input is not supported.' };
+    if (request.kind === 'probe')
+      return { text: images === 'reads' ? readPagePng(request.images[0]) : 'I see no page.' };
     for (const handler of [...handlers]) {
       const reply = await handler(request);
       if (reply) return reply;
@@ -33,7 +43,7 @@ export async function startStandIn() {
     const body = await json(incoming).catch(() => undefined);
     if (!body) return void response.destroy();
     const request = describeRequest(body);
-    requests.push(request);
+    (request.kind === 'probe' ? probes : requests).push(request);
     server.emit('recorded');
     sendReply(response, request, await replyTo(request));
   });
@@ -42,11 +52,13 @@ export async function startStandIn() {
   return {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
     requests,
+    probes,
+    treatImages: (handling: ImageHandling) => void (images = handling),
     /** Queues one reply for each coming request of an ordinary turn. */
     script: (...replies: Reply[]) => void script.push(...replies),
     handle: (handler: Handler) => void handlers.unshift(handler),
     /** Forgets the requests, the script and the handlers. */
-    reset: () => [requests, script, handlers].forEach((list) => list.splice(0)),
+    reset: () => [requests, probes, script, handlers].forEach((list) => list.splice(0)),
     /** The first request, past or coming, that matches. */
     async waitForRequest(matches: (request: ModelRequest) => boolean) {
       const signal = AbortSignal.timeout(100_000);

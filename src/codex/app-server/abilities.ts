@@ -1,7 +1,7 @@
 // What the installed Codex and its models can do, asked of the program itself. No model is called.
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
-import { asArray, asNumber, asRecord, asStrings, parseJson } from '../../support/json';
+import { asArray, asNumber, asRecord, asString, asStrings, parseJson } from '../../support/json';
 import { compareVersions } from '../../support/text';
 import type { CodexProgram } from '../locate';
 import type { Config } from './protocol';
@@ -18,7 +18,6 @@ const UNKNOWN_MODEL = { context_window: 272_000, effective_context_window_percen
 export type Catalogue = Record<string, unknown>[];
 
 export interface ModelAbilities {
-  isCatalogued: boolean;
   /** False where Codex would drop a page or the provider would shrink it. A model that is not catalogued may try. */
   takesFullSizeImages: boolean;
   /** The window that Codex would report for a new thread. */
@@ -36,19 +35,26 @@ export async function readCatalogue(codex: CodexProgram): Promise<Catalogue> {
 }
 
 export function abilitiesIn(catalogue: Catalogue, model: string, config: Config = {}): ModelAbilities {
-  const entry = catalogue.find(({ slug }) => slug === model);
+  const entry = findModel(catalogue, model);
   const usual = asNumber(entry?.context_window) ?? UNKNOWN_MODEL.context_window;
   const window = Math.min(config.model_context_window ?? usual, asNumber(entry?.max_context_window) ?? Infinity);
   const percent = asNumber(entry?.effective_context_window_percent) ?? UNKNOWN_MODEL.effective_context_window_percent;
   const cut = asRecord(entry?.truncation_policy);
   const cutAt = asNumber(cut.limit) ?? UNKNOWN_MODEL.toolOutputBytes;
   return {
-    isCatalogued: entry !== undefined,
     takesFullSizeImages:
       !entry || (asStrings(entry.input_modalities).includes('image') && entry.supports_image_detail_original !== false),
     windowTokens: Math.floor((window * percent) / 100),
     toolOutputTokens: cut.mode === 'tokens' ? cutAt : cutAt / BYTES_PER_TOKEN,
   };
+}
+
+/** As Codex does: the longest entry that the name starts with, or else that follows one plain namespace. */
+function findModel(catalogue: Catalogue, model: string): Catalogue[number] | undefined {
+  const slugOf = (entry: Catalogue[number]) => asString(entry.slug) ?? '';
+  const longestFirst = catalogue.filter(slugOf).sort((one, other) => slugOf(other).length - slugOf(one).length);
+  const startOf = (name = '') => longestFirst.find((entry) => name.startsWith(slugOf(entry)));
+  return startOf(model) ?? startOf(/^[\w-]+\/([^/]*)$/.exec(model)?.[1]);
 }
 
 /** Later releases refuse the approval policy `untrusted` as an argument, and restore it by themselves. */

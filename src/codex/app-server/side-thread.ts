@@ -34,6 +34,8 @@ export interface SideThreadOptions extends ModelChoice {
   cwd?: string;
   /** The thread whose history it starts with. That thread is not changed. */
   forkOf?: string;
+  /** Overrides of config.toml. */
+  config?: Record<string, unknown>;
 }
 
 /** Opens a thread for questions: never written to disk, read-only, with the shell, hooks, subagents and MCP servers off. */
@@ -71,6 +73,7 @@ async function openWith(server: AppServer, options: SideThreadOptions, subagentC
     sandbox: 'read-only',
     approvalPolicy: 'never',
     config: {
+      ...options.config,
       ...Object.fromEntries(FEATURES_OFF.map((feature) => [`features.${feature}`, false])),
       ...subagentConfig,
       mcp_servers: Object.fromEntries(mcpServers.map((name) => [name, { enabled: false }])),

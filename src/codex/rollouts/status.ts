@@ -1,4 +1,5 @@
 import { asNumber, asRecord } from '../../support/json';
+import { type LimitingConfig, readPossibleConfigs } from '../limits/config';
 import { listSegments, Problems, readRecords, type Segment } from './chain';
 import { isCompressed, readLinesBackwards } from './lines';
 import { readMeta } from './meta';
@@ -29,6 +30,7 @@ export async function readStatus(file: string, endByte?: number): Promise<Sessio
   const usedTokens = (count && usedTokensIn(count)) || null;
   const windowTokens = tail.map(windowTokensIn).find(Boolean) ?? null;
   const known = usedTokens !== null && windowTokens !== null;
+  const config = known ? (await readPossibleConfigs(meta))[0].config : {};
   const turn = new TurnState(meta);
   for (const record of tail.toReversed()) turn.observe(record);
   return {
@@ -36,7 +38,7 @@ export async function readStatus(file: string, endByte?: number): Promise<Sessio
     usedTokens,
     windowTokens,
     percentLeft: known ? percentLeft(usedTokens, windowTokens) : null,
-    tokensBeforeCompaction: known ? Math.max(0, compactionTokens(windowTokens) - usedTokens) : null,
+    tokensBeforeCompaction: known ? Math.max(0, compactionTokens(windowTokens, config) - usedTokens) : null,
     turnInFlight: turn.inFlight,
     rateLimitPercent: rateLimitPercent(asRecord(tail.find(({ payload }) => payload.rate_limits)?.payload.rate_limits)),
   };
@@ -49,9 +51,9 @@ export function percentLeft(usedTokens: number, windowTokens: number): number {
   return Math.round((100 * left) / (windowTokens - BASELINE_TOKENS));
 }
 
-/** Where Codex compacts unless it is configured otherwise. */
-export function compactionTokens(windowTokens: number): number {
-  return Math.round(windowTokens * COMPACTION_SHARE);
+/** Where Codex compacts. A setting can only lower that. */
+export function compactionTokens(windowTokens: number, config: LimitingConfig): number {
+  return Math.min(Math.round(windowTokens * COMPACTION_SHARE), config.model_auto_compact_token_limit ?? Infinity);
 }
 
 export function windowTokensIn(record: RolloutRecord): number | undefined {

@@ -39,6 +39,20 @@ export interface SessionStatus {
   rateLimitPercent: number | null;
 }
 
+/** What a thread can be sent, under its model, its endpoint and the user's settings. */
+export interface ThreadLimits {
+  /** An image in a tool's result is known to do the thread no harm. */
+  takesImages: boolean;
+  /** A page also reaches the model at its full size. */
+  takesPages: boolean;
+  /** The text of one tool's result is cut at about this length. */
+  toolResultTokens: number;
+  /** The agent compacts when the context holds this much. */
+  compactionTokens: number;
+  /** The images in the user's messages are still in the context after a compaction. */
+  keepsUserImages: boolean;
+}
+
 /** The thread's latest settings, in the rollout's own terms. */
 export interface ThreadSettings {
   cwd?: string;

@@ -1,6 +1,7 @@
 import { describeModel } from '../../codex/app-server/abilities';
 import { AppServer } from '../../codex/app-server/client';
 import type { InjectedItem } from '../../codex/app-server/protocol';
+import { rememberImages } from '../../codex/limits/image-support';
 import { locateCodex } from '../../codex/locate';
 import { openSideThread, resolveModel } from '../../codex/app-server/side-thread';
 import { injectItems } from '../../codex/app-server/threads';
@@ -73,6 +74,7 @@ export async function calibrate(plan: CalibrationPlan, hooks: Hooks = {}): Promi
     }
     const density = results.find(({ passed }) => passed)?.density ?? null;
     if (density) await rememberDensity({ provider, model, density, setBy: 'calibration' });
+    if (density && density !== 'text' && examiner.form === 'tool-output') await rememberImages(plan);
     return { provider, model, density, results, spentTokens: examiner.spentTokens };
   } finally {
     await server.close();
@@ -91,7 +93,7 @@ interface Sitting {
 /** Sets the same questions again and again, each time in a thread that has seen nothing else. */
 class Examiner {
   spentTokens = 0;
-  private form: InjectionForm = 'tool-output';
+  form: InjectionForm = 'tool-output';
 
   constructor(
     private readonly server: AppServer,

@@ -4,6 +4,7 @@ import type { InjectionForm } from '../../codex/app-server/injected-items';
 import { archiveThread, configuredLimits, injectItems } from '../../codex/app-server/threads';
 import { isRejection } from '../../codex/app-server/model-error';
 import type { AppServer } from '../../codex/app-server/client';
+import { rememberImages } from '../../codex/limits/image-support';
 import type { Pack } from '../../core/pack/manifest';
 import type { Density } from '../../core/pages/model';
 import { TransientError } from '../../support/errors';
@@ -80,7 +81,10 @@ async function verify(server: AppServer, attempt: Attempt, journal: Journal): Pr
   if (failed(checks, 'state')) checks = await runChecks(server, attempt, journal);
   if (failed(checks, 'state')) throw unverified(checks);
   const misread = failed(checks, 'pixels');
-  if (!misread) return undefined;
+  if (!misread) {
+    if (attempt.form === 'tool-output' && attempt.pack.pages.length > 0) await rememberImages(attempt.thread.settings);
+    return undefined;
+  }
   const { provider, model } = attempt.thread.settings;
   const density = await stepDown(provider, model, misread.density);
   journal.warn(

@@ -20,12 +20,8 @@ type DensitySetting = z.infer<typeof settingSchema>;
 const SETTING_FORMAT: StoredFormat<DensitySetting> = { name: 'density setting', version: 1, schema: settingSchema };
 
 /** The density that handoffs use for a model unless the user names one. */
-export async function densityFor(
-  provider: string,
-  model: string,
-  untried: Density = DEFAULT_DENSITY,
-): Promise<Density> {
-  return (await readStored(settingFile(provider, model), SETTING_FORMAT))?.density ?? untried;
+export async function densityFor(provider: string, model: string): Promise<Density> {
+  return (await readStored(settingFile(provider, model), SETTING_FORMAT))?.density ?? DEFAULT_DENSITY;
 }
 
 export async function rememberDensity(setting: Omit<DensitySetting, 'setAt'>): Promise<void> {

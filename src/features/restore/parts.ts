@@ -5,14 +5,10 @@ import { RESTORE_TAG } from '../../codex/rollouts/tags';
 import type { Pack } from '../../core/pack/manifest';
 import { ackQuestions } from '../handoff/acks';
 
-/** The limit of every model in Codex's catalogue but the oldest. */
-const USUAL_OUTPUT_TOKENS = 10_000;
 /** Codex counts four. The rest is for a part's heading, and for the escapes of 0.144, which sends text as JSON. */
 const BYTES_PER_TOKEN = 3.4;
 const SMALLEST_PART_BYTES = 1000;
 const MOST_PARTS = 12;
-/** ChatGPT's connection closes on a request of 16 MiB. In base64 these take half of that. */
-const MOST_IMAGE_BYTES = 6 * 1024 * 1024;
 
 /** One result of a restore's tools. */
 export interface Delivery {
@@ -21,7 +17,7 @@ export interface Delivery {
 }
 
 export function partBytesFor(toolOutputTokens: number): number {
-  return Math.max(SMALLEST_PART_BYTES, Math.floor(Math.min(toolOutputTokens, USUAL_OUTPUT_TOKENS) * BYTES_PER_TOKEN));
+  return Math.max(SMALLEST_PART_BYTES, Math.floor(toolOutputTokens * BYTES_PER_TOKEN));
 }
 
 /** About how many tokens of text fit in this many parts. */
@@ -29,10 +25,9 @@ export function mostTextTokens(partBytes: number, parts = MOST_PARTS): number {
   return Math.floor((parts * partBytes) / 4.5);
 }
 
-/** Above 1, the pack takes too many calls or too many bytes. */
+/** Above 1, the pack takes too many calls. */
 export async function shareOfLimits(pack: Pack, partBytes: number): Promise<number> {
-  const imageBytes = pack.manifest.pages.reduce((total, { bytes }) => total + bytes, 0);
-  return Math.max(imageBytes / MOST_IMAGE_BYTES, (await splitText(pack, partBytes)).length / MOST_PARTS);
+  return (await splitText(pack, partBytes)).length / MOST_PARTS;
 }
 
 /** The text of each part. The pages go with the first. */

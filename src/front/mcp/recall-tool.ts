@@ -2,6 +2,7 @@ import type { CallToolResult, McpServer } from '@modelcontextprotocol/server';
 import * as z from 'zod';
 import { densityFor } from '../../features/handoff/densities';
 import { openHistory } from '../../codex/history/open';
+import { readThreadLimits } from '../../codex/limits/thread-limits';
 import { readAttachedImages } from '../../codex/rollouts/images';
 import type { AttachedImage, SessionEvent } from '../../core/history/events';
 import { describeEvents, describeHits } from '../../core/recall/describe';
@@ -15,8 +16,7 @@ import { sessionOf } from './caller-session';
 import { imageContent, READS_ONLY, toolHandler, type Caller } from './tool';
 
 const HITS = 6;
-/** Codex cuts a tool's result at about 40,000 bytes, and a character can take three. */
-const PORTION_CHARACTERS = 10_000;
+const NO_IMAGES = "This thread's endpoint is not known to take images, so none is sent.";
 
 const inputSchema = z.object({
   query: z.string().optional().describe('Words, an identifier, a path or a hash'),
@@ -41,7 +41,7 @@ async function runRecall(input: z.infer<typeof inputSchema>, caller: Caller): Pr
   if (input.query?.trim()) return search(sessionPath, input.query, offset);
   if (input.page) {
     const { png, caption } = await readKeptPage(threadId, input.page);
-    return withImage(png, caption);
+    return (await takesImages(sessionPath)) ? withImage(png, caption) : `${NO_IMAGES}\n${caption}`;
   }
   throw new UsageError('There is nothing to look for.', 'Give a query, an address or a page.');
 }
@@ -60,16 +60,26 @@ async function readRange(
 ): Promise<string | CallToolResult> {
   const history = openHistory(sessionPath);
   const range = await lookUpRange(history, address);
-  const portion = takePortion(range, offset, PORTION_CHARACTERS);
+  const facts = await history.facts();
+  // A token of the limit stands for four bytes, and a character can take three.
+  const portion = takePortion(range, offset, (await readThreadLimits(facts)).toolResultTokens);
+  const text = describeEvents(portion.events) + continuation(portion);
   const attached = await attachedImages(range);
-  if (attached.length > 0) return withImages(attached, describeEvents(portion.events) + continuation(portion));
-  const settings = asImage ? (await history.facts()).settings : undefined;
-  const density = settings ? await densityFor(settings.provider ?? 'openai', settings.model ?? '') : 'text';
+  if (attached.length > 0)
+    return (await takesImages(sessionPath)) ? withImages(attached, text) : `${text}\n[${NO_IMAGES}]`;
+  const { provider = 'openai', model = '' } = facts.settings;
+  const density = asImage && (await takesImages(sessionPath)) ? await densityFor(provider, model) : 'text';
   if (density !== 'text') {
     const drawn = drawPortion(range, offset, density);
     if (drawn.page) return withImage(drawn.page.png, `The page shows ${address}.${continuation(drawn)}`);
   }
-  return describeEvents(portion.events) + continuation(portion);
+  return text;
+}
+
+/** Asked each time, since the model may have been changed after a page was kept. */
+async function takesImages(sessionPath: string): Promise<boolean> {
+  const facts = await openHistory(sessionPath).facts();
+  return (await readThreadLimits(facts)).takesImages || (await readThreadLimits(facts, { asks: true })).takesImages;
 }
 
 /** Images are costly, so they come only with a message that is asked for by itself. */

@@ -1,6 +1,5 @@
 import type { McpServer } from '@modelcontextprotocol/server';
 import * as z from 'zod';
-import { readConfiguredLimits } from '../../codex/setup/limits';
 import { readStatus } from '../../codex/rollouts/status';
 import type { SessionSummary } from '../../core/history/model';
 import { formatNumber } from '../../support/text';
@@ -20,15 +19,11 @@ export function addStatusTool(server: McpServer): void {
   );
 }
 
-async function describeRoom({ path, cwd }: SessionSummary, phaseTokens: number | undefined): Promise<string> {
-  const { usedTokens, windowTokens, tokensBeforeCompaction } = await readStatus(path);
-  if (usedTokens === null || windowTokens === null || tokensBeforeCompaction === null) {
+async function describeRoom({ path }: SessionSummary, phaseTokens: number | undefined): Promise<string> {
+  const { usedTokens, windowTokens, tokensBeforeCompaction: left } = await readStatus(path);
+  if (usedTokens === null || windowTokens === null || left === null) {
     return 'Unknown: Codex has not counted this context yet. Ask again after the next step.';
   }
-  const left = Math.max(
-    0,
-    Math.min(tokensBeforeCompaction, (await readConfiguredLimits(cwd)).compactionTokens - usedTokens),
-  );
   const room =
     `Used: ${formatNumber(usedTokens)} of ${formatNumber(windowTokens)} tokens, at Codex's last count. ` +
     `Left before compaction: about ${formatNumber(left)}.`;

@@ -4,6 +4,7 @@ import { spawn, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { codexConnector } from '../../../src/codex/setup/connection';
+import { rememberImages } from '../../../src/codex/limits/image-support';
 import { launcherPath } from '../../../src/codex/setup/launcher';
 import { checkPack } from '../../../src/core/pack/check';
 import { deletePack, openPack } from '../../../src/core/pack/store';
@@ -11,7 +12,6 @@ import { rememberDensity } from '../../../src/features/handoff/densities';
 import { allowance, countCloseCompactions } from '../../../src/features/restore/allowance';
 import { confirmRestore } from '../../../src/features/restore/confirm';
 import { listKeptPages } from '../../../src/features/restore/kept-pages';
-import { shareOfLimits } from '../../../src/features/restore/parts';
 import { listRestores } from '../../../src/features/restore/records';
 import { readState, waitForBuild } from '../../../src/features/restore/round';
 import { sendRestore } from '../../../src/features/restore/send';
@@ -235,12 +235,7 @@ describe('a round of restore', () => {
     await compact();
     await restore();
     assert.match((await hook('Stop')).forUser, /unverified$/);
-    const { density, packId } = await last();
-    assert.equal(density, 'standard');
-    // Thirty pages of 600 kB would be 24 MB in a request.
-    const pack = await openPack(packId);
-    const manifest = { ...pack.manifest, pages: Array(30).fill({ ...pack.manifest.pages[0], bytes: 600_000 }) };
-    assert.ok((await shareOfLimits({ ...pack, manifest }, 34_000)) > 24 / 16);
+    assert.equal((await last()).density, 'standard');
   });
 
   it('keeps the pages and the check through a compaction that was interrupted, and sends nothing again', async () => {
@@ -335,6 +330,7 @@ describe('a round of restore', () => {
     assert.deepEqual((await restore()).pngs, []);
     const { model } = (await session.read()).settings;
     await rememberDensity({ provider: 'local', model, density: 'dense', setBy: 'calibration' });
+    await rememberImages({ provider: 'local', model });
     await compact('manual');
     await restore();
     assert.deepEqual(
