@@ -1,10 +1,12 @@
-import { asNumber, asRecord } from '../../support/json';
+import { asNumber, asRecord, asString } from '../../support/json';
 import type { Place } from '../../core/history/events';
 import type { UsageSample } from '../../core/history/model';
+import { partTexts } from './messages';
 import { eventOf, type RolloutRecord } from './records';
 import { windowTokensIn } from './status';
+import { RESTORE_TAG } from './tags';
 
-type Position = Pick<UsageSample, 'eventCount' | 'inherited'>;
+type Position = Pick<UsageSample, 'eventCount' | 'inherited' | 'holdsPack'>;
 
 /**
  * Collects Codex's token counts, each once: some versions write every count twice, and newer ones write a
@@ -16,8 +18,13 @@ export class UsageLog {
   private previous = '';
   /** A request that has been recorded and has had no count yet. */
   private uncounted: UsageSample | undefined;
+  /** The count of the request that called `restore` follows the pack, so only the model's next words show it was sent. */
+  private pack: 'absent' | 'returned' | 'sent' = 'absent';
 
-  observe(record: RolloutRecord, place: Place, position: Position): void {
+  observe(record: RolloutRecord, place: Place, where: Position): void {
+    const holdsPack = this.pack === 'sent' || (this.pack === 'returned' && record.type === 'compacted');
+    const position = holdsPack ? { ...where, holdsPack } : where;
+    this.followPack(record);
     if (record.type === 'token_usage_record') {
       if (this.uncounted) this.samples.push(this.uncounted);
       this.uncounted = sampleOf(asRecord(record.payload.usage), place, position);
@@ -25,6 +32,14 @@ export class UsageLog {
       this.samples.push({ ...this.uncounted, address: place.address, ...position });
       this.uncounted = undefined;
     } else if (eventOf(record).name === 'token_count') this.addCount(record, place, position);
+  }
+
+  private followPack({ type, payload }: RolloutRecord): void {
+    if (type === 'compacted') this.pack = 'absent';
+    if (type !== 'response_item') return;
+    if (this.pack === 'absent' && returnsPack(payload.output)) this.pack = 'returned';
+    else if (this.pack === 'returned' && (payload.role === 'assistant' || asString(payload.type)?.endsWith('_call')))
+      this.pack = 'sent';
   }
 
   private addCount(record: RolloutRecord, place: Place, position: Position): void {
@@ -38,6 +53,11 @@ export class UsageLog {
     this.previous = fingerprint;
     this.samples.push({ ...sample, windowTokens: windowTokensIn(record) });
   }
+}
+
+function returnsPack(output: unknown): boolean {
+  const texts = typeof output === 'string' ? [output] : partTexts(output);
+  return texts.some((text) => text.includes(RESTORE_TAG) && text.includes('Pack id: '));
 }
 
 function sampleOf(

@@ -92,6 +92,8 @@ export interface UsageSample {
   outputTokens: number;
   reasoningTokens: number;
   windowTokens?: number;
+  /** The request held a restored pack. */
+  holdsPack?: boolean;
   /** Part of the history that a fork took over from its parent, so it was not spent by this thread. */
   inherited: boolean;
 }

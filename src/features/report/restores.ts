@@ -3,7 +3,7 @@ import type { Restore } from '../restore/records';
 import type { RestoreUsage } from './usage';
 
 /**
- * What a thread's restores added to its requests: a pack is sent again with each, up to the next compaction. It is an
+ * What a thread's restores added to its requests: a pack is in each, from its call to the next compaction. It is an
  * estimate, since Codex counts a request as a whole. A cache holds the start of a request, and the pack is taken to stand
  * at the end of the first one that has it.
  */
@@ -22,7 +22,9 @@ export function measureRestores(
     if (!tokens) continue;
     const next = compactions[index + 1];
     // A compaction's own request has its address, and carries the context from before it.
-    const later = requests.filter((request) => request.eventCount > position && request.address !== address);
+    const later = requests.filter(
+      (request) => request.holdsPack && request.eventCount > position && request.address !== address,
+    );
     const carriers = later.filter(
       (request) => !next || request.eventCount <= next.position || request.address === next.address,
     );

@@ -126,13 +126,16 @@ function restores({ restores: { count, cached, uncached } }: Report): ReportSect
   };
 }
 
+/** A compaction or handoff with no step after it is not measured, so having no figure does not mean there was none. */
 function rereading({ rereading: { steps, compactions, handoffs } }: Report): ReportSection {
+  const row = (label: string, { tokens, count }: typeof compactions, noun: string) =>
+    count > 0 ? meanRow(label, tokens, count, noun) : { label, detail: 'no steps to measure yet', tokens: null };
   return {
     title: 'Re-reading',
     note: `Tokens spent in the next ${steps} steps on files that had been read before. The sessions differ, so the gap is no saving.`,
     rows: [
-      meanRow('after a native compaction', compactions.tokens, compactions.count, 'compaction'),
-      meanRow('after a handoff', handoffs.tokens, handoffs.count, 'handoff'),
+      row('after a native compaction', compactions, 'compaction'),
+      row('after a handoff', handoffs, 'handoff'),
     ],
   };
 }

@@ -56,7 +56,7 @@ export type TaskUsage = z.infer<typeof taskSchema>;
 export type RestoreUsage = z.infer<typeof restoresSchema>;
 export type HotSpot = z.infer<typeof hotSpotSchema>;
 
-export const USAGE_FORMAT: StoredFormat<ThreadUsage> = { name: 'usage summary', version: 2, schema: usageSchema };
+export const USAGE_FORMAT: StoredFormat<ThreadUsage> = { name: 'usage summary', version: 3, schema: usageSchema };
 
 /** The oldest rollouts have no times, and are then judged by when their file last changed. */
 export function isSince(time: string | undefined, sinceMs: number): boolean {

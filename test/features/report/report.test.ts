@@ -127,13 +127,17 @@ describe('memory: the token report', () => {
     };
     request(session, 9000);
     const compactionAddress = compact(9500);
+    // The request that calls restore holds no pack, though its count is written after it.
+    session.item({ type: 'function_call', namespace: 'mcp__packedin', name: 'restore', call_id: 'r', arguments: '{}' });
+    session.item({ type: 'function_call_output', call_id: 'r', output: '[PackedIn restore] Read this.\nPack id: 1f' });
+    session.event('token_count', { info: { last_token_usage: { input_tokens: 2500, total_tokens: 2500 } } });
     request(session, 4000);
     request(session, 6000);
     compact(6500);
     request(session, 1000);
     session.writeToHome();
     const before = await buildReport({ cwd, handoffs: [] });
-    assert.deepEqual([before.totals.requests, before.totals.tokens, before.lean[0].output], [6, 36_240, 40]);
+    assert.deepEqual([before.totals.requests, before.totals.tokens, before.lean[0].output], [7, 38_740, 40]);
 
     const { threadId } = session;
     await saveRestore({
@@ -148,6 +152,7 @@ describe('memory: the token report', () => {
     // The pack stands at tokens 2,500 to 4,000 of three requests, whose caches end at 2,000, 3,000 and 0.
     assert.deepEqual(report.restores, { count: 1, cached: 500, uncached: 4000 });
     assert.match(reportText(viewReport(report)), /Added by restores\n +4,000 {2}not cached \(estimate, 1 restore\)/);
+    assert.match(reportText(viewReport(report)), /after a native compaction \(no steps to measure yet\)/);
   });
 
   it('tells the kind of a task from the work, where the request does not', async () => {
