@@ -2,8 +2,10 @@ import { callForJson, JSON_CALLS } from './json-calls';
 import { readPinned, RELEASES } from './machine';
 import { assertKept, fieldFacts } from './surface';
 
+/** The report's kinds of task, which were wrong too often. The changelog gives the upgrade step. */
+const WITHDRAWN = /^\.(?:taskKinds|tasks\[]\.kind)\b/;
 /** That a call gave a warning once is no promise that it always will. */
-const isPromised = (fact) => !fact.startsWith('.warnings[]');
+const isPromised = (fact) => !fact.startsWith('.warnings[]') && !WITHDRAWN.test(fact);
 
 for (const release of RELEASES) {
   describe(`the --json fields of ${release}`, () => {

@@ -56,8 +56,7 @@ export class UsageLog {
 }
 
 function returnsPack(output: unknown): boolean {
-  const texts = typeof output === 'string' ? [output] : partTexts(output);
-  return texts.some((text) => text.includes(RESTORE_TAG) && text.includes('Pack id: '));
+  return partTexts(output).some((text) => text.includes(RESTORE_TAG) && text.includes('Pack id: '));
 }
 
 function sampleOf(

@@ -77,7 +77,7 @@ function measureTask(
     counts.output += outputTokens;
     counts.phases[phase] += inputTokens + outputTokens;
   }
-  return { title: titleOf(task), kind: task?.kind ?? 'other', time, address, ...counts };
+  return { title: titleOf(task), time, address, ...counts };
 }
 
 /** What is neither reading, editing nor checking, such as a commit or the answer, is follow-up once there was an edit. */

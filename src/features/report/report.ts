@@ -1,4 +1,4 @@
-import { LEAN_LEVELS, PHASES, TASK_KINDS, type LeanLevel, type Phase, type TaskKind } from '../memory/kinds';
+import { LEAN_LEVELS, PHASES, type LeanLevel, type Phase } from '../memory/kinds';
 import { locateProject } from '../memory/project';
 import { sum } from './sum';
 import { collectUsage, storedUsage, type UsageFilter } from './collect';
@@ -49,7 +49,6 @@ export interface Report {
   /** Of the input, from 0 to 1. */
   cachedShare: number;
   projects: (Spending & { name: string; home: string; threads: number })[];
-  taskKinds: (Spending & { kind: TaskKind; tasks: number })[];
   tasks: (TaskUsage & Spending & { project: string; path: string })[];
   hotSpots: (HotSpot & { project: string })[];
   rereading: {
@@ -82,7 +81,6 @@ export async function buildReport({ cwd, days, handoffs, ...controls }: ReportRe
     totals,
     cachedShare: totals.input > 0 ? totals.cached / totals.input : 0,
     projects: costliestFirst(projects.map(({ name, home, own }) => ({ name, home, ...spendingOf(own) }))),
-    taskKinds: costliestFirst(byKind(tasks)),
     tasks: costliestFirst(tasks),
     hotSpots: costliestFirst(projects.flatMap(({ name, own }) => hotSpotsOf(name, own))).slice(0, MOST_HOT_SPOTS),
     rereading: await rereading(threads),
@@ -125,13 +123,6 @@ function spendingOf(threads: ThreadUsage[]): Spending & { threads: number } {
 function hotSpotsOf(project: string, threads: ThreadUsage[]): Report['hotSpots'] {
   const spots = threads.flatMap(({ hotSpots }) => hotSpots);
   return mergeHotSpots(spots, MOST_HOT_SPOTS).map((spot) => ({ ...spot, project }));
-}
-
-function byKind(tasks: TaskUsage[]): Report['taskKinds'] {
-  return TASK_KINDS.flatMap((kind) => {
-    const ofKind = tasks.filter((task) => task.kind === kind);
-    return ofKind.length > 0 ? [{ kind, tasks: ofKind.length, ...addUp(ofKind) }] : [];
-  });
 }
 
 function byLeanLevel(threads: ThreadUsage[]): Report['lean'] {

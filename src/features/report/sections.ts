@@ -31,7 +31,7 @@ export interface ReportView {
 export function viewReport(report: Report): ReportView {
   const { project, days, totals, problems } = report;
   const period = days === null ? '' : `, last ${counted(days, 'day')}`;
-  const sections = [byPhase, byProject, byKind, byTask, hotSpots, restores, rereading, handoffCost, lean]
+  const sections = [byPhase, byProject, byTask, hotSpots, restores, rereading, handoffCost, lean]
     .map((section) => section(report))
     .filter(({ rows }) => rows.length > 0);
   return {
@@ -86,14 +86,9 @@ function byProject({ project, projects }: Report): ReportSection {
   return { title: 'By project', rows: project === null ? rows : [] };
 }
 
-function byKind({ taskKinds }: Report): ReportSection {
-  const rows = taskKinds.map((entry) => spendingRow(entry.kind, counted(entry.tasks, 'task'), entry));
-  return { title: 'By kind of task', rows };
-}
-
 function byTask(report: Report): ReportSection {
   const rows = report.tasks.slice(0, TASKS_SHOWN).map((task) => ({
-    ...spendingRow(task.title, inProject(report, task.project, task.kind), task),
+    ...spendingRow(task.title, inProject(report, task.project, counted(task.requests, 'request')), task),
     source: { address: task.address, sessionPath: task.path },
   }));
   return { title: 'Costliest tasks', rows };

@@ -3,10 +3,8 @@ import type { Session } from '../../core/history/model';
 import { deriveSteps, type Step } from '../../core/history/steps';
 import { typedText } from '../../core/history/user-text';
 import { anyOf, opensWith } from '../../support/word-lists';
-import type { TaskKind } from '../memory/kinds';
 import { firstOwnPosition } from '../memory/own-events';
 import { subjectTerms } from '../memory/retrieval/words';
-import { classifyWork } from './work-kind';
 
 const LONGEST_FOLLOW_UP = 80;
 const LEAD_INS = anyOf('ok, okay, please, now, great, good, thanks, and, then, just');
@@ -18,7 +16,6 @@ const FOLLOW_UP = opensWith(`(?:${LEAD_INS}\\W+)*${FOLLOW_UPS}\\b`);
 
 /** A request with its follow-ups, and all that was done for them. */
 export interface Task {
-  kind: TaskKind;
   /** Empty where the thread was set to work by a handoff or by another agent. */
   request: string;
   /** The position of its first event among the session's. */
@@ -30,8 +27,8 @@ export interface Task {
 /** A thread's own tasks in order. What a fork took over belongs to its parent, and is left out. */
 export function splitIntoTasks(session: Session): Task[] {
   const { events, meta } = session;
-  const tasks: Omit<Task, 'kind'>[] = [];
-  const taskAt: (Omit<Task, 'kind'> | undefined)[] = [];
+  const tasks: Task[] = [];
+  const taskAt: (Task | undefined)[] = [];
   for (let position = firstOwnPosition(session); position < events.length; position++) {
     const event = events[position] as SessionEvent;
     const request = event.kind === 'user' ? typedText(event) || event.text : '';
@@ -41,7 +38,7 @@ export function splitIntoTasks(session: Session): Task[] {
     taskAt[position] = tasks.at(-1);
   }
   for (const step of deriveSteps(events, meta.cwd)) taskAt[step.position]?.steps.push(step);
-  return tasks.map((task) => ({ ...task, kind: classifyWork(task) }));
+  return tasks;
 }
 
 function isFollowUp(request: string): boolean {

@@ -1,13 +1,12 @@
 import * as z from 'zod';
 import type { StoredFormat } from '../../support/stored';
-import { LEAN_LEVELS, PHASES, TASK_KINDS } from '../memory/kinds';
+import { LEAN_LEVELS, PHASES } from '../memory/kinds';
 
 /** Re-reading is counted in this many steps after a compaction or a handoff. */
 export const REREADING_STEPS = 40;
 
 const taskSchema = z.object({
   title: z.string(),
-  kind: z.enum(TASK_KINDS),
   time: z.string().optional(),
   address: z.string(),
   requests: z.number(),

@@ -26,10 +26,10 @@ function request(session, input, command = undefined) {
 }
 
 function assertAddsUp(report) {
-  for (const part of [report.totals, ...report.tasks, ...report.projects, ...report.taskKinds]) {
+  for (const part of [report.totals, ...report.tasks, ...report.projects]) {
     assert.equal(sum(Object.values(part.phases)), part.tokens);
   }
-  for (const list of [report.tasks, report.projects, report.taskKinds]) {
+  for (const list of [report.tasks, report.projects]) {
     assert.equal(sum(list.map(({ tokens }) => tokens)), report.totals.tokens);
   }
 }
@@ -51,10 +51,10 @@ describe('memory: the token report', () => {
     const report = await buildReport({ cwd, handoffs: [] });
     assertAddsUp(report);
     assert.deepEqual(
-      report.tasks.map(({ title, kind, phases }) => [title, kind, phases]),
+      report.tasks.map(({ title, phases }) => [title, phases]),
       [
-        ['Fix the tax', 'bug fix', { exploring: 1010, editing: 3020, testing: 3030, 'follow-up': 7090 }],
-        ['Explain the login', 'investigation', { exploring: 4010, editing: 0, testing: 0, 'follow-up': 0 }],
+        ['Fix the tax', { exploring: 1010, editing: 3020, testing: 3030, 'follow-up': 7090 }],
+        ['Explain the login', { exploring: 4010, editing: 0, testing: 0, 'follow-up': 0 }],
       ],
     );
     assert.deepEqual(
@@ -155,25 +155,10 @@ describe('memory: the token report', () => {
     assert.match(reportText(viewReport(report)), /after a native compaction \(no steps to measure yet\)/);
   });
 
-  it('tells the kind of a task from the work, where the request does not', async () => {
-    const edit = (session, file) => session.patch(`*** Update File: ${file}\n@@\n+x`);
-    const work = {
-      'bug fix': (session) => edit(session.command('npm test', 'Error: x', 1), 'src/tax.js'),
-      testing: (session) => edit(session, 'test/tax.test.js'),
-      feature: (session) => session.patch('*** Add File: src/coupon.js\n+x'),
-      refactoring: (session) => edit(session, 'src/tax.js').command('git commit -am "refactor(tax): split"'),
-      documentation: (session) => edit(session, 'README.md'),
-      'version control': (session) => session.command('git push'),
-      investigation: (session) => session.command('cat src/tax.js', 'x'),
-      other: (session) => edit(session, 'src/tax.js'),
-    };
-    const session = rollout({ cwd });
-    for (const [index, act] of Object.values(work).entries()) act(session.user(`Ticket 1${index}`)).answer('Done.');
-    const tasks = splitIntoTasks(await session.user("yeah let's add that").user('pause').read());
-    assert.deepEqual(
-      tasks.map(({ kind }) => kind),
-      Object.keys(work),
-    );
+  it('counts a follow-up with the request before it', async () => {
+    const session = rollout({ cwd }).user('Fix the tax').answer('Shall I?').user("yeah let's add that").user('pause');
+    const tasks = splitIntoTasks(await session.user('Explain the login').read());
+    assert.deepEqual(tasks.map(({ request }) => request), ['Fix the tax', 'Explain the login']);
   });
 
   it('reports one project or all, follows a rollout as it grows, and counts turns that were undone', async () => {
