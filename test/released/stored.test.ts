@@ -4,6 +4,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { parse } from 'smol-toml';
+import { rememberImages } from '../../src/codex/limits/image-support';
 import { checkPack } from '../../src/core/pack/check';
 import { listPacks, readPackContents, readPackRuns } from '../../src/core/pack/store';
 import { densityFor } from '../../src/features/handoff/densities';
@@ -104,6 +105,8 @@ for (const release of RELEASES) {
 
     it('a page that was kept at a compaction opens by its number', async () => {
       const page = fs.readFileSync(path.join(machine.store, 'compactions', THREAD_ID, '1.png'));
+      // This machine has no endpoint to try.
+      await rememberImages({ provider: 'stand-in', model: 'gpt-5.6-sol' });
       const server = await startServer(machine.project);
       const { content } = await server.call(THREAD_ID, 'recall', { page: 1 }).finally(server.close);
       assert.equal(content.find(({ type }) => type === 'image')?.data, page.toString('base64'));

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { calibrate, planCalibration } from '../../../src/features/calibration/calibrate';
+import { readFinding } from '../../../src/codex/limits/image-support';
 import { densityFor } from '../../../src/features/handoff/densities';
 import { listSessions } from '../../../src/codex/rollouts/discover';
 import { cliJson, runCli } from '../../harness/cli';
@@ -27,6 +28,7 @@ describe('calibration', () => {
       assert.deepEqual([result.model, result.density], ['gpt-5.5', 'dense']);
       assert.equal(await densityFor('stand-in', 'gpt-5.5'), 'dense');
       assert.equal(await densityFor('stand-in', 'gpt-5.6-sol'), 'standard');
+      assert.equal((await readFinding(`${codex.standIn.url}/v1`, 'gpt-5.5'))?.takesImages, true);
       for (const { right, invented, density, billedTokens } of result.results) {
         const full = { count: 12, of: 12 };
         assert.deepEqual(right, { exact: { count: 28, of: 32 }, code: full, lookup: full });
