@@ -17,7 +17,7 @@ import { readRestoreSize } from './settings';
 /** A pack that is too large to send is built again this much smaller than would just fit. */
 const SHRINK_MARGIN = 0.85;
 
-interface Compaction {
+export interface Compaction {
   /** When it began. */
   time: string;
   automatic: boolean;
@@ -51,7 +51,12 @@ export async function readCircumstances(
   };
 }
 
-export async function buildToSend(history: History, tokens: number, density: Density, partBytes: number): Promise<Pack> {
+export async function buildToSend(
+  history: History,
+  tokens: number,
+  density: Density,
+  partBytes: number,
+): Promise<Pack> {
   const budget = density === 'text' ? Math.min(tokens, mostTextTokens(partBytes)) : tokens;
   const carriesImages = density !== 'text' && !(await readThreadLimits(history.session)).keepsUserImages;
   const pack = await buildPack(history, { budget, density, reader: 'same-thread', carriesImages });

@@ -158,7 +158,10 @@ describe('memory: the token report', () => {
   it('counts a follow-up with the request before it', async () => {
     const session = rollout({ cwd }).user('Fix the tax').answer('Shall I?').user("yeah let's add that").user('pause');
     const tasks = splitIntoTasks(await session.user('Explain the login').read());
-    assert.deepEqual(tasks.map(({ request }) => request), ['Fix the tax', 'Explain the login']);
+    assert.deepEqual(
+      tasks.map(({ request }) => request),
+      ['Fix the tax', 'Explain the login'],
+    );
   });
 
   it('reports one project or all, follows a rollout as it grows, and counts turns that were undone', async () => {
