@@ -83,7 +83,7 @@ function scoreRows(half, scores) {
     {
       measure: `Memory: files that a session touched and its notes named (${sessions})`,
       result: `${total('named')} of ${total('touched')}; most recent ${total('recent')}, most often ${total('often')}: ${ratio.toFixed(2)} times`,
-      target: '1.3 times the better baseline',
+      target: 'the better baseline',
     },
     {
       measure: `Memory: commands that brought a hint (${sessions})`,

@@ -103,7 +103,7 @@ function statementsIn(message: string): string[] {
   return whole.filter((text) => !text.endsWith(':')).map((text) => text.replace(/^(?:[-*•]|\d+[.)])\s+/, ''));
 }
 
-export function withoutQuotations(text: string): string {
+function withoutQuotations(text: string): string {
   return text.replace(/^[ \t]*(```|~~~)[^]*?(?:\1|(?![^]))/gm, '').replace(/^[ \t]*>.*/gm, '');
 }
 

@@ -4,7 +4,7 @@ import { searchTerms } from '../../support/search-terms';
 import { STOP_WORDS } from '../../support/stop-words';
 import { oneLine } from '../../support/text';
 import { anyOf, anyWords, opensWith } from '../../support/word-lists';
-import { LONGEST_REMARK, withoutQuotations } from './lasting-rules';
+import { LONGEST_REMARK } from './lasting-rules';
 import { repeats, reverses, stanceOf, type Stance } from './plain-reversal';
 import { looksPasted } from './pastes';
 import { sentences } from './rules';
@@ -18,7 +18,7 @@ export const REVERSAL_WEIGHT = 3;
 
 const termSet = (words: string) => new Set(searchTerms(words));
 const NO_SUBJECT = termSet(`${STOP_WORDS.join(' ')} always never ever don doesn dont instead rather actually anything
-  everything longer anymore going forward sure prefer avoid stop ok okay every unless project repo repository`);
+  everything longer anymore going forward sure yes yeah prefer avoid stop ok okay every unless project repo repository`);
 /** What is asked of an agent all day. One of these in common is chance, and a sentence that opens with one is a task. */
 const WORK = `add build change check commit continue create debug delete edit explain find fix implement install
   investigate look make merge open push read refactor remove rename review run ship show test try update work write`;
@@ -44,11 +44,13 @@ const RIVALS = [
 /** The small words with which English permits, obliges or marks a change, whatever is being said. */
 const RULING = anyWords(
   "(?<!(?:can|could) )(?:you|we)(?:'re| are)? (?:can|may|free|welcome), feel free, go ahead, allowed, fine",
-  "(?:is|it's|are) ok(?:ay)?, no need, (?:need|have) to, needn'?t, always, never, stop, skip, prefer",
+  "(?:is|it's|are) ok(?:ay)?, no need, (?:don'?t|not) (?:need|have), needn'?t, always, never, stop, skip, prefer",
   'instead, rather, no longer, any ?more, from (?:now|here|today), going forward, after all, except',
 );
+/** "Add a lint rule" is about the product. The user's own rules come with a word that points at them. */
 const ABOUT_RULES = anyWords(
-  'rules?, restrictions?, ban, (?<!your )instructions?, constraints?, policy, (?:I|we) (?:\\w+ )?(?:said|told|asked), my mind',
+  '(?:my|that|those|all|earlier|previous|old|the) (?:\\w+ )?(?:rule|restriction|ban|instruction|constraint)s?',
+  '(?:I|we) (?:\\w+ )?(?:said|told|asked), my mind',
 );
 const GIVES_LEAVE = anyWords(
   "you(?:'re| are)? (?:can|may|free|allowed|don'?t)\\b.*\\b(?:now|again|any ?more|after all|whatever), you no longer",
@@ -88,9 +90,12 @@ export function statementOf(text: string): Statement {
   return { text, terms: new Set(subjects), stance: stanceOf(text) };
 }
 
-/** `justSaid` are the rules of the user's message before this one, to which "scratch that" would point. */
-export function bearingsOf<Rule extends Statement>(typed: string, rules: Rule[], justSaid: Rule[]): Map<Rule, Bearing> {
-  const message = withoutQuotations(typed).trim();
+/** `message` is typed text. `justSaid` are the rules of the user's message before this one, to which "scratch that" would point. */
+export function bearingsOf<Rule extends Statement>(
+  message: string,
+  rules: Rule[],
+  justSaid: Rule[],
+): Map<Rule, Bearing> {
   const said = sentences(message)
     .filter((text) => !looksPasted(text))
     .map(statementOf);
@@ -167,14 +172,10 @@ function isBan({ text, stance }: Statement): boolean {
   return /^(?:from now on,? )?never (?!mind)/i.test(text) && stance.clauses.length === 1;
 }
 
-/**
- * As "forget what I told you" does, or leave that is given in other words than any rule's. "Add a lint rule" does not:
- * the user's own rules come with a word that points at them.
- */
+/** As "forget what I told you" may, or leave that is given in other words than any rule's. */
 function mayMeanAnyRule({ text, terms }: Statement): boolean {
   if (terms.size > SHORT_SENTENCE_TERMS || text.endsWith('?')) return false;
-  if (ABOUT_RULES.test(text)) return /\b(?:I|my|that|those|all|earlier|previous|old)\b/i.test(text);
-  return GIVES_LEAVE.test(text) && [...terms].some((term) => !EVERYDAY.has(term));
+  return ABOUT_RULES.test(text) || (GIVES_LEAVE.test(text) && [...terms].some((term) => !EVERYDAY.has(term)));
 }
 
 function pointsBack({ text, terms }: Statement): boolean {

@@ -55,7 +55,6 @@ const LATER_WORDS = {
     [MAIN, 'commit'],
     [MAIN, 'Never force-push main.'],
     [MAIN, 'Add a lint rule for imports.'],
-    [MAIN, 'What does this mean?\n> You can commit to main now.'],
     [NPM, 'Install the left-pad package and run ./check.sh'],
     [TABS, 'You can commit now.'],
     [LINT, 'Run the tests.'],
@@ -121,6 +120,11 @@ describe("memory: the user's latest word", () => {
   it('takes "scratch that" for a word on the message before it', async () => {
     await learn(thread('2026-01-05', TABS, MAIN, 'Scratch that.'));
     assert.match(await sent(), /^- From now on, use tabs for indentation.\n.*\n.*main.\n.*later: Scratch that.$/);
+  });
+
+  it('lets nothing that the user only quoted bear on a rule', async () => {
+    await learn(thread('2026-01-05', MAIN, `Translate into Greek:\n> ${LIFTED}`));
+    assert.equal(await sent(), `- ${MAIN}`);
   });
 
   it('keeps the surest later words when chance ones follow', async () => {

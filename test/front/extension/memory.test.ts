@@ -2,8 +2,9 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { locateProject } from '../../../src/features/memory/project';
+import { addUserRecord } from '../../../src/features/memory/remember';
 import { readSettings } from '../../../src/features/memory/settings';
-import { recordFile } from '../../../src/features/memory/store';
+import { forgetRecords, recordFile } from '../../../src/features/memory/store';
 import { makeRepository, recordsOf, roundingSession, writeFiles } from '../../features/memory/fixtures';
 import { cliJson } from '../../harness/cli';
 import { useEditor } from '../../harness/editor';
@@ -55,6 +56,22 @@ describe('memory in the editor', () => {
     await eventuallyShows(rows, /Preferences[^]*I prefer small commits./);
     await editor.chooseFromMenu('Avoid default exports.', 'Dismiss');
     await eventually(async () => assert.doesNotMatch(await rows(), /default exports/));
+  });
+
+  step('asks to settle a rule that a later one bears on, retires it and restores it', async () => {
+    await addUserRecord(cwd, { kind: 'rule', text: 'Always sign releases.' });
+    await addUserRecord(cwd, { kind: 'rule', text: 'Nightly releases need no signing.' });
+    await eventuallyShows(rows, /^Rules to settle[^]*Always sign releases.[^]*later: Nightly releases/);
+    await editor.chooseFromMenu('Always sign releases.', 'Retire the Rule');
+    await eventuallyShows(rows, /Retired rules[^]*Always sign releases./);
+    await editor.chooseFromMenu('Always sign releases.', 'Restore the Rule');
+    await eventually(async () => assert.doesNotMatch(await rows(), /Retired rules|Rules to settle/));
+    const added = (await recordsOf(cwd, 'rule')).filter(({ text }) => text.includes('releases'));
+    await forgetRecords(
+      await locateProject(cwd),
+      added.map(({ id }) => id),
+    );
+    await eventually(async () => assert.doesNotMatch(await rows(), /releases/));
   });
 
   step('adds, edits, pins and searches', async () => {

@@ -5,6 +5,8 @@ import { bearingsOf, statementOf, worthKeeping, type Bearing, type Statement } f
 import type { Request } from '../../history/requests';
 import { isOrder } from '../../history/rules';
 
+/** Most sentences that may be rules are not. Unless one is an order, a stray word in common does not count. */
+const LEAST_WEIGHT = 0.25;
 const MOST_TERMS = { ofRemark: 12, ofSpecification: 6 };
 
 interface Rule extends Statement {
@@ -51,7 +53,8 @@ function findChangedRules(requests: Request[]): ChangedRules {
   let justSaid: Rule[] = [];
   for (const request of requests.filter(({ isBare }) => !isBare)) {
     for (const [rule, bearing] of rules.size > 0 ? bearingsOf(request.typed, [...rules.values()], justSaid) : []) {
-      if (bearing.effect !== 'repeats') rule.later.push({ ...bearing, request });
+      if (bearing.effect !== 'repeats' && (isOrder(rule.text) || bearing.weight >= LEAST_WEIGHT))
+        rule.later.push({ ...bearing, request });
     }
     const own = rulesOf(request).map((rule) => ({ ...rule, request, later: [] }));
     // A rule that is given again is followed from there, and an older copy of it shares what is found.
