@@ -38,14 +38,14 @@ const RIVALS = [
   'eslint prettier biome lint linter',
   'rebase squash',
   'typescript javascript',
-  'english german french spanish portuguese russian chinese japanese korean',
+  'english deutsch español français german french spanish portuguese russian chinese japanese korean',
 ].map(termSet);
 
 /** The small words with which English permits, obliges or marks a change, whatever is being said. */
 const RULING = anyWords(
   "(?<!(?:can|could) )(?:you|we)(?:'re| are)? (?:can|may|free|welcome), feel free, go ahead, allowed, fine",
   "(?:is|it's|are) ok(?:ay)?, no need, (?:don'?t|not) (?:need|have), needn'?t, always, never, stop, skip, prefer",
-  'instead, rather, no longer, any ?more, from (?:now|here|today), going forward, after all, except',
+  'instead, rather, no longer, any ?more, from (?:now|here|today), going forward, after all, except, whenever',
 );
 /** "Add a lint rule" is about the product. The user's own rules come with a word that points at them. */
 const ABOUT_RULES = anyWords(
@@ -74,7 +74,9 @@ export interface Bearing {
 /** A rule, or a sentence of a later message. */
 export interface Statement {
   text: string;
+  /** Those of its words that say what it is about. */
   terms: Set<string>;
+  words: Set<string>;
   stance: Stance;
 }
 
@@ -87,7 +89,10 @@ export function statementOf(text: string): Statement {
       .replace(/(?<=\w)[._](?=\w)/g, ''),
   );
   const subjects = terms.filter((term) => term.length > 1 && !NO_SUBJECT.has(term));
-  return { text, terms: new Set(subjects), stance: stanceOf(text) };
+  const stance = stanceOf(text);
+  // "Never use any" is about a word that says nothing elsewhere.
+  const last = subjects.length === 0 && stance.isForGood ? terms.slice(-1) : [];
+  return { text, terms: new Set([...subjects, ...last]), words: new Set(terms), stance };
 }
 
 /** `message` is typed text. `justSaid` are the rules of the user's message before this one, to which "scratch that" would point. */
@@ -143,7 +148,7 @@ function bearingBySubject(rule: Statement, said: Statement[], message: string): 
 
 /** Nothing for a sentence about something else. Otherwise the share of the rule that it names, and 1 more if it rules. */
 function weigh(rule: Statement, sentence: Statement, isRemark: boolean): number {
-  const shared = [...rule.terms].filter((term) => sentence.terms.has(term));
+  const shared = [...rule.terms].filter((term) => sentence.words.has(term));
   const hasRival = RIVALS.some((group) => namesRival(group, rule, sentence));
   // A long rule has so many words that one in common is chance.
   if (shared.length + Number(hasRival) < (rule.terms.size > LONG_RULE_TERMS ? 2 : 1)) return 0;
@@ -152,12 +157,22 @@ function weigh(rule: Statement, sentence: Statement, isRemark: boolean): number 
   if (isBan(rule) && isBan(sentence)) return 0;
   const share = Math.min(1, (shared.length + Number(hasRival)) / rule.terms.size);
   const isNamed = hasRival || shared.some((term) => !EVERYDAY.has(term));
-  const isShort = isRemark && sentence.terms.size <= SHORT_SENTENCE_TERMS;
+  const isShort = sentence.terms.size <= SHORT_SENTENCE_TERMS;
   const isMostly = share > 0.5 && (shared.length > 1 || isShort);
   if (RULING.test(sentence.text) || ABOUT_RULES.test(sentence.text))
-    return isMostly || (isRemark && (isNamed ? isShort || share >= 0.25 : share >= 0.5)) ? 1 + share : 0;
-  if (TASK.test(sentence.text) || sentence.text.endsWith('?')) return (share === 1 || hasRival) && isShort ? share : 0;
-  return (isShort && isNamed) || (isRemark && isMostly) ? share : 0;
+    return isMostly || (isNamed && isShort) || (isRemark && share >= (isShort || isNamed ? 0.25 : 0.5)) ? 1 + share : 0;
+  if (TASK.test(sentence.text) || sentence.text.endsWith('?')) {
+    // A piece of work goes against a rule only by choosing a rival, or by asking for what the rule forbids.
+    const isForbidden = forbids(rule) && isNamed && share >= 0.5 && (isRemark || isShort);
+    return isForbidden || (isShort && (hasRival || (share === 1 && isRemark))) ? share : 0;
+  }
+  // "The tests are too slow" has only an everyday word in common with a rule about tests.
+  const isAbout = isNamed ? isShort || (isRemark && share >= 0.5) : isRemark && (isMostly || (isShort && share > 0.3));
+  return isAbout ? share : 0;
+}
+
+function forbids({ stance }: Statement): boolean {
+  return stance.clauses.some(({ negations }) => negations > 0);
 }
 
 function namesRival(group: Set<string>, rule: Statement, sentence: Statement): boolean {
