@@ -30,7 +30,7 @@ export class HandoffPacks {
 
   constructor(
     private readonly source: Source,
-    request: HandoffRequest,
+    private readonly request: HandoffRequest,
     windowTokens: number,
     private readonly journal: Journal,
     private readonly mostBytes = MOST_PACK_BYTES,
@@ -46,7 +46,8 @@ export class HandoffPacks {
     const written = summary ? [summarySection(summary, this.budget)] : [];
     const options = {
       sessionPath: this.source.path,
-      budget: this.budget,
+      budget: this.request.budget,
+      ceiling: this.budget,
       density,
       draft,
       signal: journal.signal,

@@ -59,7 +59,15 @@ export async function buildToSend(
 ): Promise<Pack> {
   const budget = density === 'text' ? Math.min(tokens, mostTextTokens(partBytes)) : tokens;
   const carriesImages = density !== 'text' && !(await readThreadLimits(history.session)).keepsUserImages;
-  const pack = await buildPack(history, { budget, density, reader: 'same-thread', carriesImages });
+  const size = await readRestoreSize();
+  const chosen = size === 'off' ? DEFAULT_BUDGET : size;
+  const pack = await buildPack(history, {
+    budget: chosen,
+    ceiling: budget,
+    density,
+    reader: 'same-thread',
+    carriesImages,
+  });
   const share = await shareOfLimits(pack, partBytes);
   if (share <= 1) return pack;
   await deletePack(pack.id);
