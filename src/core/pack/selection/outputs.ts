@@ -44,7 +44,7 @@ export function outputEntries(
     if (lines.every(({ text }) => text === '')) return [];
     const isReplaced = own.length > 0 && own.every((step) => replaced.has(step));
     const kind = isReplaced || BOT_COMMENT.test(event.text) ? 'bulk' : kindOf(own);
-    const title = own.map((step) => describeStep(step, Math.max(60, LONGEST_TITLE / own.length))).join('; ');
+    const title = own.map((step) => nameOf(step, Math.max(60, LONGEST_TITLE / own.length))).join('; ');
     const part = kind === 'result' ? 'results' : 'other output';
     const entry: Entry = { part, address, label: 'out', title, position, event, blocks: [] };
     const blocks = intoBlocks(lines);
@@ -76,6 +76,11 @@ function joinPolls(events: SessionEvent[], stepsAt: Map<string, Step[]>): [Place
     else joined.set(key, [{ event, position }]);
   }
   return [...joined.values()];
+}
+
+/** A plan's text would bring its finished steps back. */
+function nameOf(step: Step, length: number): string {
+  return step.action.type === 'plan' ? 'the plan' : describeStep(step, length);
 }
 
 function kindOf(steps: Step[]): Kind {

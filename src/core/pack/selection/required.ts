@@ -7,7 +7,7 @@ import { isStampedLog } from '../../history/readable';
 import { sizeOf, type Block, type Entry } from './model';
 
 /** In characters. What lies beyond these competes with all other text. */
-const MOST = { ofAResult: 45_000, ofEarlierPolls: 6000, given: 24_000 };
+const MOST = { ofAResult: 45_000, ofEarlierPolls: 6000, given: 20_000 };
 const ON_A_FILE = /(?:^|; )path: /;
 
 type History = Pick<WorkingState, 'events' | 'steps'>;

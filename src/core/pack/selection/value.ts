@@ -22,7 +22,6 @@ const WORTH: Record<Kind, number> = {
 
 /** What happened this many calls ago counts half, and so does a file after which this many others were used. */
 const HALVED_BY = { calls: 30, files: 4 };
-/** What age cannot take from a text. It orders the old text with which a pack is filled. */
 const LASTING = 0.03;
 /** The next patch mostly mends or extends an earlier one, so the lines of one count this much more. */
 const PATCH_BONUS = 3;
@@ -42,6 +41,8 @@ export interface RankedBlock {
   block: Block;
   /** 1 for the lines of a file that was read just now, and for the first time. */
   promise: number;
+  /** What age cannot take from it. It orders the old text with which a pack is filled. */
+  lasting: number;
 }
 
 /** The blocks of all entries, those likeliest to be needed first. */
@@ -58,10 +59,16 @@ export function rankBlocks(entries: Entry[], history: History): RankedBlock[] {
       // A log repeats itself without anyone's having asked.
       const returns = entry.file || block.kind === 'view' ? showings : 1;
       const present = standing * attention.recencyOf(block) * returns * (1 + PATCH_BONUS * (nearness[index] ?? 0));
-      return { block, promise: WORTH[block.kind] * (present + LASTING * showings) };
+      return { block, promise: WORTH[block.kind] * present, lasting: WORTH[block.kind] * LASTING * showings };
     });
   });
   return ranked.sort((one, other) => other.promise - one.promise);
+}
+
+/** All the blocks, in the order in which a pack is filled with them. */
+export function inFillingOrder(ranked: RankedBlock[]): Block[] {
+  const worth = ({ promise, lasting }: RankedBlock) => promise + lasting;
+  return ranked.toSorted((one, other) => worth(other) - worth(one)).map(({ block }) => block);
 }
 
 /** The leading blocks whose promise is worth their room. */
