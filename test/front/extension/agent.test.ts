@@ -24,16 +24,23 @@ describe('recall, checkpoints and connecting in the editor', () => {
       .command('git log', 'commit 9f2c41d7be03 $(bug) mends the walrus')
       .answer('Found.');
     session.writeToHome();
-    // An earlier installation left a launcher that leads nowhere.
+    // An earlier installation left a launcher that leads nowhere, and an entry that lacks a line.
     await cliJson(['setup']);
     await writeRestoreSize('lean');
-    fs.rmSync(path.join(process.env.CODEX_HOME, 'hooks.json'));
     fs.rmSync(path.join(process.env.PACKEDIN_HOME, 'runtime'), { recursive: true });
-    fs.writeFileSync(config, OWN_CONFIG);
+    fs.writeFileSync(config, readConfig().replace(/^omit_tools_from.*\n/m, ''));
     return { folder, settings: { 'packedin.autopilot': 'off' } };
   });
-  beforeEach(() => editor.clearNotifications());
+  afterEach(() => editor.clearNotifications());
   const readConfig = () => fs.readFileSync(config, 'utf8');
+
+  it('offers to renew a connection that is out of date', async () => {
+    await editor.clickNotification('connection to Codex is out of date', 'Renew');
+    await editor.editorText('+omit_tools_from');
+    await editor.pick('Make the change');
+    await editor.answerDialog('until you trust them', 'OK');
+    assert.match(readConfig(), /omit_tools_from/);
+  });
 
   it('brings the launcher up to date when it starts', async () => {
     await eventually(() => {
@@ -58,6 +65,8 @@ describe('recall, checkpoints and connecting in the editor', () => {
   });
 
   it('shows the change before it connects, explains trust, and disconnects', async () => {
+    fs.rmSync(path.join(process.env.CODEX_HOME, 'hooks.json'));
+    fs.writeFileSync(config, OWN_CONFIG);
     await editor.runCommand('PackedIn: Connect to Codex');
     await editor.editorText('+[mcp_servers.packedin]');
     await editor.screenshot('agent-connect');
