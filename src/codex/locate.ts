@@ -39,6 +39,13 @@ export async function locateCodex(setting?: string, machine: Machine = thisMachi
   throw notFound();
 }
 
+/** All the copies that may share the home, the one that `locateCodex` finds first. A named one stands alone. */
+export async function locateEveryCodex(setting?: string, machine: Machine = thisMachine()): Promise<CodexProgram[]> {
+  const copies: CodexProgram[] = [];
+  for await (const codex of candidates(setting, machine)) copies.push(codex);
+  return copies;
+}
+
 /** The first Codex that is as new as the one that wrote a session. An older one misreads it, and does not say so. */
 export async function locateCodexFor(
   session: { codexVersion?: string },

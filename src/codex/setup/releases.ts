@@ -7,7 +7,7 @@ import { asRecord, asString } from '../../support/json';
 import { compareVersions } from '../../support/text';
 import { codexVersion } from '../app-server/abilities';
 import { quotable } from '../app-server/quotable';
-import { locateCodex, type CodexProgram } from '../locate';
+import { locateEveryCodex, type CodexProgram } from '../locate';
 
 export const UPDATE_CODEX = 'Update it with "npm install -g @openai/codex", or the way you installed it.';
 
@@ -26,7 +26,7 @@ export interface Release {
 /** Every Codex that answers, with the one in use first. There may be none: Codex can be installed afterwards. */
 export async function findReleases(setting: string | undefined, signal?: AbortSignal): Promise<Release[]> {
   const releases: Release[] = [];
-  for (const codex of await Promise.all([locateCodex(setting)]).catch(() => [])) {
+  for (const codex of await locateEveryCodex(setting).catch(() => [])) {
     const version = await codexVersion(codex, signal);
     if (version) releases.push({ codex, version });
   }

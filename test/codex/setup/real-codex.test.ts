@@ -31,6 +31,17 @@ describe('Connect and the real Codex', () => {
     return [...listing.errors, ...listing.warnings, ...listing.hooks.map(({ trustStatus }) => trustStatus)];
   }
 
+  /** A home folder in which Codex's editor extension has that copy, with `onPath` as the Codex in use. */
+  function machineWith(onPath, inExtension) {
+    const [home, bin] = [scratchFolder('home'), scratchFolder('bin')];
+    const system = `${process.platform === 'darwin' ? 'macos' : 'linux'}-${process.arch === 'arm64' ? 'aarch64' : 'x86_64'}`;
+    const folder = path.join(home, '.vscode/extensions/openai.chatgpt-1.0.0/bin', system);
+    fs.mkdirSync(folder, { recursive: true });
+    fs.symlinkSync(inExtension, path.join(folder, 'codex'));
+    fs.symlinkSync(onPath, path.join(bin, 'codex'));
+    return { env: { HOME: home, PACKEDIN_CODEX: '', PATH: `${bin}${path.delimiter}${process.env.PATH}` } };
+  }
+
   it('writes the table for code mode only for a Codex that needs it, and renews a connection that has it', async () => {
     await start({ version: 'old' });
     await connectAndTrust(codex);
@@ -41,6 +52,12 @@ describe('Connect and the real Codex', () => {
     assert.equal((await cliJson(['setup'])).state, 'connected');
     assert.equal(starts(TOO_OLD), true);
     assert.equal((await checkConnection(undefined)).status, 'ok');
+  });
+
+  it('leaves that table out where it would stop another copy of Codex', async () => {
+    await start({ version: 'old' });
+    assert.equal((await cliJson(['setup'], machineWith(CODEX_PROGRAMS.old, TOO_OLD))).state, 'untrusted');
+    assert.equal(starts(TOO_OLD), true);
   });
 
   it('refuses a Codex that is too old, and still disconnects it', async () => {
