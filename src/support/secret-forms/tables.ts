@@ -23,6 +23,7 @@ const CODE_SIGN = /[={}<>[\]`]|: /;
 const RULE = /^[\s|+:─-╿]*[-=─━═]{2}[-=\s|+:─-╿]*$/;
 /** What `cat -n`, `grep -n` or a diff puts before each line. */
 const MARGIN = /^(?: *\d+[\t→]|(?:[\w./-]+[:-])?\d+[:-]|\+(?!-))/;
+const RECORD = /(?:"[^"]{0,2000}"|[^"\n]){1,4000}(?=\n|$)/y;
 const DELIMITERS = ['|', '│', '\t', ',', ';'];
 const INSERT = /\bINSERT (?:OR \w+ )?INTO [^\s(]{1,100} ?\(([^()]{1,2000})\)\s+VALUES\s*/gi;
 const TUPLE = /,?\s*\(((?:'[^']{0,2000}'|\([^()']{0,200}\)|[^()']){1,4000})\)/y;
@@ -58,9 +59,14 @@ export function splitCells({ text, start }: Line, delimiter: string): Cell[] {
   return [...text.matchAll(cell)].map(({ 0: raw, index }) => toCell(raw, start + index));
 }
 
-export function linesFrom(text: string, start: number, belongs: (line: Line) => boolean = () => true): Line[] {
+export function linesFrom(
+  text: string,
+  start: number,
+  belongs: (line: Line) => boolean = () => true,
+  read = lineAt,
+): Line[] {
   const lines: Line[] = [];
-  for (let line = lineAt(text, start); line.start < text.length && belongs(line); line = lineAt(text, endOf(line)))
+  for (let line = read(text, start); line.start < text.length && belongs(line); line = read(text, endOf(line)))
     lines.push(line);
   return lines;
 }
@@ -77,17 +83,17 @@ function readTable(text: string, head: Line): { secrets: Stretch[]; end: number 
   const above = head.start > 1 ? split(bare(lineAt(text, text.lastIndexOf('\n', head.start - 2) + 1))) : [];
   if (!isRuled && above.length === names.length && above.every((cell) => /^[\w.@-]+$/.test(cell.text)))
     return undefined;
-  const isRow = (line: Line) => line.text.trim() !== '' && split(line).length === names.length;
-  const lines = linesFrom(text, endOf(head), (line) => RULE.test(bare(line).text) || isRow(bare(line)));
+  const isRow = (line: Line) => (line.text.trim() === '' ? !isRuled : split(line).length === names.length);
+  const lines = linesFrom(text, endOf(head), (line) => RULE.test(bare(line).text) || isRow(bare(line)), recordAt);
   const rows = lines.map(bare).filter((line) => !RULE.test(line.text) && !/^\(\d+ rows?\b/.test(line.text));
   return { secrets: secretsInColumns(names, rows.map(split)), end: endOf(lines.at(-1) ?? head) };
 }
 
 function chooseSplit(head: Line, isRuled: boolean): Split | undefined {
-  const delimiter = DELIMITERS.find((sign) => head.text.trim().includes(sign));
+  const delimiter = DELIMITERS.find((sign) => head.text.trim().slice(0, -1).includes(sign));
   if (delimiter) {
-    // Code lists names too, but indents them, spaces them out or ends the line with a comma.
-    const isCode = /^\s|[,;|]$/.test(head.text) || (/[,|] /.test(head.text) && /[a-z][A-Z]|^\w+ \w+,/.test(head.text));
+    // Code lists names too, but indents them, or spaces them out.
+    const isCode = /^\s|, .*,$/.test(head.text) || (/[,|] /.test(head.text) && /[a-z][A-Z]|^\w+ \w+,/.test(head.text));
     return isRuled || !isCode ? (line) => splitCells(line, delimiter) : undefined;
   }
   const starts = matchesOf(/\S+(?: \S+)*/g, head.text).map(({ index }) => index);
@@ -154,6 +160,13 @@ function toCell(raw: string, start: number): Cell {
 function withoutMargin({ text, start }: Line): Line {
   const length = MARGIN.exec(text)?.[0].length ?? 0;
   return { text: text.slice(length), start: start + length };
+}
+
+/** A row of a CSV file goes on where a line ends between quotation marks. */
+function recordAt(text: string, start: number): Line {
+  const line = lineAt(text, start);
+  const isOpen = line.text.split('"').length % 2 === 0 && /(?:^|[,;\t])"[^"]*$/.test(line.text);
+  return isOpen ? { text: matchAt(RECORD, text, start)?.[0] ?? line.text, start } : line;
 }
 
 function lineAt(text: string, start: number): Line {
