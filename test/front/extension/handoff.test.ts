@@ -306,7 +306,7 @@ describe('Pack & Continue in VS Code 1.99', () => {
     codex.standIn.handle((request) => (hangs && request.prompt === SUMMARY_PROMPT ? { hang: true } : undefined));
     const earlier = codex.standIn.requests.length;
     await editor.openSideBar();
-    await editor.treeRow(/Reload me\s*24% left/);
+    await editor.treeRow(/^24% left/);
     await editor.chooseFromMenu('Reload me', 'Pack & Continue');
     await eventually(() =>
       assert.ok(codex.standIn.requests.slice(earlier).some(({ prompt }) => prompt === SUMMARY_PROMPT)),
