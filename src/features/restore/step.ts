@@ -45,8 +45,7 @@ export function step(phase: Phase, event: RoundEvent): Step {
 
 function beginCompaction(phase: Phase, { now, automatic, sendsPack }: EventOf<'compaction-begins'>): Step {
   const before = phase.name === 'compacting' ? phase.before : phase;
-  // The pack of a round that may yet go on is no spare.
-  const round = newRound({ time: now, automatic, sendsPack }, phase.name === 'compacting' ? phase : undefined);
+  const round = newRound({ time: now, automatic, sendsPack }, phase);
   return to({ name: 'compacting', round, before }, { type: 'start-builder' });
 }
 
@@ -63,9 +62,9 @@ function seeCompaction(phase: Phase, { now, compactedAt, sendsPack }: EventOf<'c
   return openRound(round, phase, { type: 'start-builder' });
 }
 
-function newRound(start: Omit<Round, 'build' | 'userWasTold'>, earlier: Phase | undefined): Round {
-  const isUnsent = earlier && (earlier.name === 'compacting' || awaitsCall(earlier));
-  const build = isUnsent ? roundOf(earlier)?.build : undefined;
+/** Should the earlier round go on after all, and want its pack, that is built again. */
+function newRound(start: Omit<Round, 'build' | 'userWasTold'>, earlier: Phase): Round {
+  const build = isUnsent(earlier) ? roundOf(earlier)?.build : undefined;
   const sparePackId = build?.state === 'built' ? build.packId : undefined;
   return { ...start, build: { state: 'building', failures: 0, sparePackId }, userWasTold: false };
 }
@@ -110,8 +109,7 @@ function buildAgain(phase: Active, detail: string): Step {
 
 function replacePack(phase: Active, { builtAt, countedTokens }: EventOf<'pack-unfit'>): Step {
   const { build } = phase.round;
-  const isUnsent = awaitsCall(phase) || (phase.name === 'falling-back' && phase.failure.cause === 'off');
-  if (!isUnsent || build.state !== 'built' || build.at !== builtAt) return to(phase);
+  if (!isUnsent(phase) || build.state !== 'built' || build.at !== builtAt) return to(phase);
   const again = { state: 'building', failures: build.failures, countedTokens, sparePackId: build.packId } as const;
   return buildAgain({ ...phase, round: { ...phase.round, build: again } }, 'None was sound and small enough.');
 }
@@ -195,6 +193,10 @@ function conclude(phase: Active, verdict: Verdict): Step {
   if (!round.sendsPack) return to(phase);
   const line: Effect[] = round.userWasTold ? [] : [{ type: 'tell-user', round, verdict }];
   return to({ ...phase, round: { ...round, userWasTold: true } }, { type: 'record', round, verdict }, ...line);
+}
+
+function isUnsent(phase: Phase): boolean {
+  return phase.name === 'compacting' || awaitsCall(phase) || roundOf(phase)?.sendsPack === false;
 }
 
 function setAside({ round, failure }: PhaseOf<'falling-back'>): Phase {

@@ -1,9 +1,7 @@
 import type { McpServer } from '@modelcontextprotocol/server';
 import * as z from 'zod';
-import { describeCheckpoint, type Room } from '../../core/checkpoint/describe';
-import { requireLatest } from '../../core/checkpoint/latest';
-import { takeCheckpoint } from '../../core/checkpoint/take';
-import { loadHistory } from '../../codex/history/open';
+import type { Room } from '../../core/checkpoint/describe';
+import type { History } from '../../core/pack/history';
 import { counted } from '../../support/text';
 import { sessionOf } from './caller-session';
 import { READS_ONLY, toolHandler, WRITES_TO_STORE, type Caller } from './tool';
@@ -48,14 +46,21 @@ export function addCheckpointTools(server: McpServer): void {
       annotations: READS_ONLY,
     },
     toolHandler(async (_input, caller) => {
-      const { threadIds } = await loadHistory((await sessionOf(caller)).path);
+      const { describeCheckpoint } = await import('../../core/checkpoint/describe');
+      const { requireLatest } = await import('../../core/checkpoint/latest');
+      const { threadIds } = await historyOf(caller);
       return describeCheckpoint(await requireLatest(threadIds), ROOM_IN_A_RESULT);
     }),
   );
 }
 
+async function historyOf(caller: Caller): Promise<History> {
+  return (await import('../../codex/history/open')).loadHistory((await sessionOf(caller)).path);
+}
+
 async function saveCheckpoint(input: z.infer<typeof checkpointInput>, caller: Caller): Promise<string> {
-  const checkpoint = await takeCheckpoint(await loadHistory((await sessionOf(caller)).path), {
+  const { takeCheckpoint } = await import('../../core/checkpoint/take');
+  const checkpoint = await takeCheckpoint(await historyOf(caller), {
     author: 'agent',
     reason: input.reason,
     done: input.done,
