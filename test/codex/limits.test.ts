@@ -36,6 +36,11 @@ describe("a thread's limits", () => {
     }
   });
 
+  it("does not take a broken file for OpenAI's own address", async () => {
+    write('openai_base_url = "http://127.0.0.1:1/v1"\nmodel = ');
+    assert.equal((await limits()).takesImages, false);
+  });
+
   it('holds what was shown to one address and one model', async () => {
     write('openai_base_url = "http://127.0.0.1:1/v1"');
     await rememberImages({ provider: 'openai', model: 'gpt-5.5' });

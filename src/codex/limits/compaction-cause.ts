@@ -3,6 +3,7 @@ import { asNumber, asRecord, asString } from '../../support/json';
 import { readLinesBackwards } from '../rollouts/lines';
 import { eventOf, parseRecord, type RolloutRecord } from '../rollouts/records';
 import { updateSettings } from '../rollouts/settings';
+import { readLaunch } from './launch';
 
 const TAIL = { longestLine: 32 * 1024 * 1024, mostBytes: 64 * 1024 * 1024 };
 
@@ -23,6 +24,9 @@ export async function compactedAtLimit(rollout: string, isWritten: boolean): Pro
       continue;
     }
     if (requests.size < 2 && asksForNewContext(record)) return false;
+    // Codex 0.144 resumes with another model without a record. Where the settings are known, no guess is needed.
+    const isBetweenTurns = requests.size === 0 && eventOf(record).name === 'task_started';
+    if (isBetweenTurns && readLaunch(rollout).profile !== undefined) return false;
     const input = asNumber(asRecord(asRecord(eventOf(record).body.info).last_token_usage).input_tokens);
     if (input) requests.add(input);
     if (requests.size > 1 && !nextModel) break;

@@ -113,11 +113,12 @@ function projectFile(folder: string): string {
 }
 
 async function readTable(file: string): Promise<Table> {
+  const bytes = await fs.readFile(file).catch(() => undefined);
   try {
-    return parse(new TextDecoder().decode(await fs.readFile(file)));
+    return parse(new TextDecoder().decode(bytes));
   } catch {
-    // Doctor reports a broken file.
-    return {};
+    // A thread outlives an edit that breaks its settings, and they may have named any endpoint. Doctor reports the file.
+    return { openai_base_url: 'unknown:' };
   }
 }
 

@@ -10,6 +10,7 @@ import type { AppServer } from '../app-server/client';
 import { evidenceItems } from '../app-server/injected-items';
 import { isRejection } from '../app-server/model-error';
 import { openSideThread, type SideThreadOptions } from '../app-server/side-thread';
+import { faultOf } from '../app-server/structured';
 import { injectItems } from '../app-server/threads';
 import { ask, type Answer } from '../app-server/turn';
 import { readFolderConfig } from './config';
@@ -70,6 +71,8 @@ export async function probeImages(
     if (isRejection(error)) return false;
     throw error;
   }
+  const fault = faultOf(answer);
+  if (fault) throw new Error(`The probe showed nothing, because ${fault}.`);
   return words.filter((word) => answer.text.toLowerCase().includes(word)).length >= WORDS_SHOWN - 1;
 }
 

@@ -118,6 +118,19 @@ describe("a thread's limits in the real Codex", () => {
     });
   }
 
+  (process.platform === 'linux' ? it : it.skip)(
+    'old: nor a resume with another model, which leaves no record',
+    async () => {
+      await connect({ version: 'old', remoteCompaction: true });
+      const thread = await start({ model: 'gpt-5.6-sol' });
+      await thread.turn('Study the tariffs.', WORK);
+      await thread.close();
+      codex.standIn.script(STEP);
+      await exec('-m', 'gpt-5.5', 'resume', thread.id);
+      assert.deepEqual(await restoresOf(thread.id), ['verified standard']);
+    },
+  );
+
   for (const name of ['Azure', 'Stand-in']) {
     it(`leaves one copy of the user's image after a compaction by ${name}`, async () => {
       await connect({}, { confirms: false });
