@@ -120,10 +120,10 @@ describe('a restore in the real Codex', () => {
 
     // Leaving Codex loses its SessionStart for the compaction.
     await Promise.all([thread.close(), neighbour.close()]);
-    await (await codex.resumeThread(neighbour.id)).turn('Go on.');
+    await (await codex.resumeThread(neighbour.id).then(awaitTools)).turn('Go on.');
     assert.deepEqual([/tariffsZone/.test(seen()), /dutiesZone/.test(seen())], [false, true]);
 
-    await (await codex.resumeThread(forked.id)).turn('Now the fork.', [FULL]);
+    await (await codex.resumeThread(forked.id).then(awaitTools)).turn('Now the fork.', [FULL]);
     assert.deepEqual([/tariffsZone/.test(seen()), /Only the parent|dutiesZone/.test(seen())], [true, false]);
     for (const id of [thread.id, neighbour.id, forked.id]) assert.deepEqual(await outcomesOf(id), ['verified']);
   });
