@@ -19,7 +19,7 @@ import { outputEntries } from './selection/outputs';
 import { toPassages, type EntryPassage } from './selection/passages';
 import { givenBlocks, lastResultBlocks } from './selection/required';
 import { selectBlocks, type Candidates, type Selection } from './selection/select';
-import { earningTheirPlace, inFillingOrder, rankBlocks } from './selection/value';
+import { earningTheirPlace, rankBlocks } from './selection/value';
 import type { Subject } from './subjects';
 
 /** Pages, as base64, or their text are sent again with every request, and providers answer much larger ones with 413. */
@@ -155,7 +155,7 @@ function findCandidates(entries: Entry[], history: WorkingState, { leastPromise,
   return {
     required: [...required],
     messages: blocks.filter(({ kind }) => kind === 'message'),
-    others: leastPromise > 0 ? earningTheirPlace(optional, leastPromise) : inFillingOrder(optional),
+    others: earningTheirPlace(optional, leastPromise),
   };
 }
 

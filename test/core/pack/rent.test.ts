@@ -29,7 +29,7 @@ function longTask() {
     .user('Look around.')
     .command('rg -n Value', distinctLines('hit', 200).replace(/^(?=.)/gm, 'hits.ts:1:'))
     .command('cat old.ts', `export function settle() {\n${distinctLines('old', 200).replaceAll('export ', '  ')}}\n`);
-  idle(builder, 100).answer('Seen.').user('Address the review.');
+  idle(builder, 200).answer('Seen.').user('Address the review.');
   builder.command('gh api repos/shop/api/pulls/7/comments', REVIEW);
   idle(builder, 40).command('cat core.ts', distinctLines('core', 100));
   return idle(builder.patch('*** Update File: core.ts\n@@\n+// mended'), 3);

@@ -22,13 +22,12 @@ const WORTH: Record<Kind, number> = {
 
 /** What happened this many calls ago counts half, and so does a file after which this many others were used. */
 const HALVED_BY = { calls: 30, files: 4 };
-const LASTING = 0.03;
 /** The next patch mostly mends or extends an earlier one, so the lines of one count this much more. */
 const PATCH_BONUS = 3;
 /** How much of a patch's nearness passes from one block to the next. */
 const NEARNESS_KEPT = 0.6;
-/** All that is not a file goes stale faster than a file does, and these the fastest. */
-const SOON_STALE = new Set<Kind>(['view', 'search', 'output']);
+/** All that is not a file goes stale faster than a file does, and these the fastest: their age counts this often again. */
+const STALENESS: Partial<Record<Kind, number>> = { view: 2, output: 2, search: 4 };
 /** A larger pack also brings the next compaction sooner, so the bar doubles once this many characters have passed it. */
 const BAR_DOUBLES_AT = 65_000;
 
@@ -41,8 +40,6 @@ export interface RankedBlock {
   block: Block;
   /** 1 for the lines of a file that was read just now, and for the first time. */
   promise: number;
-  /** What age cannot take from it. It orders the old text with which a pack is filled. */
-  lasting: number;
 }
 
 /** The blocks of all entries, those likeliest to be needed first. */
@@ -54,21 +51,16 @@ export function rankBlocks(entries: Entry[], history: History): RankedBlock[] {
     const amongFiles = 1 / (1 + files.indexOf(entry) / HALVED_BY.files);
     const recency = attention.recency(entry.position);
     return entry.blocks.map((block, index) => {
-      const standing = entry.file ? amongFiles : recency ** (SOON_STALE.has(block.kind) ? 2 : 1);
-      const showings = attention.showingsOf(block);
-      // A log repeats itself without anyone's having asked.
-      const returns = entry.file || block.kind === 'view' ? showings : 1;
-      const present = standing * attention.recencyOf(block) * returns * (1 + PATCH_BONUS * (nearness[index] ?? 0));
-      return { block, promise: WORTH[block.kind] * present, lasting: WORTH[block.kind] * LASTING * showings };
+      const standing = entry.file ? amongFiles : recency ** (STALENESS[block.kind] ?? 1);
+      const present =
+        standing *
+        attention.recencyOf(block) *
+        attention.showingsOf(block) *
+        (1 + PATCH_BONUS * (nearness[index] ?? 0));
+      return { block, promise: WORTH[block.kind] * present };
     });
   });
   return ranked.sort((one, other) => other.promise - one.promise);
-}
-
-/** All the blocks, in the order in which a pack is filled with them. */
-export function inFillingOrder(ranked: RankedBlock[]): Block[] {
-  const worth = ({ promise, lasting }: RankedBlock) => promise + lasting;
-  return ranked.toSorted((one, other) => worth(other) - worth(one)).map(({ block }) => block);
 }
 
 /** The leading blocks whose promise is worth their room. */
@@ -113,9 +105,9 @@ class Attention {
     return this.recency(lines.reduce((latest, line) => Math.max(latest, line.seenAt), 0));
   }
 
-  /** What the agent has gone back for once, it goes back for again. */
+  /** What the agent has gone back for once, it goes back for again. A log repeats itself unasked. */
   showingsOf({ entry, kind, lines }: Block): number {
-    return entry.part === 'conversation' || kind === 'message' || kind === 'result' ? 1 : this.usualShowings(lines);
+    return entry.file || kind === 'view' ? this.usualShowings(lines) : 1;
   }
 
   /** For each block of a file: 1 where it holds a patch, and less with each block between it and one. */
