@@ -3,7 +3,7 @@ import globals from 'globals';
 import typescript from 'typescript-eslint';
 
 /** The folders of `src`. Each imports only from those before it. docs/architecture.md gives the reasons. */
-const LAYERS = ['support', 'core', 'codex', 'features', 'front'];
+const LAYERS = ['support', 'core', 'agents', 'features', 'front'];
 const DEPTHS = [1, 2, 3, 4, 5];
 
 /** Only an import that climbs all the way to `src` changes layer, so the rule depends on a file's depth. */

@@ -1,9 +1,9 @@
 // The five arms. Each runs in threads that Codex never writes to disk, so the user's picker stays as it was.
 import { holdQuiz, type QuizMarks, type QuizQuestion } from '../src/features/calibration/quiz';
-import type { AppServer } from '../src/codex/app-server/client';
-import { imageContent, textContent } from '../src/codex/app-server/injected-items';
-import { type ModelChoice, openSideThread } from '../src/codex/app-server/side-thread';
-import { ask, runTurn, type TokenUsage } from '../src/codex/app-server/turn';
+import type { AppServer } from '../src/agents/codex/app-server/client';
+import { imageContent, textContent } from '../src/agents/codex/app-server/injected-items';
+import { type ModelChoice, openSideThread } from '../src/agents/codex/app-server/side-thread';
+import { ask, runTurn, type TokenUsage } from '../src/agents/codex/app-server/turn';
 import { ackPrompt } from '../src/features/handoff/acks';
 import { buildInjection } from '../src/features/handoff/injection';
 import { SUMMARY_PROMPT, summarySection } from '../src/features/handoff/summary';
@@ -11,7 +11,7 @@ import { packSession } from '../src/features/pack/pack-session';
 import { readPackImages } from '../src/core/pack/store';
 import { describeParts, partBytesFor } from '../src/features/restore/parts';
 import { readActiveContext } from '../test/harness/active-context';
-import { readUserRoleMessage } from '../src/codex/rollouts/messages';
+import { readUserRoleMessage } from '../src/agents/codex/rollouts/messages';
 
 export const ARMS = [
   'no compaction',

@@ -5,7 +5,7 @@
 // Hints: of the session's failed commands, how many the hook would have answered with what worked in an earlier one.
 // Scale: the median of 5 packets, each read from disk, from made-up records.
 import fs from 'node:fs';
-import { readSession } from '../src/codex/rollouts/read';
+import { readSession } from '../src/agents/shared/history/read';
 import { changedPaths } from '../src/core/history/changes';
 import { deriveSteps } from '../src/core/history/steps';
 import { memoryForHook } from '../src/features/memory/hook-context';

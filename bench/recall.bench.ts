@@ -4,7 +4,7 @@
 // Speed: wall time on the sample session, which fills about 80% of a window. Hooks run as whole processes.
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
-import { loadHistory } from '../src/codex/history/open';
+import { loadHistory } from '../src/agents/shared/history/open';
 import { recall } from '../src/features/recall/recall';
 import { writeSampleSession } from '../src/features/sample/sample-session';
 import { formatNumber } from '../src/support/text';

@@ -66,7 +66,7 @@ export async function measure() {
 async function chooseText(scratch) {
   if (fs.existsSync(SHARED_SAMPLE)) return { file: SHARED_SAMPLE, name: 'render-sample.txt' };
   const { writeSampleSession } = await import('../src/features/sample/sample-session');
-  const { readSession } = await import('../src/codex/rollouts/read');
+  const { readSession } = await import('../src/agents/shared/history/read');
   const { events } = await readSession((await writeSampleSession(scratch)).path);
   const file = path.join(scratch, 'sample.txt');
   fs.writeFileSync(file, events.map((event) => event.text).join('\n'));

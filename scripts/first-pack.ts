@@ -1,7 +1,7 @@
 // Packs this machine's newest Codex session, or the sample session where there is none.
 import { spawnSync } from 'node:child_process';
 import { writeShownSample } from '../src/features/sample/sample-session';
-import { listSessions } from '../src/codex/rollouts/discover';
+import { listSessions } from '../src/agents/shared/sessions/discover';
 import { codexPath, shippedPath, storePath } from '../src/support/locations';
 
 async function chooseSession() {

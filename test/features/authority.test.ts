@@ -1,7 +1,7 @@
 // A stranger can write to much that a session holds. None of it may come back with the user's or a developer's authority.
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import { loadHistory } from '../../src/codex/history/open';
+import { loadHistory } from '../../src/agents/shared/history/open';
 import { takeCheckpoint } from '../../src/core/checkpoint/take';
 import { addPin } from '../../src/core/pack/pins';
 import { openPack } from '../../src/core/pack/store';

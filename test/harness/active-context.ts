@@ -1,7 +1,7 @@
 import { asArray, asNumber, asRecord, asString } from '../../src/support/json';
-import { listSegments, Problems, readRecords } from '../../src/codex/rollouts/chain';
-import { partTexts, readUserRoleMessage } from '../../src/codex/rollouts/messages';
-import { eventOf, type Payload } from '../../src/codex/rollouts/records';
+import { listSegments, Problems, readRecords } from '../../src/agents/codex/rollouts/chain';
+import { partTexts, readUserRoleMessage } from '../../src/agents/codex/rollouts/messages';
+import { eventOf, type Payload } from '../../src/agents/codex/rollouts/records';
 
 /** The items that Codex would send with its next request, as opposed to the whole history. */
 export async function readActiveContext(file: string): Promise<Payload[]> {

@@ -1,4 +1,4 @@
-import { loadHistory } from '../../src/codex/history/open';
+import { loadHistory } from '../../src/agents/shared/history/open';
 import { deriveState } from '../../src/core/briefing/derive';
 import { renderSections } from '../../src/core/briefing/section';
 import { writeBriefing } from '../../src/core/briefing/write';

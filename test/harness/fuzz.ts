@@ -2,11 +2,11 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import fc from 'fast-check';
-import { EventLog } from '../../src/codex/rollouts/event-log';
-import { readSession } from '../../src/codex/rollouts/read';
-import { parseRecord, recoverRecord } from '../../src/codex/rollouts/records';
-import { readCommand } from '../../src/codex/tools/commands';
-import { parsePatch } from '../../src/codex/tools/patches';
+import { EventLog } from '../../src/agents/codex/rollouts/event-log';
+import { readSession } from '../../src/agents/shared/history/read';
+import { parseRecord, recoverRecord } from '../../src/agents/codex/rollouts/records';
+import { readCommand } from '../../src/core/shell/commands';
+import { parsePatch } from '../../src/agents/codex/tools/patches';
 import { TextCleaner } from '../../src/core/history/clean-text';
 import { deriveSteps } from '../../src/core/history/steps';
 import { typedText } from '../../src/core/history/user-text';

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { RolloutWriter } from '../../src/features/sample/rollout-writer';
-import { readSession } from '../../src/codex/rollouts/read';
+import { readSession } from '../../src/agents/shared/history/read';
 import { scratchFolder } from './isolate';
 
 /** A made-up rollout, written as steps: `rollout().user('Fix it').command('npm test', 'boom', 1).answer('No.')`. */

@@ -1,4 +1,4 @@
-import { PROBE_PROMPT } from '../../src/codex/limits/image-support';
+import { PROBE_PROMPT } from '../../src/agents/codex/limits/image-support';
 
 const PATCH_PIXELS = 32;
 const IMAGE_MULTIPLIER = 1.2;

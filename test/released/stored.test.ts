@@ -4,7 +4,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { parse } from 'smol-toml';
-import { rememberImages } from '../../src/codex/limits/image-support';
+import { rememberImages } from '../../src/agents/codex/limits/image-support';
 import { checkPack } from '../../src/core/pack/check';
 import { listPacks, readPackContents, readPackRuns } from '../../src/core/pack/store';
 import { densityFor } from '../../src/features/handoff/densities';

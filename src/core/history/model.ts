@@ -99,7 +99,7 @@ export interface UsageSample {
 }
 
 /** A rollout file, with the letter that its addresses start with. */
-export interface RolloutFile {
+export interface LogFile {
   letter: string;
   path: string;
   threadId: string;
@@ -118,7 +118,7 @@ export interface Subagent {
 export interface Session {
   meta: SessionMeta;
   settings: ThreadSettings;
-  files: RolloutFile[];
+  files: LogFile[];
   /** The whole history in order, from before compactions too, without the turns that were undone. */
   events: SessionEvent[];
   usage: UsageSample[];

@@ -1,12 +1,12 @@
 import type { Fingerprint } from '../../support/known-secrets';
 import type { AttachedImage, SessionEvent, UserEvent } from '../history/events';
-import type { RolloutFile, Session } from '../history/model';
+import type { LogFile, Session } from '../history/model';
 import type { Pack } from './manifest';
 
 /** What the threads that handed off to a thread have left. */
 export interface EarlierHistory {
   events: SessionEvent[];
-  files: RolloutFile[];
+  files: LogFile[];
   earlierPackIds: string[];
   /** What is lost for good. It is said again in every later pack. */
   gaps: string[];

@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import type { AppServer } from '../../codex/app-server/client';
-import { askForJson, type StructuredAnswer } from '../../codex/app-server/structured';
+import type { AppServer } from '../../agents/codex/app-server/client';
+import { askForJson, type StructuredAnswer } from '../../agents/codex/app-server/structured';
 import { isSameAnswer } from '../handoff/acks';
-import { PROMPT_TAG } from '../../codex/rollouts/tags';
+import { PROMPT_TAG } from '../../agents/shared/tags';
 
 /** Ways of saying "it is not there" that a model may use although it was asked for an empty answer. */
 const DECLINED = /^\W*(?:(?:unknown|none|null|n\/a|not (?:found|stated|shown|present|there))\W*)?$/i;

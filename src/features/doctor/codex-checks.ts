@@ -1,8 +1,8 @@
-import { codexVersion } from '../../codex/app-server/abilities';
-import { AppServer } from '../../codex/app-server/client';
-import type { Config } from '../../codex/app-server/protocol';
-import { locateCodex, type CodexProgram } from '../../codex/locate';
-import { UPDATE_CODEX } from '../../codex/setup/releases';
+import { codexVersion } from '../../agents/codex/app-server/abilities';
+import { AppServer } from '../../agents/codex/app-server/client';
+import type { Config } from '../../agents/codex/app-server/protocol';
+import { locateCodex, type CodexProgram } from '../../agents/codex/locate';
+import { UPDATE_CODEX } from '../../agents/codex/setup/releases';
 import { compareVersions } from '../../support/text';
 import { check, failure, type Finding, type Verdict } from './finding';
 

@@ -1,4 +1,4 @@
-import { codexConnector } from '../../codex/setup/connection';
+import { codexConnector } from '../../agents/codex/setup/connection';
 import { readRestoreSize } from '../restore/settings';
 import type { Verdict } from './finding';
 

@@ -5,7 +5,7 @@ import { listHandoffs } from '../handoff/records';
 import { listAbandoned } from '../handoff/recover';
 import { checkPack } from '../../core/pack/check';
 import { findPack } from '../../core/pack/store';
-import { listSessions } from '../../codex/rollouts/discover';
+import { listSessions } from '../../agents/shared/sessions/discover';
 import { describeError, PackedInError } from '../../support/errors';
 import { listFolder, makePrivateFolder } from '../../support/files';
 import { codexPath, storePath } from '../../support/locations';

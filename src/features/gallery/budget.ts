@@ -1,6 +1,6 @@
 import { budgetTokens, parseBudget, PRESETS, USUAL_WINDOW_TOKENS, type Budget } from '../../core/pack/budget';
 import { openPack } from '../../core/pack/store';
-import { percentLeft } from '../../codex/rollouts/status';
+import { percentLeft } from '../../agents/codex/rollouts/status';
 import { UsageError } from '../../support/errors';
 import { formatNumber } from '../../support/text';
 import type { BudgetView } from './views';

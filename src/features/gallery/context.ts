@@ -1,12 +1,12 @@
 import { listHandoffs } from '../handoff/records';
 import { describeRestore, listRestores, type Restore } from '../restore/records';
 import type { Manifest, Pack } from '../../core/pack/manifest';
-import { readPackEvents } from '../../codex/pack-events';
+import { readPackEvents } from '../../agents/shared/history/pack-events';
 import { findPack, openPack } from '../../core/pack/store';
-import { findThread, relocateRollout } from '../../codex/rollouts/discover';
+import { findThread, relocateLog } from '../../agents/shared/sessions/discover';
 import type { SessionEvent } from '../../core/history/events';
-import { openHistory } from '../../codex/history/open';
-import { readSession } from '../../codex/rollouts/read';
+import { openHistory } from '../../agents/shared/history/open';
+import { readSession } from '../../agents/shared/history/read';
 import { countTokens } from '../../support/tokens';
 import type { ContextView, Filling, ShareKind } from './views';
 
@@ -29,7 +29,7 @@ export async function describeContext(input: { packId: string }): Promise<Contex
   const { context, tokens } = pack.manifest;
   const handoff = (await listHandoffs()).find(({ packId, status }) => packId === pack.id && status === 'done');
   const lastPath = handoff?.thread?.path ?? pack.manifest.sessionPath;
-  const timeline = await readTimeline(await relocateRollout(lastPath), new Set());
+  const timeline = await readTimeline(await relocateLog(lastPath), new Set());
   return {
     window: context.window,
     ...thinned(timeline),
@@ -81,7 +81,7 @@ async function soundPack(id: string | undefined): Promise<Pack | undefined> {
 
 async function findSource(packId: string, threadId: string): Promise<string | undefined> {
   const pack = await soundPack(packId);
-  return (pack && (await relocateRollout(pack.manifest.sessionPath))) ?? (await findThread(threadId))?.path;
+  return (pack && (await relocateLog(pack.manifest.sessionPath))) ?? (await findThread(threadId))?.path;
 }
 
 /** Keeps the highest sample of each stretch, so that no peak is lost. */

@@ -2,8 +2,8 @@ import type { HandoffRecord } from '../handoff/model';
 import { listHandoffs } from '../handoff/records';
 import { listRestores } from '../restore/records';
 import { isSample, SAMPLE_NAME } from '../sample/is-sample';
-import { relocateRollout } from '../../codex/rollouts/discover';
-import { readSessionName } from '../../codex/session-name';
+import { relocateLog } from '../../agents/shared/sessions/discover';
+import { readSessionName } from '../../agents/shared/sessions/name';
 import type { Manifest, Pack } from '../../core/pack/manifest';
 import { findPack, listPacks } from '../../core/pack/store';
 import type { PackView } from './views';
@@ -71,6 +71,6 @@ async function describePack({ manifest }: Pack, handoff: HandoffRecord | undefin
 
 async function nameOfSession(manifest: Manifest): Promise<string> {
   if (isSample(manifest)) return SAMPLE_NAME;
-  const path = await relocateRollout(manifest.sessionPath);
+  const path = await relocateLog(manifest.sessionPath);
   return path ? readSessionName(path) : manifest.title;
 }

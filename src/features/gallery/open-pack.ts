@@ -1,6 +1,6 @@
 import fs from 'node:fs/promises';
 import type { Pack, PackContents } from '../../core/pack/manifest';
-import { readPackEvents } from '../../codex/pack-events';
+import { readPackEvents } from '../../agents/shared/history/pack-events';
 import { openPack, readPackContents, readPackRuns } from '../../core/pack/store';
 import type { Page } from '../../core/pages/model';
 import type { SessionEvent } from '../../core/history/events';

@@ -1,4 +1,4 @@
-import { relocateRollout } from '../../codex/rollouts/discover';
+import { relocateLog } from '../../agents/shared/sessions/discover';
 import { textLocator } from '../../core/pages/locate';
 import { ending, opening } from '../../support/text';
 import type { HistorySource } from '../transcript/source';
@@ -23,7 +23,7 @@ export async function searchPack({ packId, query }: { packId: string; query: str
 
 /** The session as it is now, which goes on past its pack. The pack's archive stands in once the rollout is gone. */
 export async function findWholeHistory({ packId, sessionPath }: HistorySource): Promise<HistorySource> {
-  const path = sessionPath && (await relocateRollout(sessionPath));
+  const path = sessionPath && (await relocateLog(sessionPath));
   return path ? { sessionPath: path } : { packId };
 }
 

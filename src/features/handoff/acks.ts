@@ -2,7 +2,7 @@
 // sends the whole pack again.
 import * as z from 'zod';
 import type { Manifest } from '../../core/pack/manifest';
-import { PROMPT_TAG } from '../../codex/rollouts/tags';
+import { PROMPT_TAG } from '../../agents/shared/tags';
 import type { Check } from './model';
 
 /** 11 of 16. A good reader misses one string in eight, and so fails this about once in a hundred times. */

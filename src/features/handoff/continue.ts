@@ -1,6 +1,6 @@
-import { type CodexProgram, locateCodexFor } from '../../codex/locate';
-import { readMeta } from '../../codex/rollouts/meta';
-import { readSessionName } from '../../codex/session-name';
+import { type CodexProgram, locateCodexFor } from '../../agents/codex/locate';
+import { readMeta } from '../../agents/codex/rollouts/meta';
+import { readSessionName } from '../../agents/shared/sessions/name';
 import { canRetry, describeError, PackedInError, UsageError } from '../../support/errors';
 import { counted } from '../../support/text';
 import { isSample } from '../sample/is-sample';

@@ -1,10 +1,10 @@
-import { openSideThread } from '../../codex/app-server/side-thread';
-import { askForJson } from '../../codex/app-server/structured';
-import type { InjectionForm } from '../../codex/app-server/injected-items';
-import { archiveThread, configuredLimits, injectItems } from '../../codex/app-server/threads';
-import { isRejection } from '../../codex/app-server/model-error';
-import type { AppServer } from '../../codex/app-server/client';
-import { rememberImages } from '../../codex/limits/image-support';
+import { openSideThread } from '../../agents/codex/app-server/side-thread';
+import { askForJson } from '../../agents/codex/app-server/structured';
+import type { InjectionForm } from '../../agents/codex/app-server/injected-items';
+import { archiveThread, configuredLimits, injectItems } from '../../agents/codex/app-server/threads';
+import { isRejection } from '../../agents/codex/app-server/model-error';
+import type { AppServer } from '../../agents/codex/app-server/client';
+import { rememberImages } from '../../agents/codex/limits/image-support';
 import type { Pack } from '../../core/pack/manifest';
 import type { Density } from '../../core/pages/model';
 import { TransientError } from '../../support/errors';
@@ -15,7 +15,7 @@ import { stepDown } from './densities';
 import { buildInjection } from './injection';
 import type { Journal } from './journal';
 import type { Check } from './model';
-import { type NewThread, startThread } from '../../codex/app-server/new-thread';
+import { type NewThread, startThread } from '../../agents/codex/app-server/new-thread';
 import { handoffsPath } from './records';
 
 export interface Delivery {

@@ -1,8 +1,8 @@
-import { AppServer } from '../../codex/app-server/client';
-import { carrySettings } from '../../codex/app-server/thread-settings';
-import { locateCodexFor } from '../../codex/locate';
-import { readMeta } from '../../codex/rollouts/meta';
-import { readSessionName } from '../../codex/session-name';
+import { AppServer } from '../../agents/codex/app-server/client';
+import { carrySettings } from '../../agents/codex/app-server/thread-settings';
+import { locateCodexFor } from '../../agents/codex/locate';
+import { readMeta } from '../../agents/codex/rollouts/meta';
+import { readSessionName } from '../../agents/shared/sessions/name';
 import { estimateHandoffTokens } from './cost';
 import { Journal } from './journal';
 import type { HandoffHooks, HandoffRequest } from './model';

@@ -1,9 +1,9 @@
-import { evidenceItems, type InjectionForm, textContent, userItem } from '../../codex/app-server/injected-items';
-import type { InjectedItem } from '../../codex/app-server/protocol';
+import { evidenceItems, type InjectionForm, textContent, userItem } from '../../agents/codex/app-server/injected-items';
+import type { InjectedItem } from '../../agents/codex/app-server/protocol';
 import type { Pack } from '../../core/pack/manifest';
 import { checkPack } from '../../core/pack/check';
 import { readPackContents, readPackImages } from '../../core/pack/store';
-import { CONTEXT_TOOL, handoffTag } from '../../codex/rollouts/tags';
+import { CONTEXT_TOOL, handoffTag } from '../../agents/shared/tags';
 import { renderSections, type StateSection } from '../../core/briefing/section';
 
 export interface Injection {

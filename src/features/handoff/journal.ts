@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import type { TokenUsage } from '../../codex/app-server/turn';
+import type { TokenUsage } from '../../agents/codex/app-server/turn';
 import type { SessionMeta } from '../../core/history/model';
 import { codexPath } from '../../support/locations';
 import type { HandoffHooks, HandoffProgress, HandoffRecord } from './model';

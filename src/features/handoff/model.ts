@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { ResumeCommand } from '../../codex/resume-command';
+import type { ResumeCommand } from '../../agents/codex/resume-command';
 import type { Budget } from '../../core/pack/budget';
 import { DENSITIES, type Density } from '../../core/pages/model';
 

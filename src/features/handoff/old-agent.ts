@@ -1,9 +1,9 @@
-import { AppServer } from '../../codex/app-server/client';
-import type { Goal } from '../../codex/app-server/protocol';
-import { copyGoal, pauseGoal } from '../../codex/app-server/threads';
-import { pauseGoalInDaemon, stopThread } from '../../codex/daemon';
-import type { CodexProgram } from '../../codex/locate';
-import { readStatus } from '../../codex/rollouts/status';
+import { AppServer } from '../../agents/codex/app-server/client';
+import type { Goal } from '../../agents/codex/app-server/protocol';
+import { copyGoal, pauseGoal } from '../../agents/codex/app-server/threads';
+import { pauseGoalInDaemon, stopThread } from '../../agents/codex/daemon';
+import type { CodexProgram } from '../../agents/codex/locate';
+import { readStatus } from '../../agents/codex/rollouts/status';
 import { describeError } from '../../support/errors';
 import type { Journal } from './journal';
 

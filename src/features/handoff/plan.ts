@@ -1,12 +1,12 @@
 // All of a handoff that comes before the first token is spent. A dry run ends here.
-import { describeModel } from '../../codex/app-server/abilities';
-import type { AppServer } from '../../codex/app-server/client';
-import { type NewThread, startThread } from '../../codex/app-server/new-thread';
-import type { Goal } from '../../codex/app-server/protocol';
-import { type CarriedSettings, carryDeveloperInstructions } from '../../codex/app-server/thread-settings';
-import { unfinishedGoal } from '../../codex/app-server/threads';
-import type { CodexProgram } from '../../codex/locate';
-import { readDeveloperInstructions } from '../../codex/rollouts/developer-instructions';
+import { describeModel } from '../../agents/codex/app-server/abilities';
+import type { AppServer } from '../../agents/codex/app-server/client';
+import { type NewThread, startThread } from '../../agents/codex/app-server/new-thread';
+import type { Goal } from '../../agents/codex/app-server/protocol';
+import { type CarriedSettings, carryDeveloperInstructions } from '../../agents/codex/app-server/thread-settings';
+import { unfinishedGoal } from '../../agents/codex/app-server/threads';
+import type { CodexProgram } from '../../agents/codex/locate';
+import { readDeveloperInstructions } from '../../agents/codex/rollouts/developer-instructions';
 import type { Manifest, Pack } from '../../core/pack/manifest';
 import type { Density } from '../../core/pages/model';
 import { assertRoomToWork, describeRestoration, findConcerns } from './concerns';

@@ -1,4 +1,4 @@
-import { openHistory } from '../../codex/history/open';
+import { openHistory } from '../../agents/shared/history/open';
 import { packSession, type SessionPackOptions } from '../pack/pack-session';
 import { densityFor } from './densities';
 import { replaceDrafts } from '../storage/prune';

@@ -1,8 +1,8 @@
-import { AppServer, RefusedError } from '../../codex/app-server/client';
-import { archiveThread } from '../../codex/app-server/threads';
-import type { CodexProgram } from '../../codex/locate';
-import { findThread } from '../../codex/rollouts/discover';
-import { readSession } from '../../codex/rollouts/read';
+import { AppServer, RefusedError } from '../../agents/codex/app-server/client';
+import { archiveThread } from '../../agents/codex/app-server/threads';
+import type { CodexProgram } from '../../agents/codex/locate';
+import { findThread } from '../../agents/shared/sessions/discover';
+import { readSession } from '../../agents/shared/history/read';
 import { codexPath } from '../../support/locations';
 import { isThreadLocked } from './lock';
 import type { HandoffRecord } from './model';

@@ -1,10 +1,10 @@
 // Sessions as a list or a status line shows them: with their names, and with what became of them.
 import pMap from 'p-map';
-import { listDaemonThreads } from '../../codex/daemon';
-import { resolveSession } from '../../codex/rollouts/discover';
-import { glanceAt, readThreadNames } from '../../codex/rollouts/glance';
-import { rankSessions, type RankedSession } from '../../codex/rollouts/rank';
-import { sessionName } from '../../codex/session-name';
+import { listDaemonThreads } from '../../agents/codex/daemon';
+import { resolveSession } from '../../agents/shared/sessions/discover';
+import { glanceAt, readThreadNames } from '../../agents/shared/sessions/glance';
+import { rankSessions, type RankedSession } from '../../agents/shared/sessions/rank';
+import { sessionName } from '../../agents/shared/sessions/name';
 import type { SessionSummary } from '../../core/history/model';
 import { listSuccessors } from './records';
 

@@ -1,10 +1,10 @@
 import fs from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { loadHistory, openHistory } from '../../codex/history/open';
-import { findThread, relocateRollout } from '../../codex/rollouts/discover';
+import { loadHistory, openHistory } from '../../agents/shared/history/open';
+import { findThread, relocateLog } from '../../agents/shared/sessions/discover';
 import type { Session, SessionStatus } from '../../core/history/model';
 import { typedText } from '../../core/history/user-text';
-import { readStatus } from '../../codex/rollouts/status';
+import { readStatus } from '../../agents/codex/rollouts/status';
 import { codexPath } from '../../support/locations';
 import { isInside } from '../../support/paths';
 import type { Journal } from './journal';
@@ -54,7 +54,7 @@ export async function readSource(path: string, signal?: AbortSignal): Promise<So
 export async function findIfMovedOn(source: Source): Promise<string | undefined> {
   // Undoing a turn starts another file.
   const current = isInside(codexPath(), source.path) ? await findThread(source.session.meta.threadId) : undefined;
-  const path = current?.path ?? (await relocateRollout(source.path));
+  const path = current?.path ?? (await relocateLog(source.path));
   if (!path || (path === source.path && (await fs.stat(path)).size === source.bytes)) return undefined;
   const extent = ({ events, settings }: Session) => JSON.stringify([events.length, events.at(-1)?.address, settings]);
   return extent(await openHistory(path).session()) === extent(source.session) ? undefined : path;

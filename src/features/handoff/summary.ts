@@ -1,10 +1,10 @@
-import type { AppServer } from '../../codex/app-server/client';
-import { type ModelChoice, openSideThread } from '../../codex/app-server/side-thread';
-import { faultOf } from '../../codex/app-server/structured';
-import { configuredLimits } from '../../codex/app-server/threads';
-import { ask } from '../../codex/app-server/turn';
-import { blocksEveryCall } from '../../codex/app-server/model-error';
-import { PROMPT_TAG } from '../../codex/rollouts/tags';
+import type { AppServer } from '../../agents/codex/app-server/client';
+import { type ModelChoice, openSideThread } from '../../agents/codex/app-server/side-thread';
+import { faultOf } from '../../agents/codex/app-server/structured';
+import { configuredLimits } from '../../agents/codex/app-server/threads';
+import { ask } from '../../agents/codex/app-server/turn';
+import { blocksEveryCall } from '../../agents/codex/app-server/model-error';
+import { PROMPT_TAG } from '../../agents/shared/tags';
 import type { StateSection } from '../../core/briefing/section';
 import { describeError } from '../../support/errors';
 import { maskSecrets } from '../../support/secrets';

@@ -1,6 +1,6 @@
 import fs from 'node:fs/promises';
-import { readStatus } from '../../codex/rollouts/status';
-import { PROMPT_TAG } from '../../codex/rollouts/tags';
+import { readStatus } from '../../agents/codex/rollouts/status';
+import { PROMPT_TAG } from '../../agents/shared/tags';
 import { undefinedIfMissing } from '../../support/errors';
 import { leanInstruction } from './lean';
 import { readSettings } from './settings';

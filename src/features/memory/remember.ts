@@ -1,5 +1,5 @@
-import { findThread, listSessions } from '../../codex/rollouts/discover';
-import { openHistory } from '../../codex/history/open';
+import { findThread, listSessions } from '../../agents/shared/sessions/discover';
+import { openHistory } from '../../agents/shared/history/open';
 import { PackedInError, UsageError } from '../../support/errors';
 import { KnownSecrets } from '../../support/known-secrets';
 import { maskSecrets } from '../../support/secrets';

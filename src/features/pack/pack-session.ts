@@ -1,4 +1,4 @@
-import { loadHistory } from '../../codex/history/open';
+import { loadHistory } from '../../agents/shared/history/open';
 import { buildPack, type PackOptions } from '../../core/pack/build';
 import type { Pack } from '../../core/pack/manifest';
 

@@ -1,7 +1,7 @@
-import type { FollowedHistory } from '../../codex/history/followed-history';
+import type { FollowedHistory } from '../../agents/shared/history/followed-history';
 import type { SessionEvent } from '../../core/history/events';
-import { loadHistory } from '../../codex/history/open';
-import { readPackEvents } from '../../codex/pack-events';
+import { loadHistory } from '../../agents/shared/history/open';
+import { readPackEvents } from '../../agents/shared/history/pack-events';
 import { openPackIndex } from '../../core/pack/check';
 import { openPack } from '../../core/pack/store';
 import { TextIndex } from '../../support/text-index';

@@ -1,8 +1,8 @@
 import path from 'node:path';
 import { threadFolder } from '../../core/checkpoint/store';
-import { listSessions } from '../../codex/rollouts/discover';
+import { listSessions } from '../../agents/shared/sessions/discover';
 import type { SessionSummary } from '../../core/history/model';
-import { readSession } from '../../codex/rollouts/read';
+import { readSession } from '../../agents/shared/history/read';
 import { describeError } from '../../support/errors';
 import { mapStrings, maskSecrets } from '../../support/secrets';
 import { readStored, undefinedIfDamaged, writeStored } from '../../support/stored';

@@ -1,7 +1,7 @@
 // What the builder's process does.
-import { readCatalogue } from '../../codex/app-server/abilities';
-import { loadHistory } from '../../codex/history/open';
-import { locateCodex } from '../../codex/locate';
+import { readCatalogue } from '../../agents/codex/app-server/abilities';
+import { loadHistory } from '../../agents/shared/history/open';
+import { locateCodex } from '../../agents/codex/locate';
 import { takeCheckpoint } from '../../core/checkpoint/take';
 import { buildPack } from '../../core/pack/build';
 import { deletePack } from '../../core/pack/store';

@@ -1,9 +1,9 @@
 // What the tool `confirm` does.
 import fs from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { splitByBytes } from '../../codex/app-server/injected-items';
-import { loadHistory, openHistory } from '../../codex/history/open';
-import { readStatus } from '../../codex/rollouts/status';
+import { splitByBytes } from '../../agents/codex/app-server/injected-items';
+import { loadHistory, openHistory } from '../../agents/shared/history/open';
+import { readStatus } from '../../agents/codex/rollouts/status';
 import { buildPack } from '../../core/pack/build';
 import type { Pack } from '../../core/pack/manifest';
 import { openPack } from '../../core/pack/store';

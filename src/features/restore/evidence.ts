@@ -1,6 +1,6 @@
 // The log is the truth. This turns what it shows into the events of a round.
-import { latestCompactionTime } from '../../codex/hooks/compactions';
-import type { Trace } from '../../codex/tools/latest-calls';
+import { latestCompactionTime } from '../../agents/codex/hooks/compactions';
+import type { Trace } from '../../agents/codex/tools/latest-calls';
 import { sha256 } from '../../support/hash';
 import type { Delivery } from './parts';
 import { roundOf, type Phase, type Receipt, type RoundEvent, type Sighting } from './phase';
@@ -59,5 +59,5 @@ export function receiptFor(part: number, { text, pngs = [] }: Delivery): Receipt
 
 async function readTrace({ rollout }: Thread): Promise<Trace> {
   // Most hooks never get here, and loading the reader of scripts would slow them all.
-  return (await import('../../codex/tools/latest-calls')).traceSinceCompaction(rollout);
+  return (await import('../../agents/codex/tools/latest-calls')).traceSinceCompaction(rollout);
 }

@@ -1,7 +1,7 @@
 // Fits a restore's pack to the model, its endpoint and the room in the context.
-import type { Catalogue } from '../../codex/app-server/abilities';
-import { compactedAtLimit } from '../../codex/limits/compaction-cause';
-import { readThreadLimits } from '../../codex/limits/thread-limits';
+import type { Catalogue } from '../../agents/codex/app-server/abilities';
+import { compactedAtLimit } from '../../agents/codex/limits/compaction-cause';
+import { readThreadLimits } from '../../agents/codex/limits/thread-limits';
 import type { Session } from '../../core/history/model';
 import { budgetTokens, DEFAULT_BUDGET } from '../../core/pack/budget';
 import { buildPack } from '../../core/pack/build';

@@ -1,7 +1,7 @@
 import fs from 'node:fs/promises';
-import type { HookInput } from '../../codex/hooks/input';
-import type { HookReply } from '../../codex/hooks/output';
-import { PROMPT_TAG } from '../../codex/rollouts/tags';
+import type { HookInput } from '../../agents/codex/hooks/input';
+import type { HookReply } from '../../agents/codex/hooks/output';
+import { PROMPT_TAG } from '../../agents/shared/tags';
 import { undefinedIfMissing } from '../../support/errors';
 import { writeFileAtomically } from '../../support/files';
 import { storePath } from '../../support/locations';

@@ -1,4 +1,4 @@
-import { latestCompactionTime } from '../../codex/hooks/compactions';
+import { latestCompactionTime } from '../../agents/codex/hooks/compactions';
 import { roundOf } from './phase';
 import { followsCompaction, listRestores, withoutPack, type Restore } from './records';
 import { readPhase, type Thread } from './round';

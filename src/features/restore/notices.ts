@@ -1,7 +1,7 @@
 // A hook's part in a round. Any hook that can speak to the agent may be the first to run after a compaction.
-import type { Moment } from '../../codex/hooks/input';
-import type { HookReply } from '../../codex/hooks/output';
-import { RESTORE_TAG, SHORT_TEXT_OPENING } from '../../codex/rollouts/tags';
+import type { Moment } from '../../agents/codex/hooks/input';
+import type { HookReply } from '../../agents/codex/hooks/output';
+import { RESTORE_TAG, SHORT_TEXT_OPENING } from '../../agents/shared/tags';
 import { describeError } from '../../support/errors';
 import { attempt, logFailure } from '../../support/hook-log';
 import { findCompaction, findSighting } from './evidence';

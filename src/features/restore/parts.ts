@@ -1,7 +1,7 @@
 // A pack as the results of `restore`. Codex cuts the text of each tool output, so a long briefing takes several calls.
 import fs from 'node:fs/promises';
-import { splitByBytes } from '../../codex/app-server/injected-items';
-import { RESTORE_TAG } from '../../codex/rollouts/tags';
+import { splitByBytes } from '../../agents/codex/app-server/injected-items';
+import { RESTORE_TAG } from '../../agents/shared/tags';
 import type { Pack } from '../../core/pack/manifest';
 import { ackQuestions } from '../handoff/acks';
 

@@ -1,7 +1,7 @@
 // What the tool `restore` does.
-import { readStatus } from '../../codex/rollouts/status';
-import { RESTORE_TAG } from '../../codex/rollouts/tags';
-import { calledRestoreDirectly } from '../../codex/tools/latest-calls';
+import { readStatus } from '../../agents/codex/rollouts/status';
+import { RESTORE_TAG } from '../../agents/shared/tags';
+import { calledRestoreDirectly } from '../../agents/codex/tools/latest-calls';
 import { checkPack } from '../../core/pack/check';
 import type { Pack } from '../../core/pack/manifest';
 import { openPack, readPackImages } from '../../core/pack/store';

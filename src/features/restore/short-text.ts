@@ -1,8 +1,8 @@
 // What the agent gets after a compaction when no pack is sent. It goes out as hook text, so it names files, addresses
 // and exit codes, and quotes nothing that a tool printed or the agent wrote.
-import { loadHistory } from '../../codex/history/open';
-import { HOOK_TEXT_BYTES } from '../../codex/hooks/output';
-import { SHORT_TEXT_OPENING } from '../../codex/rollouts/tags';
+import { loadHistory } from '../../agents/shared/history/open';
+import { HOOK_TEXT_BYTES } from '../../agents/codex/hooks/output';
+import { SHORT_TEXT_OPENING } from '../../agents/shared/tags';
 import { describeCheckpoint, showPath } from '../../core/checkpoint/describe';
 import { verifyLatest, type LatestCheckpoint } from '../../core/checkpoint/latest';
 import { STATEMENT_PARTS } from '../../core/checkpoint/model';

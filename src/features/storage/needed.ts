@@ -1,6 +1,6 @@
 // What the store's bound must leave alone.
 import fs from 'node:fs/promises';
-import { listSessions } from '../../codex/rollouts/discover';
+import { listSessions } from '../../agents/shared/sessions/discover';
 import type { SessionSummary } from '../../core/history/model';
 import type { Pack } from '../../core/pack/manifest';
 import { listPacks } from '../../core/pack/store';

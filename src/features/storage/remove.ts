@@ -1,6 +1,6 @@
 // Packs that the user removes: which ones hold secrets, and what would miss each.
 import fs from 'node:fs/promises';
-import { readPackHistory } from '../../codex/pack-events';
+import { readPackHistory } from '../../agents/shared/history/pack-events';
 import type { SessionEvent } from '../../core/history/events';
 import type { Pack } from '../../core/pack/manifest';
 import { isMaskedAsNow, listPacks, readStoredEvents } from '../../core/pack/store';

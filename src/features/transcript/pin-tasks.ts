@@ -1,6 +1,6 @@
 import { addPin, listPins, removePin, type Pin } from '../../core/pack/pins';
-import { relocateRollout } from '../../codex/rollouts/discover';
-import { readMeta } from '../../codex/rollouts/meta';
+import { relocateLog } from '../../agents/shared/sessions/discover';
+import { readMeta } from '../../agents/codex/rollouts/meta';
 import { oneLine } from '../../support/text';
 import type { PinView } from '../gallery/views';
 import { findEvent, loadSource, type HistorySource } from './source';
@@ -32,7 +32,7 @@ export async function unpin({ source, id }: { source: HistorySource; id: string 
 export async function pinsOf(source: HistorySource): Promise<Pin[]> {
   const { events, threadId, knownSecrets } = await loadSource(source);
   const earlier = events.flatMap((event) => (event.kind === 'handoff' ? event.sourceThreadId : []));
-  const path = source.sessionPath && (await relocateRollout(source.sessionPath));
+  const path = source.sessionPath && (await relocateLog(source.sessionPath));
   const latest = path ? (await readMeta(path)).threadId : threadId;
   return (await listPins([...earlier, threadId, latest], knownSecrets)).pins;
 }

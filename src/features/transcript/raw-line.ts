@@ -1,6 +1,6 @@
-import { relocateRollout } from '../../codex/rollouts/discover';
+import { relocateLog } from '../../agents/shared/sessions/discover';
 import type { Source } from '../../core/history/events';
-import { readRawLine } from '../../codex/rollouts/lines';
+import { readRawLine } from '../../agents/shared/lines';
 import { PackedInError } from '../../support/errors';
 import { parseJson } from '../../support/json';
 import { formatNumber, opening } from '../../support/text';
@@ -10,7 +10,7 @@ const IN_ARCHIVE = "The transcript still has its text, from the pack's archive."
 
 /** A rollout's record as indented JSON, under a comment that says where the file is now. */
 export async function showRawLine({ path, line }: Source): Promise<string> {
-  const file = await relocateRollout(path);
+  const file = await relocateLog(path);
   if (!file) throw new PackedInError(`The rollout ${path} is gone.`, IN_ARCHIVE);
   const raw = await readRawLine(file, line);
   if (raw === undefined) throw new PackedInError(`Line ${line} of ${file} is missing or too large.`, IN_ARCHIVE);

@@ -1,10 +1,10 @@
-import { loadHistory } from '../../codex/history/open';
+import { loadHistory } from '../../agents/shared/history/open';
 import type { Pack } from '../../core/pack/manifest';
-import { readPackHistory } from '../../codex/pack-events';
+import { readPackHistory } from '../../agents/shared/history/pack-events';
 import { findPack, listPacks, openPack } from '../../core/pack/store';
-import { relocateRollout } from '../../codex/rollouts/discover';
+import { relocateLog } from '../../agents/shared/sessions/discover';
 import type { SessionEvent } from '../../core/history/events';
-import { idsInName } from '../../codex/rollouts/meta';
+import { idsInName } from '../../agents/codex/rollouts/meta';
 import { PackedInError } from '../../support/errors';
 import type { Fingerprint } from '../../support/known-secrets';
 
@@ -36,7 +36,7 @@ export async function loadSource({ packId, sessionPath }: HistorySource, address
   const archive = pack && (await loadArchive(pack));
   if (archive && (!address || archive.events.some((event) => event.address === address))) return archive;
 
-  const path = await relocateRollout(sessionPath);
+  const path = await relocateLog(sessionPath);
   if (path) return loadLive(path);
   const { threadId } = idsInName(sessionPath);
   const latest = (await listPacks()).find(({ manifest }) =>

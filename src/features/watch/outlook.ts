@@ -1,5 +1,5 @@
-import type { FollowedSession } from '../../codex/rollouts/follow';
-import { codexConnector } from '../../codex/setup/connection';
+import type { FollowedSession } from '../../agents/shared/sessions/follow';
+import { codexConnector } from '../../agents/codex/setup/connection';
 import { codexPath } from '../../support/locations';
 import { readRestoreSize } from '../restore/settings';
 import type { Outlook, Restoring } from './overview';

@@ -1,8 +1,8 @@
 import type { FSWatcher } from 'chokidar';
 import { EventEmitter, once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { SessionFollower, type FollowedSession, type FollowScope } from '../../codex/rollouts/follow';
-import { sessionName } from '../../codex/session-name';
+import { SessionFollower, type FollowedSession, type FollowScope } from '../../agents/shared/sessions/follow';
+import { sessionName } from '../../agents/shared/sessions/name';
 import { isSample, SAMPLE_NAME } from '../sample/is-sample';
 import { outlookOf, readRestoring } from './outlook';
 import type { Overview, Restoring } from './overview';

@@ -1,6 +1,6 @@
 import type { Checkpoint } from '../../core/checkpoint/model';
 import type { Manifest } from '../../core/pack/manifest';
-import type { FollowedSession } from '../../codex/rollouts/follow';
+import type { FollowedSession } from '../../agents/shared/sessions/follow';
 import type { Restore } from '../restore/records';
 
 const HUGE_BYTES = 200e6;

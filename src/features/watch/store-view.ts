@@ -4,7 +4,7 @@ import type { HandoffRecord } from '../handoff/model';
 import { listHandoffs } from '../handoff/records';
 import type { Manifest } from '../../core/pack/manifest';
 import { listPacks } from '../../core/pack/store';
-import type { FollowedSession } from '../../codex/rollouts/follow';
+import type { FollowedSession } from '../../agents/shared/sessions/follow';
 import { storePath } from '../../support/locations';
 import { relativeInside } from '../../support/paths';
 import { listRestores } from '../restore/records';

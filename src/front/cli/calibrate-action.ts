@@ -1,6 +1,6 @@
 import { calibrate, planCalibration } from '../../features/calibration/calibrate';
 import { describePlan, describeResult } from '../../features/calibration/describe';
-import { listSessions } from '../../codex/rollouts/discover';
+import { listSessions } from '../../agents/shared/sessions/discover';
 import { chooseSession } from '../../features/handoff/session-state';
 import { cancellable, confirm, isInteractive } from './interaction';
 import { type JsonOption, printNotice, printResult } from './output';

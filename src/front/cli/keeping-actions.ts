@@ -1,5 +1,5 @@
-import { loadHistory } from '../../codex/history/open';
-import { readSessionName } from '../../codex/session-name';
+import { loadHistory } from '../../agents/shared/history/open';
+import { readSessionName } from '../../agents/shared/sessions/name';
 import type { Statement } from '../../core/checkpoint/model';
 import { takeCheckpoint } from '../../core/checkpoint/take';
 import { deletePack, listPacks } from '../../core/pack/store';

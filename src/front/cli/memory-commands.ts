@@ -135,7 +135,7 @@ async function packet(task: string, options: JsonOption & { budget?: number; exp
 
 async function learn(session: string | undefined, options: JsonOption): Promise<void> {
   const { catchUp, learnSession } = await import('../../features/memory/learning/learn');
-  const { resolveSession } = await import('../../codex/rollouts/discover');
+  const { resolveSession } = await import('../../agents/shared/sessions/discover');
   const learned =
     session === undefined
       ? await catchUp(process.cwd(), { asked: true })

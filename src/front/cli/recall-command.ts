@@ -1,7 +1,7 @@
 import { listPacks } from '../../core/pack/store';
 import { describeHits } from '../../core/recall/describe';
 import { recall, type Scope } from '../../features/recall/recall';
-import { listSessions } from '../../codex/rollouts/discover';
+import { listSessions } from '../../agents/shared/sessions/discover';
 import { UsageError } from '../../support/errors';
 import { isInside } from '../../support/paths';
 import { printNotice, printResult, type JsonOption } from './output';

@@ -1,4 +1,4 @@
-import { listSessions } from '../../codex/rollouts/discover';
+import { listSessions } from '../../agents/shared/sessions/discover';
 import { type DescribedSession, describeSessions } from '../../features/handoff/session-state';
 import { oneLine } from '../../support/text';
 import { formatTable, formatTime, type JsonOption, printResult } from './output';

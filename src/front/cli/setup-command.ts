@@ -1,8 +1,8 @@
 import readline from 'node:readline/promises';
-import { describeProjectChanges, setUpProjects } from '../../codex/setup/projects';
-import { showChange } from '../../codex/setup/config-file';
-import { codexConnector } from '../../codex/setup/connection';
-import type { Connector } from '../../codex/setup/connector';
+import { describeProjectChanges, setUpProjects } from '../../agents/codex/setup/projects';
+import { showChange } from '../../agents/shared/setup/config-file';
+import { codexConnector } from '../../agents/codex/setup/connection';
+import type { Connector } from '../../agents/shared/setup/connector';
 import { writeRestoreSize, type RestoreSize } from '../../features/restore/settings';
 import { PackedInError } from '../../support/errors';
 import { printNotice, printResult, type JsonOption } from './output';

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { findThread } from '../../codex/rollouts/discover';
-import { readStatus } from '../../codex/rollouts/status';
-import { readSessionName } from '../../codex/session-name';
+import { findThread } from '../../agents/shared/sessions/discover';
+import { readStatus } from '../../agents/codex/rollouts/status';
+import { readSessionName } from '../../agents/shared/sessions/name';
 import { handedOffTo } from '../../features/handoff/records';
 import { chooseSession } from '../../features/handoff/session-state';
 import { readLastRestore } from '../../features/restore/last-restore';

@@ -41,7 +41,7 @@ async function transcribe(file: string, options: TranscribeOptions): Promise<voi
 
 /** A session that was named must be readable. Otherwise hints are a help that the transcript can do without. */
 async function findHints(named: string | undefined): Promise<string[]> {
-  const { listSessions, resolveSession } = await import('../../codex/rollouts/discover');
+  const { listSessions, resolveSession } = await import('../../agents/shared/sessions/discover');
   const { readHints } = await import('../../features/voice/transcription/hints');
   if (named !== undefined) return readHints(await resolveSession(named));
   try {

@@ -1,6 +1,6 @@
 import { describeCheckpoint } from '../../core/checkpoint/describe';
 import { requireLatest, type VerifiedCheckpoint } from '../../core/checkpoint/latest';
-import { loadHistory } from '../../codex/history/open';
+import { loadHistory } from '../../agents/shared/history/open';
 import { printNotice, printResult, type JsonOption } from './output';
 import { resolveOwnSession } from './own-session';
 

@@ -1,10 +1,10 @@
 // Codex waits for each hook, so what only some events need is imported when they come.
-import { momentOf, type HookInput } from '../../codex/hooks/input';
-import { takeLine } from '../../codex/hooks/left-line';
-import type { HookReply } from '../../codex/hooks/output';
-import { keepQuiet, stopKeepingQuiet } from '../../codex/hooks/quiet';
-import { readMeta } from '../../codex/rollouts/meta';
-import { PROMPT_TAG } from '../../codex/rollouts/tags';
+import { momentOf, type HookInput } from '../../agents/codex/hooks/input';
+import { takeLine } from '../../agents/shared/hooks/left-line';
+import type { HookReply } from '../../agents/codex/hooks/output';
+import { keepQuiet, stopKeepingQuiet } from '../../agents/shared/hooks/quiet';
+import { readMeta } from '../../agents/codex/rollouts/meta';
+import { PROMPT_TAG } from '../../agents/shared/tags';
 import { handedOffTo } from '../../features/handoff/records';
 import { warnIfHandedOff } from '../../features/restore/handed-off';
 import { noticesFor } from '../../features/restore/notices';

@@ -1,6 +1,6 @@
 import { text as readAll } from 'node:stream/consumers';
-import { parseHookInput } from '../../codex/hooks/input';
-import { formatHookReply, LONGEST_ANSWER_MS } from '../../codex/hooks/output';
+import { parseHookInput } from '../../agents/codex/hooks/input';
+import { formatHookReply, LONGEST_ANSWER_MS } from '../../agents/codex/hooks/output';
 import { logFailure } from '../../support/hook-log';
 import { respondTo } from './respond';
 

@@ -1,4 +1,4 @@
-import { findThread, listSessions } from '../../codex/rollouts/discover';
+import { findThread, listSessions } from '../../agents/shared/sessions/discover';
 import type { SessionSummary } from '../../core/history/model';
 import { PackedInError } from '../../support/errors';
 import { codexPath } from '../../support/locations';

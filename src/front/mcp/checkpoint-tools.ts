@@ -55,7 +55,7 @@ export function addCheckpointTools(server: McpServer): void {
 }
 
 async function historyOf(caller: Caller): Promise<History> {
-  return (await import('../../codex/history/open')).loadHistory((await sessionOf(caller)).path);
+  return (await import('../../agents/shared/history/open')).loadHistory((await sessionOf(caller)).path);
 }
 
 async function saveCheckpoint(input: z.infer<typeof checkpointInput>, caller: Caller): Promise<string> {

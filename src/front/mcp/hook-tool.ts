@@ -2,12 +2,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { McpServer } from '@modelcontextprotocol/server';
 import * as z from 'zod';
-import { hookInputOf, type HookInput } from '../../codex/hooks/input';
-import { takeLine } from '../../codex/hooks/left-line';
-import { formatHookReply, LONGEST_ANSWER_MS } from '../../codex/hooks/output';
-import { isQuiet } from '../../codex/hooks/quiet';
-import { idsInName } from '../../codex/rollouts/meta';
-import { HOOK_TOOL, isInstalled } from '../../codex/setup/plugin';
+import { hookInputOf, type HookInput } from '../../agents/codex/hooks/input';
+import { takeLine } from '../../agents/shared/hooks/left-line';
+import { formatHookReply, LONGEST_ANSWER_MS } from '../../agents/codex/hooks/output';
+import { isQuiet } from '../../agents/shared/hooks/quiet';
+import { idsInName } from '../../agents/codex/rollouts/meta';
+import { HOOK_TOOL, isInstalled } from '../../agents/codex/setup/plugin';
 import { attempt } from '../../support/hook-log';
 import { READS_ONLY, toolHandler } from './tool';
 

@@ -1,9 +1,9 @@
 import type { CallToolResult, McpServer } from '@modelcontextprotocol/server';
 import * as z from 'zod';
 import { densityFor } from '../../features/handoff/densities';
-import { openHistory } from '../../codex/history/open';
-import { readThreadLimits } from '../../codex/limits/thread-limits';
-import { readAttachedImages } from '../../codex/rollouts/images';
+import { openHistory } from '../../agents/shared/history/open';
+import { readThreadLimits } from '../../agents/codex/limits/thread-limits';
+import { readAttachedImages } from '../../agents/codex/rollouts/images';
 import type { AttachedImage, SessionEvent } from '../../core/history/events';
 import { describeEvents, describeHits } from '../../core/recall/describe';
 import { readKeptPage } from '../../features/restore/kept-pages';

@@ -6,7 +6,7 @@ import { describeCheckpoint } from '../../../src/core/checkpoint/describe';
 import { requireLatest } from '../../../src/core/checkpoint/latest';
 import { dismissHandoffRequest, listCheckpoints, requestedHandoff } from '../../../src/core/checkpoint/store';
 import { takeCheckpoint } from '../../../src/core/checkpoint/take';
-import { loadHistory } from '../../../src/codex/history/open';
+import { loadHistory } from '../../../src/agents/shared/history/open';
 import { cliJson, runCli } from '../../harness/cli';
 import { eventually } from '../../harness/eventually';
 import { scratchFolder, useFreshHomes } from '../../harness/isolate';

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { packSession } from '../../../src/features/pack/pack-session';
-import { readPackEvents } from '../../../src/codex/pack-events';
+import { readPackEvents } from '../../../src/agents/shared/history/pack-events';
 import { checkPack } from '../../../src/core/pack/check';
 import { listPacks, openPack, readPackRuns } from '../../../src/core/pack/store';
 import { writeSampleSession } from '../../../src/features/sample/sample-session';

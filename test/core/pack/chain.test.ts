@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { addPin, listPins, removePin } from '../../../src/core/pack/pins';
-import { readPackEvents } from '../../../src/codex/pack-events';
+import { readPackEvents } from '../../../src/agents/shared/history/pack-events';
 import { deletePack } from '../../../src/core/pack/store';
-import { CONTEXT_TOOL, handoffTag } from '../../../src/codex/rollouts/tags';
+import { CONTEXT_TOOL, handoffTag } from '../../../src/agents/shared/tags';
 import { renderSections } from '../../../src/core/briefing/section';
 import { useFreshHomes } from '../../harness/isolate';
 import { rollout } from '../../harness/rollout-builder';

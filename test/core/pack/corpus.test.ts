@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { deletePack } from '../../../src/core/pack/store';
-import { readSession } from '../../../src/codex/rollouts/read';
+import { readSession } from '../../../src/agents/shared/history/read';
 import { deriveSteps } from '../../../src/core/history/steps';
 import { corpusRollouts, describeWithCorpus } from '../../harness/corpus';
 import { scratchFolder, useFreshHomes } from '../../harness/isolate';

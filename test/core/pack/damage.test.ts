@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { mock } from 'node:test';
-import { resolveSession } from '../../../src/codex/rollouts/discover';
+import { resolveSession } from '../../../src/agents/shared/sessions/discover';
 import { checkPack } from '../../../src/core/pack/check';
 import { packSession } from '../../../src/features/pack/pack-session';
 import { recall } from '../../../src/features/recall/recall';

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { readable } from '../../../src/core/history/readable';
 import { addPin } from '../../../src/core/pack/pins';
-import { loadHistory } from '../../../src/codex/history/open';
+import { loadHistory } from '../../../src/agents/shared/history/open';
 import { briefed } from '../../harness/briefing';
 import { useFreshHomes } from '../../harness/isolate';
 import { readPagePng } from '../../harness/page-reader';

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { readPackEvents } from '../../../src/codex/pack-events';
+import { readPackEvents } from '../../../src/agents/shared/history/pack-events';
 import { readPackRuns } from '../../../src/core/pack/store';
 import { describeSubjects } from '../../../src/core/pack/subjects';
 import { useFreshHomes } from '../../harness/isolate';

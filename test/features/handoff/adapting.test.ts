@@ -3,9 +3,9 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { densityFor, rememberDensity } from '../../../src/features/handoff/densities';
-import { evidenceItems } from '../../../src/codex/app-server/injected-items';
+import { evidenceItems } from '../../../src/agents/codex/app-server/injected-items';
 import { openPack } from '../../../src/core/pack/store';
-import { readSession } from '../../../src/codex/rollouts/read';
+import { readSession } from '../../../src/agents/shared/history/read';
 import { readingModel } from '../../harness/stand-in-reader';
 import {
   changeConfig,

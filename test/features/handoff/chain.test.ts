@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import { readPackEvents } from '../../../src/codex/pack-events';
+import { readPackEvents } from '../../../src/agents/shared/history/pack-events';
 import { openPack } from '../../../src/core/pack/store';
-import { readRawLine } from '../../../src/codex/rollouts/lines';
+import { readRawLine } from '../../../src/agents/shared/lines';
 import { growSession, handOff, RULE, startScene } from './scene';
 
 describe('a chain of five real handoffs', () => {

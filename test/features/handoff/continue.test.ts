@@ -4,7 +4,7 @@ import path from 'node:path';
 import { handedOffTo, listHandoffs } from '../../../src/features/handoff/records';
 import { changeSettings } from '../../../src/features/memory/settings';
 import { openPack } from '../../../src/core/pack/store';
-import { readSession } from '../../../src/codex/rollouts/read';
+import { readSession } from '../../../src/agents/shared/history/read';
 import { cliJson } from '../../harness/cli';
 import { CODEX_PROGRAMS } from '../../harness/codex';
 import { connectAndTrust } from '../../harness/connect';

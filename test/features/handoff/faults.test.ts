@@ -6,11 +6,11 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { promisify } from 'node:util';
 import { listHandoffs } from '../../../src/features/handoff/records';
-import { readPackEvents } from '../../../src/codex/pack-events';
+import { readPackEvents } from '../../../src/agents/shared/history/pack-events';
 import { checkPack } from '../../../src/core/pack/check';
 import { listPacks, readPackContents } from '../../../src/core/pack/store';
 import { Random } from '../../../src/features/sample/random';
-import { findThread } from '../../../src/codex/rollouts/discover';
+import { findThread } from '../../../src/agents/shared/sessions/discover';
 import { CLI, cliJson } from '../../harness/cli';
 import { eventually } from '../../harness/eventually';
 import {

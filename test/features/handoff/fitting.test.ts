@@ -1,7 +1,7 @@
 // A handoff under the conditions that users have: the daemon, goals, instructions, other windows and no network.
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import { threadActivity } from '../../../src/codex/daemon';
+import { threadActivity } from '../../../src/agents/codex/daemon';
 import { calibrate, planCalibration } from '../../../src/features/calibration/calibrate';
 import { continueSession } from '../../../src/features/handoff/continue';
 import { dryRun } from '../../../src/features/handoff/dry-run';

@@ -1,7 +1,7 @@
 // What the new thread has once the real `codex resume` has opened it, on a terminal.
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import { threadActivity } from '../../../src/codex/daemon';
+import { threadActivity } from '../../../src/agents/codex/daemon';
 import { continueSession } from '../../../src/features/handoff/continue';
 import { addPin } from '../../../src/core/pack/pins';
 import { openPack, readPackContents } from '../../../src/core/pack/store';

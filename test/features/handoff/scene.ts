@@ -5,7 +5,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { parse, stringify } from 'smol-toml';
 import { continueSession } from '../../../src/features/handoff/continue';
-import { listSessions } from '../../../src/codex/rollouts/discover';
+import { listSessions } from '../../../src/agents/shared/sessions/discover';
 import { sha256 } from '../../../src/support/hash';
 import { startCodex } from '../../harness/codex';
 import { rollout } from '../../harness/rollout-builder';

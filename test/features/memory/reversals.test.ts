@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { changedRules, withLaterWords } from '../../../src/core/briefing/sections/changed-rules';
 import { bearingsOf, statementOf } from '../../../src/core/history/later-words';
 import { deriveRequests } from '../../../src/core/history/requests';
-import { readSession } from '../../../src/codex/rollouts/read';
+import { readSession } from '../../../src/agents/shared/history/read';
 import { memoryForHook } from '../../../src/features/memory/hook-context';
 import { catchUp } from '../../../src/features/memory/learning/learn';
 import { buildPacket } from '../../../src/features/memory/packet';

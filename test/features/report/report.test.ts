@@ -5,7 +5,7 @@ import { buildReport } from '../../../src/features/report/report';
 import { reportText, viewReport } from '../../../src/features/report/sections';
 import { splitIntoTasks } from '../../../src/features/report/tasks';
 import { saveRestore } from '../../../src/features/restore/records';
-import { handoffTag } from '../../../src/codex/rollouts/tags';
+import { handoffTag } from '../../../src/agents/shared/tags';
 import { cliJson, runCli } from '../../harness/cli';
 import { corpusRollouts, describeWithCorpus, SHARED } from '../../harness/corpus';
 import { scratchFolder, useFreshHomes } from '../../harness/isolate';

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { RESTORE_TAG } from '../../../src/codex/rollouts/tags';
+import { RESTORE_TAG } from '../../../src/agents/shared/tags';
 import { rollout } from '../../harness/rollout-builder';
 
 const BRIEFING = `${RESTORE_TAG}Pack id: 0a0a`;

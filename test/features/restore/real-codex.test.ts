@@ -4,7 +4,7 @@ import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { promisify } from 'node:util';
-import { launcherPath } from '../../../src/codex/setup/launcher';
+import { launcherPath } from '../../../src/agents/shared/setup/launcher';
 import { openPack } from '../../../src/core/pack/store';
 import { densityFor } from '../../../src/features/handoff/densities';
 import { listRestoredThreads, listRestores } from '../../../src/features/restore/records';

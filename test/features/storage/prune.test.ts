@@ -8,7 +8,7 @@ import { addPin, removePin } from '../../../src/core/pack/pins';
 import { handoffsPath, saveRecord } from '../../../src/features/handoff/records';
 import { packSession } from '../../../src/features/pack/pack-session';
 import { listPacks } from '../../../src/core/pack/store';
-import { handoffTag } from '../../../src/codex/rollouts/tags';
+import { handoffTag } from '../../../src/agents/shared/tags';
 import { codexPath, storePath } from '../../../src/support/locations';
 import { scratchFolder, useFreshHomes } from '../../harness/isolate';
 import { rollout } from '../../harness/rollout-builder';

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
-import { readPackEvents } from '../../../src/codex/pack-events';
+import { readPackEvents } from '../../../src/agents/shared/history/pack-events';
 import { addPin } from '../../../src/core/pack/pins';
 import { listPacks, unlistedFolder } from '../../../src/core/pack/store';
 import { writePack } from '../../../src/core/pack/write';

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { locateCodex } from '../../../src/codex/locate';
+import { locateCodex } from '../../../src/agents/codex/locate';
 import { withCodexBelow } from '../../../src/features/voice/delivery/codex-terminal';
 import { queueMessage } from '../../../src/features/voice/delivery/queue';
 import {

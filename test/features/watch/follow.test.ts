@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { summarizeRollout } from '../../../src/codex/rollouts/discover';
-import { SessionFollower } from '../../../src/codex/rollouts/follow';
-import { glanceAt } from '../../../src/codex/rollouts/glance';
+import { summarizeLog } from '../../../src/agents/shared/sessions/discover';
+import { SessionFollower } from '../../../src/agents/shared/sessions/follow';
+import { glanceAt } from '../../../src/agents/shared/sessions/glance';
 import { hasEndedTurn, hasGrown } from '../../../src/features/watch/changes';
 import { eventually } from '../../harness/eventually';
 import { scratchFolder, useFreshHomes } from '../../harness/isolate';
@@ -134,10 +134,10 @@ describe('a turn that ends between the listing of a session and the glance at it
     useFreshHomes();
     const session = rollout().user('Begin.').count(20_000).event('task_complete');
     const file = session.writeToHome();
-    const listed = await summarizeRollout(file);
+    const listed = await summarizeLog(file);
     session.user('Go on.').count(150_000).event('task_complete').writeToHome();
     const first = await glanceAt(listed);
-    const next = await glanceAt(await summarizeRollout(file), first);
+    const next = await glanceAt(await summarizeLog(file), first);
     assert.deepEqual([hasGrown(next, first), hasEndedTurn(next, first)], [true, true]);
   });
 });

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { listCheckpoints } from '../../../src/core/checkpoint/store';
-import { launcherPath } from '../../../src/codex/setup/launcher';
+import { launcherPath } from '../../../src/agents/shared/setup/launcher';
 import { readRestoreSize, writeRestoreSize } from '../../../src/features/restore/settings';
 import { repository, writeFiles } from '../../harness/agent';
 import { cliJson } from '../../harness/cli';

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { listPacks, readPackRuns } from '../../../src/core/pack/store';
-import { readSession } from '../../../src/codex/rollouts/read';
+import { readSession } from '../../../src/agents/shared/history/read';
 import { packSession } from '../../../src/features/pack/pack-session';
 import { saveRestore } from '../../../src/features/restore/records';
 import { writeSampleSession } from '../../../src/features/sample/sample-session';

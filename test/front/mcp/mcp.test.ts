@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { listCheckpoints } from '../../../src/core/checkpoint/store';
 import { packSession } from '../../../src/features/pack/pack-session';
-import { handoffTag } from '../../../src/codex/rollouts/tags';
+import { handoffTag } from '../../../src/agents/shared/tags';
 import { countTokens } from '../../../src/support/tokens';
 import { scratchFolder, useFreshHomes } from '../../harness/isolate';
 import { readPagePng } from '../../harness/page-reader';

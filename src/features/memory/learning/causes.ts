@@ -1,5 +1,5 @@
 // Why a command failed, where the reason lies outside the code that was being written and so can come again.
-import { isSandboxNotice } from '../../../codex/tools/effects';
+import { isSandboxNotice } from '../../../agents/codex/tools/effects';
 import { ending, opening } from '../../../support/text';
 import { anyOf, anyWords } from '../../../support/word-lists';
 

@@ -1,6 +1,6 @@
 // How the project is built and tested, from the commands that passed.
 import path from 'node:path';
-import { readCommand } from '../../../codex/tools/commands';
+import { readCommand } from '../../../core/shell/commands';
 import type { Step } from '../../../core/history/steps';
 import { anyOf } from '../../../support/word-lists';
 import { recordId, type MemoryRecord, type RecordContent } from '../record';

@@ -1,6 +1,6 @@
 // What ties a fix to a failure. That a command passed after other things were done proves nothing about those things,
 // so an edit is never called a fix, and an edit in between spoils the evidence for anything else.
-import { parseScript, FOLDER_CHANGERS, type SimpleCommand } from '../../../codex/tools/shell';
+import { parseScript, FOLDER_CHANGERS, type SimpleCommand } from '../../../core/shell/parse';
 import { changedPaths } from '../../../core/history/changes';
 import type { Step } from '../../../core/history/steps';
 import { wordList } from '../../../support/word-lists';

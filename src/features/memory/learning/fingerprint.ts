@@ -1,5 +1,5 @@
 // What stays the same when a command, or its failure, comes again with other arguments.
-import { FOLDER_CHANGERS, parseScript, type SimpleCommand } from '../../../codex/tools/shell';
+import { FOLDER_CHANGERS, parseScript, type SimpleCommand } from '../../../core/shell/parse';
 import { wordList } from '../../../support/word-lists';
 import { recordId } from '../record';
 import type { Cause } from './causes';

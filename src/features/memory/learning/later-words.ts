@@ -1,7 +1,7 @@
 // Sets what the user said against the rules that they gave before. Threads are learned in any order, so a new message
 // is weighed against the known rules, and a new rule against the known threads.
 import { isDeepStrictEqual } from 'node:util';
-import { readSession } from '../../../codex/rollouts/read';
+import { readSession } from '../../../agents/shared/history/read';
 import { bearingsOf, REVERSAL_WEIGHT, statementOf, type Bearing } from '../../../core/history/later-words';
 import { LONGEST_REMARK } from '../../../core/history/lasting-rules';
 import { describeError } from '../../../support/errors';

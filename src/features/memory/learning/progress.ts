@@ -1,7 +1,7 @@
 // Which sessions belong to a project, and how far each has been learned.
 import path from 'node:path';
 import * as z from 'zod';
-import { listSessions } from '../../../codex/rollouts/discover';
+import { listSessions } from '../../../agents/shared/sessions/discover';
 import type { SessionSummary } from '../../../core/history/model';
 import { readStored, undefinedIfDamaged, writeStored, type StoredFormat } from '../../../support/stored';
 import { projectLocator, type Project } from '../project';

@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
-import type { CodexProgram } from '../../../codex/locate';
+import type { CodexProgram } from '../../../agents/codex/locate';
 import { PackedInError } from '../../../support/errors';
 import { asRecord, asString } from '../../../support/json';
 import { oneLine } from '../../../support/text';

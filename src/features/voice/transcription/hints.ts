@@ -1,6 +1,6 @@
 import { patchText } from '../../../core/history/steps';
 import type { SessionEvent } from '../../../core/history/events';
-import { openHistory } from '../../../codex/history/open';
+import { openHistory } from '../../../agents/shared/history/open';
 import { opening } from '../../../support/text';
 
 const MOST_HINTS = 60;

@@ -1,5 +1,5 @@
-import { codexConnector } from '../../../codex/setup/connection';
-import { refreshLauncher } from '../../../codex/setup/launcher';
+import { codexConnector } from '../../../agents/codex/setup/connection';
+import { refreshLauncher } from '../../../agents/shared/setup/launcher';
 import { logError, registerCommand } from '../host/commands';
 import type { Services } from '../host/services';
 import { WorkerClient } from '../../../support/worker-client';

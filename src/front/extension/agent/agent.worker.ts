@@ -2,7 +2,7 @@ import { describeCheckpoint } from '../../../core/checkpoint/describe';
 import { requireCheckpoint, requireLatest } from '../../../core/checkpoint/latest';
 import type { Statement } from '../../../core/checkpoint/model';
 import { takeCheckpoint } from '../../../core/checkpoint/take';
-import { loadHistory } from '../../../codex/history/open';
+import { loadHistory } from '../../../agents/shared/history/open';
 import { recall, type Scope } from '../../../features/recall/recall';
 import { serveTasks } from '../../../support/worker-server';
 

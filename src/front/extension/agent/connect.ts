@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { Connector, SetupRequest } from '../../../codex/setup/connector';
+import type { Connector, SetupRequest } from '../../../agents/shared/setup/connector';
 import { sha256 } from '../../../support/hash';
 import { plainMessage } from '../host/commands';
 import { offer } from '../offer';

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { estimateHandoffTokens } from '../../../features/handoff/cost';
 import { budgetTokens, estimateContextAfter } from '../../../core/pack/budget';
-import { percentLeft } from '../../../codex/rollouts/status';
+import { percentLeft } from '../../../agents/codex/rollouts/status';
 import { describeError } from '../../../support/errors';
 import { formatNumber } from '../../../support/text';
 import { readBudget, readSettings } from '../settings';

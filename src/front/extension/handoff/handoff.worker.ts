@@ -1,9 +1,9 @@
-import { stopThread } from '../../../codex/daemon';
-import { locateCodexFor } from '../../../codex/locate';
+import { stopThread } from '../../../agents/codex/daemon';
+import { locateCodexFor } from '../../../agents/codex/locate';
 import { continueSession } from '../../../features/handoff/continue';
 import type { HandoffRequest } from '../../../features/handoff/model';
-import { openHistory } from '../../../codex/history/open';
-import { resumeCommandFor } from '../../../codex/resume-command';
+import { openHistory } from '../../../agents/shared/history/open';
+import { resumeCommandFor } from '../../../agents/codex/resume-command';
 import { serveTasks, type TaskContext } from '../../../support/worker-server';
 
 const tasks = {

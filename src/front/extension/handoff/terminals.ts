@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import type { ResumeCommand } from '../../../codex/resume-command';
-import { PROMPT_TAG } from '../../../codex/rollouts/tags';
+import type { ResumeCommand } from '../../../agents/codex/resume-command';
+import { PROMPT_TAG } from '../../../agents/shared/tags';
 import { terminalName } from '../../../features/watch/terminal-links';
 import { codexPath } from '../../../support/locations';
 import { oneLine } from '../../../support/text';

@@ -4,7 +4,7 @@ import { type PreviewOptions, previewPack } from '../../../features/handoff/prev
 import { neededPackIds } from '../../../features/storage/needed';
 import { prunePacks } from '../../../features/storage/prune';
 import { writeShownSample } from '../../../features/sample/sample-session';
-import { openHistory } from '../../../codex/history/open';
+import { openHistory } from '../../../agents/shared/history/open';
 import { reportOnTurns } from '../../../features/watch/advice';
 import { serveTasks, type TaskContext } from '../../../support/worker-server';
 

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { readMeta } from '../../../codex/rollouts/meta';
+import { readMeta } from '../../../agents/codex/rollouts/meta';
 import { pathExists } from '../../../support/files';
 import { codexPath } from '../../../support/locations';
 import { registerCommand } from '../host/commands';

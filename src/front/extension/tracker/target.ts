@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import { readMeta } from '../../../codex/rollouts/meta';
-import { readSessionName } from '../../../codex/session-name';
+import { readMeta } from '../../../agents/codex/rollouts/meta';
+import { readSessionName } from '../../../agents/shared/sessions/name';
 import type { SessionMeta } from '../../../core/history/model';
 import { possiblyMeant } from '../../../features/watch/choose-active';
 import type { TrackedSession } from '../../../features/watch/overview';

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { idsInName } from '../../../codex/rollouts/meta';
+import { idsInName } from '../../../agents/codex/rollouts/meta';
 import { TerminalLinks } from '../../../features/watch/terminal-links';
 import { logError } from '../host/commands';
 import type { Services } from '../host/services';

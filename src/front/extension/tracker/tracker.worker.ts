@@ -1,4 +1,4 @@
-import type { FollowScope } from '../../../codex/rollouts/follow';
+import type { FollowScope } from '../../../agents/shared/sessions/follow';
 import { describeError } from '../../../support/errors';
 import { serveTasks, type TaskContext } from '../../../support/worker-server';
 import type { Overview } from '../../../features/watch/overview';

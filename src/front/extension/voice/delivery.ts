@@ -1,6 +1,6 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
-import { locateCodex } from '../../../codex/locate';
+import { locateCodex } from '../../../agents/codex/locate';
 import { describeError, PackedInError } from '../../../support/errors';
 import { queueMessage } from '../../../features/voice/delivery/queue';
 import { asTerminalPaste, type SelectedLines, withSelection } from '../../../features/voice/delivery/transcript';

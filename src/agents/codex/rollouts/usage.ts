@@ -1,0 +1,79 @@
+import { asNumber, asRecord, asString } from '../../../support/json';
+import type { Place } from '../../../core/history/events';
+import type { UsageSample } from '../../../core/history/model';
+import { partTexts } from './messages';
+import { eventOf, type RolloutRecord } from './records';
+import { windowTokensIn } from './status';
+import { RESTORE_TAG } from '../../shared/tags';
+
+type Position = Pick<UsageSample, 'eventCount' | 'inherited' | 'holdsPack'>;
+
+/**
+ * Collects Codex's token counts, each once: some versions write every count twice, and newer ones write a
+ * `token_usage_record` before it. For a compaction's own request they write only that, and its sample gets the
+ * compaction's address.
+ */
+export class UsageLog {
+  readonly samples: UsageSample[] = [];
+  private previous = '';
+  /** A request that has been recorded and has had no count yet. */
+  private uncounted: UsageSample | undefined;
+  /** The count of the request that called `restore` follows the pack, so only the model's next words show it was sent. */
+  private pack: 'absent' | 'returned' | 'sent' = 'absent';
+
+  observe(record: RolloutRecord, place: Place, where: Position): void {
+    const holdsPack = this.pack === 'sent' || (this.pack === 'returned' && record.type === 'compacted');
+    const position = holdsPack ? { ...where, holdsPack } : where;
+    this.followPack(record);
+    if (record.type === 'token_usage_record') {
+      if (this.uncounted) this.samples.push(this.uncounted);
+      this.uncounted = sampleOf(asRecord(record.payload.usage), place, position);
+    } else if (record.type === 'compacted' && this.uncounted) {
+      this.samples.push({ ...this.uncounted, address: place.address, ...position });
+      this.uncounted = undefined;
+    } else if (eventOf(record).name === 'token_count') this.addCount(record, place, position);
+  }
+
+  private followPack({ type, payload }: RolloutRecord): void {
+    if (type === 'compacted') this.pack = 'absent';
+    if (type !== 'response_item') return;
+    if (this.pack === 'absent' && returnsPack(payload.output)) this.pack = 'returned';
+    else if (this.pack === 'returned' && (payload.role === 'assistant' || asString(payload.type)?.endsWith('_call')))
+      this.pack = 'sent';
+  }
+
+  private addCount(record: RolloutRecord, place: Place, position: Position): void {
+    const info = asRecord(eventOf(record).body.info);
+    const sample = sampleOf(asRecord(info.last_token_usage), place, position);
+    if (!sample) return;
+    if (sample.inputTokens === this.uncounted?.inputTokens) this.uncounted = undefined;
+    const runningTotal = asNumber(asRecord(info.total_token_usage).total_tokens);
+    const fingerprint = [sample.usedTokens, sample.inputTokens, runningTotal].join();
+    if (fingerprint === this.previous) return;
+    this.previous = fingerprint;
+    this.samples.push({ ...sample, windowTokens: windowTokensIn(record) });
+  }
+}
+
+function returnsPack(output: unknown): boolean {
+  return partTexts(output).some((text) => text.includes(RESTORE_TAG) && text.includes('Pack id: '));
+}
+
+function sampleOf(
+  usage: Record<string, unknown>,
+  { address, time }: Place,
+  position: Position,
+): UsageSample | undefined {
+  const usedTokens = asNumber(usage.total_tokens);
+  if (!usedTokens) return undefined;
+  return {
+    address,
+    time,
+    ...position,
+    usedTokens,
+    inputTokens: asNumber(usage.input_tokens) ?? 0,
+    cachedTokens: asNumber(usage.cached_input_tokens) ?? 0,
+    outputTokens: asNumber(usage.output_tokens) ?? 0,
+    reasoningTokens: asNumber(usage.reasoning_output_tokens) ?? 0,
+  };
+}

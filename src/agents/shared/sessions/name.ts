@@ -1,0 +1,16 @@
+import { glanceAt, readThreadNames } from './glance';
+import { summarizeLog } from './discover';
+import { idsInName } from '../../codex/rollouts/meta';
+
+/** A session's one name: the one that it has in Codex, or else the opening of its first request. A handoff keeps it. */
+export function sessionName(session: { threadId: string; name?: string; firstRequest?: string }): string {
+  // A request can be all images or quoted text, which leaves it empty.
+  return session.name || session.firstRequest || `Thread ${session.threadId}`;
+}
+
+export async function readSessionName(sessionPath: string): Promise<string> {
+  const summary = await summarizeLog(sessionPath);
+  if (!summary) return sessionName({ threadId: idsInName(sessionPath).threadId ?? 'unknown' });
+  const name = (await readThreadNames()).get(summary.threadId);
+  return sessionName({ ...(name ? summary : await glanceAt(summary)), name });
+}

@@ -1,0 +1,59 @@
+// How any agent is connected. The command line, the editor and Doctor know no more of it than this.
+import { storePath } from '../../../support/locations';
+import { showChange, type FileChange } from './config-file';
+
+export interface Connector {
+  /** The agent, as a person calls it. */
+  name: string;
+  /** Works out what connecting, renewing or removing would change. It writes nothing, and throws if that is unsafe. */
+  plan: (request: SetupRequest) => Promise<SetupPlan>;
+  /** Reads files only, starts no program, and never throws. */
+  read: () => Promise<Connection>;
+  /** Also asks the agent's program, which knows more. With a `remedy`, something should be mended. */
+  examine: (program?: string, signal?: AbortSignal) => Promise<Connection>;
+}
+
+export interface SetupRequest {
+  remove: boolean;
+  /** The setting that names the agent's program. */
+  program?: string;
+}
+
+export interface SetupPlan {
+  /** What a person reads before agreeing. */
+  text: string;
+  /** Only the files that would differ. */
+  changes: FileChange[];
+  /** Makes all of the change or none. `keepRuntime` says that another agent still runs the copy of PackedIn. */
+  apply: (options?: { keepRuntime?: boolean }) => Promise<SetupOutcome>;
+}
+
+export interface SetupOutcome extends Connection {
+  /** What stays behind, and what could not be checked. */
+  notes: string[];
+}
+
+export interface Connection {
+  /** Only `connected` restores. `untrusted`: all is registered, and the agent waits for the user's consent. */
+  state: 'connected' | 'untrusted' | 'incomplete' | 'disconnected' | 'broken';
+  /** It differs from what Connect would write, whether or not it still works. */
+  isOutOfDate?: boolean;
+  /** Sessions that began before this have not loaded it. */
+  sinceMs?: number;
+  summary: string;
+  remedy?: string;
+}
+
+export function describeSetup(agent: string, remove: boolean, changes: FileChange[]): string {
+  const purpose = remove
+    ? [
+        `This removes PackedIn's MCP server and hooks from ${agent}, and the copy of PackedIn in ${storePath('runtime')}`,
+        'unless another connection uses it. Packs, checkpoints and memory stay.',
+      ]
+    : [
+        `This gives ${agent} an MCP server (restore, recall, checkpoints, memory, library) and hooks. After each compaction`,
+        'the agent gets its briefing and pages back, which by default take up to a fifth of its context window.',
+        `Both run a copy of PackedIn that is kept in ${storePath('runtime')}.`,
+      ];
+  return [purpose.join('\n'), ...changes.map(showChange)].join('\n\n');
+}
