@@ -12,7 +12,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { folderBytes } from '../src/features/storage/prune';
+import { folderBytes } from '../src/features/storage/size';
 import { writeSampleSession } from '../src/features/sample/sample-session';
 import { liveSession, tokensAt } from '../test/front/extension/live-session';
 import { Editor } from '../test/harness/editor';

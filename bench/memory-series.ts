@@ -1,7 +1,7 @@
 // The series of sessions from one repository on which memory is measured.
 import fs from 'node:fs';
 import path from 'node:path';
-import { readMeta } from '../src/agents/codex/rollouts/meta';
+import { readMeta } from '../src/agents/shared/sessions/log';
 import { SHARED } from '../test/harness/corpus';
 import { scratchFolder } from '../test/harness/isolate';
 

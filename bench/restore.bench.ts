@@ -4,7 +4,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { readMeta } from '../src/agents/codex/rollouts/meta';
+import { readMeta } from '../src/agents/shared/sessions/log';
 import { writeSampleSession } from '../src/features/sample/sample-session';
 import { formatNumber } from '../src/support/text';
 import { startServer } from '../test/harness/agent';

@@ -2,7 +2,8 @@
 import { spawnSync } from 'node:child_process';
 import { writeShownSample } from '../src/features/sample/sample-session';
 import { listSessions } from '../src/agents/shared/sessions/discover';
-import { codexPath, shippedPath, storePath } from '../src/support/locations';
+import { shippedPath, storePath } from '../src/support/locations';
+import { codexPath } from '../src/agents/codex/home';
 
 async function chooseSession() {
   const [newest] = await listSessions();

@@ -61,13 +61,19 @@ export async function classify(testFiles) {
   return testFiles.map((file) => {
     const reached = new Set([path.relative(root, path.resolve(root, file)).replaceAll(path.sep, '/')]);
     for (const module of reached) {
-      for (const imported of metafile.inputs[module].imports) if (!imported.external) reached.add(imported.path);
+      for (const imported of metafile.inputs[module].imports)
+        if (!imported.external && !isAgentsPart(module, imported)) reached.add(imported.path);
     }
     const found = new Set([...reached].flatMap((module) => signs.get(module)));
-    if (found.has('packaged')) found.add('built');
+    if (['packaged', 'codex', 'claude'].some((tier) => found.has(tier))) found.add('built');
     const needs = Object.keys(TIERS).filter((tier) => found.has(tier));
     return { file, needs, tier: needs.at(-1) };
   });
+}
+
+/** Reading any log brings in the list of agents, and that alone must not count as using all that an agent can do. */
+function isAgentsPart(module, { kind }) {
+  return kind === 'dynamic-import' && /^src\/agents\/\w+\/index\.ts$/.test(module);
 }
 
 function signsIn(file) {

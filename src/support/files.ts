@@ -57,3 +57,8 @@ export async function writeFileAtomically(file: string, content: string | Uint8A
     throw error;
   }
 }
+
+/** Another program may move a file during the first look for it. */
+export async function twice<Found>(look: () => Promise<Found | undefined>): Promise<Found | undefined> {
+  return (await look()) ?? look();
+}

@@ -2,19 +2,15 @@ import { existsSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 
-function homeFrom(variable: string, defaultName: string): string {
+/** The folder that a variable names, or else the one of this name in the user's home. */
+export function folderFrom(variable: string, defaultName: string): string {
   const configured = process.env[variable];
   return configured ? path.resolve(configured) : path.join(os.homedir(), defaultName);
 }
 
 /** A path inside PackedIn's store. */
 export function storePath(...parts: string[]): string {
-  return path.join(homeFrom('PACKEDIN_HOME', '.packedin'), ...parts);
-}
-
-/** A path inside Codex's home. */
-export function codexPath(...parts: string[]): string {
-  return path.join(homeFrom('CODEX_HOME', '.codex'), ...parts);
+  return path.join(folderFrom('PACKEDIN_HOME', '.packedin'), ...parts);
 }
 
 /** A file that ships with PackedIn, such as `media/icon.png`. The code runs from `dist` when built and `src` in tests. */

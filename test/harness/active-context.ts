@@ -1,14 +1,16 @@
 import { asArray, asNumber, asRecord, asString } from '../../src/support/json';
-import { listSegments, Problems, readRecords } from '../../src/agents/codex/rollouts/chain';
+import { readRecords } from '../../src/agents/shared/history/records';
 import { partTexts, readUserRoleMessage } from '../../src/agents/codex/rollouts/messages';
-import { eventOf, type Payload } from '../../src/agents/codex/rollouts/records';
+import { eventOf, type Payload, FORMAT } from '../../src/agents/codex/rollouts/records';
+import { planThread } from '../../src/agents/shared/history/read';
 
 /** The items that Codex would send with its next request, as opposed to the whole history. */
 export async function readActiveContext(file: string): Promise<Payload[]> {
   let items: Payload[] = [];
   let instructions: string | undefined;
-  for (const segment of await listSegments(file)) {
-    for await (const [record] of readRecords(segment, new Problems())) {
+  const { earlier, own } = await planThread(file);
+  for (const segment of [...earlier, own]) {
+    for await (const [record] of readRecords(FORMAT, segment)) {
       const { name, body } = eventOf(record);
       if (record.type === 'response_item') items.push(withoutImageData(record.payload));
       else if (record.type === 'session_meta')

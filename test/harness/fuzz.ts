@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import fc from 'fast-check';
-import { EventLog } from '../../src/agents/codex/rollouts/event-log';
+import { EventLog, startEventState } from '../../src/agents/codex/rollouts/event-log';
 import { readSession } from '../../src/agents/shared/history/read';
 import { parseRecord, recoverRecord } from '../../src/agents/codex/rollouts/records';
 import { readCommand } from '../../src/core/shell/commands';
@@ -11,19 +11,21 @@ import { TextCleaner } from '../../src/core/history/clean-text';
 import { deriveSteps } from '../../src/core/history/steps';
 import { typedText } from '../../src/core/history/user-text';
 import { rollout } from './rollout-builder';
+import { startReading } from '../../src/agents/shared/history/reading';
 
 const pieces = (list) => list.split('¦');
 const COMMON = pieces(' ¦\n¦\t¦\r¦a¦A¦1¦é¦😀¦\ud800¦\0¦"¦\'¦`¦\\¦(¦)¦[¦]¦{¦}¦<¦>¦.¦,¦:¦;¦=¦-¦_¦/¦*¦#');
 const CONTEXT = { place: { address: 'a1', source: { path: 'rollout', line: 1 } }, cwd: '/shop', userIsAgent: false };
 
 function readItems(...items) {
-  const log = new EventLog();
+  const reading = startReading(undefined);
+  const log = new EventLog(reading, startEventState(), new TextCleaner());
   for (const payload of items) log.add({ type: 'response_item', payload }, CONTEXT);
-  for (const { text, quoted = [], results = [] } of log.events) {
+  for (const { text, quoted = [], results = [] } of reading.events) {
     for (const { span: [start, end] = [0, 0] } of [...quoted, ...results])
       assert.ok(start >= 0 && start <= end && end <= text.length, 'A span lies outside its text.');
   }
-  return log.events;
+  return reading.events;
 }
 
 const script = (input) => ({ type: 'custom_tool_call', name: 'exec', call_id: 'c', input });

@@ -4,7 +4,7 @@ import fs from 'node:fs/promises';
 import net from 'node:net';
 import WebSocket from 'ws';
 import { PackedInError } from '../../support/errors';
-import { codexPath } from '../../support/locations';
+import { codexPath } from './home';
 import { AppServer, type AppServerOptions, RefusedError } from './app-server/client';
 import type { LoadedThread } from './app-server/protocol';
 import { pauseGoal } from './app-server/threads';

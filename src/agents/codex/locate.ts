@@ -48,11 +48,11 @@ export async function locateEveryCodex(setting?: string, machine: Machine = this
 
 /** The first Codex that is as new as the one that wrote a session. An older one misreads it, and does not say so. */
 export async function locateCodexFor(
-  session: { codexVersion?: string },
+  session: { agentVersion?: string },
   setting?: string,
   machine: Machine = thisMachine(),
 ): Promise<CodexProgram> {
-  const needed = /^\d+\.\d+\.\d+/.exec(session.codexVersion ?? '')?.[0] ?? BUILT_FROM_SOURCE;
+  const needed = /^\d+\.\d+\.\d+/.exec(session.agentVersion ?? '')?.[0] ?? BUILT_FROM_SOURCE;
   let tooOld: string | undefined;
   for await (const codex of candidates(setting, machine)) {
     const version = await codexVersion(codex);

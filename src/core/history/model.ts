@@ -1,21 +1,24 @@
 import type { Fingerprint } from '../../support/known-secrets';
 import type { Address, SessionEvent } from './events';
 
-/** What a rollout's first line says. */
+export const AGENT_IDS = ['codex'] as const;
+
+export type AgentId = (typeof AGENT_IDS)[number];
+
+/** What a log's first lines say. */
 export interface SessionMeta {
+  agent: AgentId;
   threadId: string;
   path: string;
   cwd: string | undefined;
   startedAt?: string;
-  codexVersion?: string;
+  agentVersion?: string;
   provider?: string;
-  /** `app` is Codex's desktop app or its official extension, and `packedin` a thread that a handoff made. */
+  /** `app` is the agent's own desktop app or extension, and `packedin` a thread that a handoff made. */
   client: 'terminal' | 'exec' | 'app' | 'packedin' | 'subagent';
   /** For a subagent, the thread that started it. */
   parentThreadId?: string;
   forkedFromId?: string;
-  /** A paginated thread that was forked or reverted continues another file, named by its rollout id. */
-  historyBase?: { rolloutId: string; endOrdinal?: number; endByte?: number };
 }
 
 export interface SessionSummary extends SessionMeta {
@@ -24,7 +27,7 @@ export interface SessionSummary extends SessionMeta {
   archived: boolean;
 }
 
-/** What the end of a rollout says. Null is unknown. */
+/** What the end of a log says. Null is unknown. */
 export interface SessionStatus {
   threadId: string;
   usedTokens: number | null;
@@ -79,7 +82,7 @@ export interface ThreadSettings {
   collaborationMode?: string;
 }
 
-/** Codex's own count for one request to the model. */
+/** The agent's own count for one request to the model. */
 export interface UsageSample {
   address: Address;
   time?: string;
@@ -98,7 +101,7 @@ export interface UsageSample {
   inherited: boolean;
 }
 
-/** A rollout file, with the letter that its addresses start with. */
+/** A log, with the letter that its addresses start with. */
 export interface LogFile {
   letter: string;
   path: string;

@@ -3,7 +3,8 @@ import { describeRestore, listRestores, type Restore } from '../restore/records'
 import type { Manifest, Pack } from '../../core/pack/manifest';
 import { readPackEvents } from '../../agents/shared/history/pack-events';
 import { findPack, openPack } from '../../core/pack/store';
-import { findThread, relocateLog } from '../../agents/shared/sessions/discover';
+import { findThread } from '../../agents/shared/sessions/discover';
+import { relocateLog } from '../../agents/shared/sessions/log';
 import type { SessionEvent } from '../../core/history/events';
 import { openHistory } from '../../agents/shared/history/open';
 import { readSession } from '../../agents/shared/history/read';

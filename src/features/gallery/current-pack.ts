@@ -2,7 +2,7 @@ import type { HandoffRecord } from '../handoff/model';
 import { listHandoffs } from '../handoff/records';
 import { listRestores } from '../restore/records';
 import { isSample, SAMPLE_NAME } from '../sample/is-sample';
-import { relocateLog } from '../../agents/shared/sessions/discover';
+import { relocateLog } from '../../agents/shared/sessions/log';
 import { readSessionName } from '../../agents/shared/sessions/name';
 import type { Manifest, Pack } from '../../core/pack/manifest';
 import { findPack, listPacks } from '../../core/pack/store';

@@ -1,4 +1,4 @@
-import { relocateLog } from '../../agents/shared/sessions/discover';
+import { relocateLog } from '../../agents/shared/sessions/log';
 import { textLocator } from '../../core/pages/locate';
 import { ending, opening } from '../../support/text';
 import type { HistorySource } from '../transcript/source';

@@ -1,5 +1,5 @@
 import { type CodexProgram, locateCodexFor } from '../../agents/codex/locate';
-import { readMeta } from '../../agents/codex/rollouts/meta';
+import { readMeta } from '../../agents/shared/sessions/log';
 import { readSessionName } from '../../agents/shared/sessions/name';
 import { canRetry, describeError, PackedInError, UsageError } from '../../support/errors';
 import { counted } from '../../support/text';

@@ -1,7 +1,7 @@
 import { AppServer } from '../../agents/codex/app-server/client';
 import { carrySettings } from '../../agents/codex/app-server/thread-settings';
 import { locateCodexFor } from '../../agents/codex/locate';
-import { readMeta } from '../../agents/codex/rollouts/meta';
+import { readMeta } from '../../agents/shared/sessions/log';
 import { readSessionName } from '../../agents/shared/sessions/name';
 import { estimateHandoffTokens } from './cost';
 import { Journal } from './journal';

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import type { TokenUsage } from '../../agents/codex/app-server/turn';
 import type { SessionMeta } from '../../core/history/model';
-import { codexPath } from '../../support/locations';
+import { codexPath } from '../../agents/codex/home';
 import type { HandoffHooks, HandoffProgress, HandoffRecord } from './model';
 import { deleteRecord, saveRecord } from './records';
 

@@ -3,7 +3,7 @@ import type { Goal } from '../../agents/codex/app-server/protocol';
 import { copyGoal, pauseGoal } from '../../agents/codex/app-server/threads';
 import { pauseGoalInDaemon, stopThread } from '../../agents/codex/daemon';
 import type { CodexProgram } from '../../agents/codex/locate';
-import { readStatus } from '../../agents/codex/rollouts/status';
+import { readStatus } from '../../agents/shared/sessions/log';
 import { describeError } from '../../support/errors';
 import type { Journal } from './journal';
 

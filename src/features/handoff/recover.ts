@@ -3,7 +3,7 @@ import { archiveThread } from '../../agents/codex/app-server/threads';
 import type { CodexProgram } from '../../agents/codex/locate';
 import { findThread } from '../../agents/shared/sessions/discover';
 import { readSession } from '../../agents/shared/history/read';
-import { codexPath } from '../../support/locations';
+import { codexPath } from '../../agents/codex/home';
 import { isThreadLocked } from './lock';
 import type { HandoffRecord } from './model';
 import { listHandoffs, saveRecord } from './records';

@@ -29,7 +29,11 @@ export async function chooseSession(argument: string | undefined): Promise<strin
 }
 
 export async function describeSessions(sessions: SessionSummary[]): Promise<DescribedSession[]> {
-  const [names, successors, inDaemon] = await Promise.all([readThreadNames(), listSuccessors(), listDaemonThreads()]);
+  const [names, successors, inDaemon] = await Promise.all([
+    readThreadNames(sessions),
+    listSuccessors(),
+    listDaemonThreads(),
+  ]);
   async function describe(session: RankedSession): Promise<DescribedSession> {
     const { threadId, archived } = session;
     const { firstRequest, status } = await glanceAt(session);

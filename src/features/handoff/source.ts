@@ -1,11 +1,11 @@
 import fs from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { loadHistory, openHistory } from '../../agents/shared/history/open';
-import { findThread, relocateLog } from '../../agents/shared/sessions/discover';
+import { findThread } from '../../agents/shared/sessions/discover';
+import { relocateLog, readStatus } from '../../agents/shared/sessions/log';
 import type { Session, SessionStatus } from '../../core/history/model';
 import { typedText } from '../../core/history/user-text';
-import { readStatus } from '../../agents/codex/rollouts/status';
-import { codexPath } from '../../support/locations';
+import { codexPath } from '../../agents/codex/home';
 import { isInside } from '../../support/paths';
 import type { Journal } from './journal';
 

@@ -7,7 +7,7 @@ import { nameThread } from '../../agents/codex/app-server/threads';
 import { ask } from '../../agents/codex/app-server/turn';
 import type { CodexProgram } from '../../agents/codex/locate';
 import { buildResumeCommand } from '../../agents/codex/resume-command';
-import { readStatus } from '../../agents/codex/rollouts/status';
+import { readStatus } from '../../agents/shared/sessions/log';
 import { PROMPT_TAG } from '../../agents/shared/tags';
 import { requestedHandoff } from '../../core/checkpoint/store';
 import type { Density } from '../../core/pages/model';

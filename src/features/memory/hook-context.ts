@@ -1,5 +1,5 @@
 import fs from 'node:fs/promises';
-import { readStatus } from '../../agents/codex/rollouts/status';
+import { readStatus } from '../../agents/shared/sessions/log';
 import { PROMPT_TAG } from '../../agents/shared/tags';
 import { undefinedIfMissing } from '../../support/errors';
 import { leanInstruction } from './lean';

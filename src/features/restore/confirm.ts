@@ -3,7 +3,7 @@ import fs from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { splitByBytes } from '../../agents/codex/app-server/injected-items';
 import { loadHistory, openHistory } from '../../agents/shared/history/open';
-import { readStatus } from '../../agents/codex/rollouts/status';
+import { readStatus } from '../../agents/shared/sessions/log';
 import { buildPack } from '../../core/pack/build';
 import type { Pack } from '../../core/pack/manifest';
 import { openPack } from '../../core/pack/store';

@@ -1,5 +1,5 @@
 // What the tool `restore` does.
-import { readStatus } from '../../agents/codex/rollouts/status';
+import { readStatus } from '../../agents/shared/sessions/log';
 import { RESTORE_TAG } from '../../agents/shared/tags';
 import { calledRestoreDirectly } from '../../agents/codex/tools/latest-calls';
 import { checkPack } from '../../core/pack/check';

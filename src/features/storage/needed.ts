@@ -5,7 +5,8 @@ import type { SessionSummary } from '../../core/history/model';
 import type { Pack } from '../../core/pack/manifest';
 import { listPacks } from '../../core/pack/store';
 import { listFolder, pathExists } from '../../support/files';
-import { codexPath, storePath } from '../../support/locations';
+import { storePath } from '../../support/locations';
+import { codexPath } from '../../agents/codex/home';
 import { listHandoffs } from '../handoff/records';
 import { listRestores } from '../restore/records';
 

@@ -1,6 +1,5 @@
 import { addPin, listPins, removePin, type Pin } from '../../core/pack/pins';
-import { relocateLog } from '../../agents/shared/sessions/discover';
-import { readMeta } from '../../agents/codex/rollouts/meta';
+import { relocateLog, readMeta } from '../../agents/shared/sessions/log';
 import { oneLine } from '../../support/text';
 import type { PinView } from '../gallery/views';
 import { findEvent, loadSource, type HistorySource } from './source';

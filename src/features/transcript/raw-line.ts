@@ -1,4 +1,4 @@
-import { relocateLog } from '../../agents/shared/sessions/discover';
+import { relocateLog } from '../../agents/shared/sessions/log';
 import type { Source } from '../../core/history/events';
 import { readRawLine } from '../../agents/shared/lines';
 import { PackedInError } from '../../support/errors';

@@ -2,9 +2,8 @@ import { loadHistory } from '../../agents/shared/history/open';
 import type { Pack } from '../../core/pack/manifest';
 import { readPackHistory } from '../../agents/shared/history/pack-events';
 import { findPack, listPacks, openPack } from '../../core/pack/store';
-import { relocateLog } from '../../agents/shared/sessions/discover';
+import { relocateLog, threadIdInName } from '../../agents/shared/sessions/log';
 import type { SessionEvent } from '../../core/history/events';
-import { idsInName } from '../../agents/codex/rollouts/meta';
 import { PackedInError } from '../../support/errors';
 import type { Fingerprint } from '../../support/known-secrets';
 
@@ -38,7 +37,7 @@ export async function loadSource({ packId, sessionPath }: HistorySource, address
 
   const path = await relocateLog(sessionPath);
   if (path) return loadLive(path);
-  const { threadId } = idsInName(sessionPath);
+  const threadId = threadIdInName(sessionPath);
   const latest = (await listPacks()).find(({ manifest }) =>
     manifest.files.some((file) => file.path === sessionPath || file.threadId === threadId),
   );

@@ -1,6 +1,6 @@
 import type { FollowedSession } from '../../agents/shared/sessions/follow';
 import { codexConnector } from '../../agents/codex/setup/connection';
-import { codexPath } from '../../support/locations';
+import { codexPath } from '../../agents/codex/home';
 import { readRestoreSize } from '../restore/settings';
 import type { Outlook, Restoring } from './overview';
 

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import type { ResumeCommand } from '../../agents/codex/resume-command';
-import { readMeta } from '../../agents/codex/rollouts/meta';
+import { readMeta } from '../../agents/shared/sessions/log';
 import { continueSession } from '../../features/handoff/continue';
 import { dryRun } from '../../features/handoff/dry-run';
 import type { ConcernKind, HandoffProgress } from '../../features/handoff/model';

@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { findThread } from '../../agents/shared/sessions/discover';
-import { readStatus } from '../../agents/codex/rollouts/status';
+import { readStatus } from '../../agents/shared/sessions/log';
 import { readSessionName } from '../../agents/shared/sessions/name';
 import { handedOffTo } from '../../features/handoff/records';
 import { chooseSession } from '../../features/handoff/session-state';
 import { readLastRestore } from '../../features/restore/last-restore';
 import { describeRestore, type Restore } from '../../features/restore/records';
-import { codexPath } from '../../support/locations';
+import { codexPath } from '../../agents/codex/home';
 import { isInside } from '../../support/paths';
 import { formatNumber } from '../../support/text';
 import { type JsonOption, printResult } from './output';

@@ -3,7 +3,7 @@ import { momentOf, type HookInput } from '../../agents/codex/hooks/input';
 import { takeLine } from '../../agents/shared/hooks/left-line';
 import type { HookReply } from '../../agents/codex/hooks/output';
 import { keepQuiet, stopKeepingQuiet } from '../../agents/shared/hooks/quiet';
-import { readMeta } from '../../agents/codex/rollouts/meta';
+import { readMeta } from '../../agents/shared/sessions/log';
 import { PROMPT_TAG } from '../../agents/shared/tags';
 import { handedOffTo } from '../../features/handoff/records';
 import { warnIfHandedOff } from '../../features/restore/handed-off';

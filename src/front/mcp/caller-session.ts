@@ -1,7 +1,7 @@
 import { findThread, listSessions } from '../../agents/shared/sessions/discover';
 import type { SessionSummary } from '../../core/history/model';
 import { PackedInError } from '../../support/errors';
-import { codexPath } from '../../support/locations';
+import { codexPath } from '../../agents/codex/home';
 import { counted } from '../../support/text';
 import type { Caller } from './tool';
 

@@ -6,7 +6,7 @@ import { hookInputOf, type HookInput } from '../../agents/codex/hooks/input';
 import { takeLine } from '../../agents/shared/hooks/left-line';
 import { formatHookReply, LONGEST_ANSWER_MS } from '../../agents/codex/hooks/output';
 import { isQuiet } from '../../agents/shared/hooks/quiet';
-import { idsInName } from '../../agents/codex/rollouts/meta';
+import { threadIdInName } from '../../agents/shared/sessions/log';
 import { HOOK_TOOL, isInstalled } from '../../agents/codex/setup/plugin';
 import { attempt } from '../../support/hook-log';
 import { READS_ONLY, toolHandler } from './tool';
@@ -37,7 +37,7 @@ async function answer(input: HookInput): Promise<string> {
     const { respondTo } = await import('../hook/respond');
     return formatHookReply(input.event, await respondTo(input));
   }
-  return formatHookReply(input.event, { forUser: await takeLine(idsInName(input.transcriptPath).threadId ?? '') });
+  return formatHookReply(input.event, { forUser: await takeLine(threadIdInName(input.transcriptPath) ?? '') });
 }
 
 /**

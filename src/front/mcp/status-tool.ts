@@ -1,6 +1,6 @@
 import type { McpServer } from '@modelcontextprotocol/server';
 import * as z from 'zod';
-import { readStatus } from '../../agents/codex/rollouts/status';
+import { readStatus } from '../../agents/shared/sessions/log';
 import type { SessionSummary } from '../../core/history/model';
 import { formatNumber } from '../../support/text';
 import { sessionOf } from './caller-session';

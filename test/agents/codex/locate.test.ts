@@ -52,8 +52,8 @@ describe('finding Codex', () => {
     const release = (name, version) => put(name, `#!/bin/sh\necho codex-cli ${version}`);
     const onPath = release('bin/codex', '0.144.6');
     const daemons = release('.codex/packages/app-server-daemon/current/bin/codex', '0.177.3');
-    const find = (codexVersion, setting?) =>
-      locateCodexFor({ codexVersion }, setting, machine({ PATH: path.dirname(onPath) }));
+    const find = (agentVersion, setting?) =>
+      locateCodexFor({ agentVersion }, setting, machine({ PATH: path.dirname(onPath) }));
     for (const version of [undefined, '0.99.0', '0.144.6']) assert.equal((await find(version)).path, onPath);
     assert.equal((await find('0.177.3-alpha.2')).path, daemons);
     await assert.rejects(find('0.178.0'), /Codex 0.178.0 wrote this session, but .*codex is 0.144.6/);

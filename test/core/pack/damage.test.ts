@@ -6,7 +6,7 @@ import { resolveSession } from '../../../src/agents/shared/sessions/discover';
 import { checkPack } from '../../../src/core/pack/check';
 import { packSession } from '../../../src/features/pack/pack-session';
 import { recall } from '../../../src/features/recall/recall';
-import { codexPath } from '../../../src/support/locations';
+import { codexPath } from '../../../src/agents/codex/home';
 import { TextIndex } from '../../../src/support/text-index';
 import { useFreshHomes } from '../../harness/isolate';
 import { rollout } from '../../harness/rollout-builder';

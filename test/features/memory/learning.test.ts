@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { readMeta } from '../../../src/agents/codex/rollouts/meta';
+import { readMeta } from '../../../src/agents/shared/sessions/log';
 import { storeCheckpoint } from '../../../src/core/checkpoint/store';
 import { recordWorkTree } from '../../../src/core/work-tree/record';
 import { catchUp, learnLatestTurns, learnSession } from '../../../src/features/memory/learning/learn';

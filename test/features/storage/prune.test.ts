@@ -9,7 +9,8 @@ import { handoffsPath, saveRecord } from '../../../src/features/handoff/records'
 import { packSession } from '../../../src/features/pack/pack-session';
 import { listPacks } from '../../../src/core/pack/store';
 import { handoffTag } from '../../../src/agents/shared/tags';
-import { codexPath, storePath } from '../../../src/support/locations';
+import { storePath } from '../../../src/support/locations';
+import { codexPath } from '../../../src/agents/codex/home';
 import { scratchFolder, useFreshHomes } from '../../harness/isolate';
 import { rollout } from '../../harness/rollout-builder';
 

@@ -99,8 +99,8 @@ describe('packedin sessions, status and pack', () => {
       [['pack', '--density', 'tiny'], 2, /standard/],
       [['unpack'], 2, /unknown command/],
       [['status', 'nope'], 1, /neither a file nor a thread.*sessions --all/],
-      [['status'], 1, /no Codex session for/],
-      [['pack', __filename], 1, /is not a Codex rollout/],
+      [['status'], 1, /no session for/],
+      [['pack', __filename], 1, /is not a session of Codex/],
     ];
     for (const [args, status, message] of cases) {
       const result = await runCli([...args, '--json'], { cwd: scratchFolder() });

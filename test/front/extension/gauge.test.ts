@@ -196,6 +196,6 @@ describe('the gauge, the sessions view and the first run, in a workspace of two 
     assert.equal(await editor.page.locator('.monaco-hover:visible').locator('a, b, .codicon-bug').count(), 0);
     fs.writeFileSync(file.replace('rollout-2026', 'notes'), 'milk\neggs\n');
     await open(file.replace('rollout-2026', 'notes'));
-    await editor.notification('is not a Codex rollout');
+    await editor.notification('is not a session of Codex');
   });
 });

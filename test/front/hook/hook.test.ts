@@ -8,7 +8,7 @@ import { loadHistory } from '../../../src/agents/shared/history/open';
 import { keepQuiet } from '../../../src/agents/shared/hooks/quiet';
 import { installLauncher, launcherPath } from '../../../src/agents/shared/setup/launcher';
 import { deletePack, listPacks } from '../../../src/core/pack/store';
-import { readMeta } from '../../../src/agents/codex/rollouts/meta';
+import { readMeta } from '../../../src/agents/shared/sessions/log';
 import { listRestores } from '../../../src/features/restore/records';
 import { waitForBuild } from '../../../src/features/restore/round';
 import { writeRestoreSize } from '../../../src/features/restore/settings';

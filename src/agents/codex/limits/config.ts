@@ -6,7 +6,8 @@ import * as z from 'zod';
 import { listFolder } from '../../../support/files';
 import { sha256 } from '../../../support/hash';
 import { asRecord, isRecord } from '../../../support/json';
-import { codexPath, storePath } from '../../../support/locations';
+import { storePath } from '../../../support/locations';
+import { codexPath } from '../home';
 import { readStored, type StoredFormat, writeStored } from '../../../support/stored';
 import { readLaunch } from './launch';
 

@@ -1,7 +1,8 @@
 import { asArray, asRecord, asString, asStrings } from '../../../support/json';
-import { listSegments, Problems, readRecords } from './chain';
+import { readRecords } from '../../shared/history/records';
 import { partTexts } from './messages';
-import type { RolloutRecord } from './records';
+import { type RolloutRecord, FORMAT } from './records';
+import { planThread } from '../../shared/history/read';
 
 /** They stand among the instructions that open a thread. */
 const HEAD_RECORDS = 40;
@@ -15,9 +16,9 @@ export interface DeveloperInstructions {
 
 /** The developer instructions that a thread was started with, from `config.toml`, a flag or its client. */
 export async function readDeveloperInstructions(file: string): Promise<DeveloperInstructions | undefined> {
-  const [first] = await listSegments(file);
+  const { earlier, own } = await planThread(file);
   let seen = 0;
-  for await (const [record] of readRecords(first, new Problems())) {
+  for await (const [record] of readRecords(FORMAT, earlier[0] ?? own)) {
     const found = instructionsIn(record);
     if (found || ++seen === HEAD_RECORDS) return found;
   }

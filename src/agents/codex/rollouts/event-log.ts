@@ -1,13 +1,19 @@
 import { asArray, asNumber, asRecord, asString } from '../../../support/json';
-import { TextCleaner } from '../../../core/history/clean-text';
+import type { TextCleaner } from '../../../core/history/clean-text';
 import type { NoteEvent, Place, SessionEvent, TurnEndEvent } from '../../../core/history/events';
 import { imageUrls, partTexts, readTypedText, readUserRoleMessage, type UserRoleMessage } from './messages';
-import { changedPaths } from '../../../core/history/changes';
-import { deriveSteps } from '../../../core/history/steps';
 import { eventOf, type Payload, type RolloutRecord } from './records';
 import { readAgentMessage, readNotification, type Report } from './reports';
-import { setsGoal, UserEvents } from './user-events';
-import { ToolEvents } from '../tools/tool-events';
+import { setsGoal, UserEvents, startUserState, type UserState } from './user-events';
+import { ToolEvents, startToolState, type ToolState } from '../tools/tool-events';
+import {
+  countEvents,
+  cutEvents,
+  EVENTS_KEPT_OPEN,
+  noteUndone,
+  requireOpenCall,
+  type Reading,
+} from '../../shared/history/reading';
 
 const SILENT_ITEMS = /^(?:additional_tools|compaction\w*|context_compaction|configuration_update|ghost_snapshot)$/;
 const SUMMARY_PREAMBLE = /^Another language model started to solve[^\n]*\n/;
@@ -21,34 +27,47 @@ export interface RecordContext {
   userIsAgent: boolean;
 }
 
-/** No record looks further back than this, but for a rollback and a very late output. */
-export const EVENTS_KEPT_OPEN = 32;
+export interface EventState {
+  tools: ToolState;
+  user: UserState;
+  /** The position at which each user turn starts, for a rollback. */
+  turnStarts: number[];
+  /** The position at which the turn that Codex is running starts. */
+  turnStartedAt: number;
+  hasWorkedInTurn: boolean;
+  /** Typed input is recorded twice, in either order. This holds the forms that still wait for the other. */
+  unpaired: ('item' | 'event')[];
+}
+
+export function startEventState(): EventState {
+  return {
+    tools: startToolState(),
+    user: startUserState(),
+    turnStarts: [],
+    turnStartedAt: Infinity,
+    hasWorkedInTurn: false,
+    unpaired: [],
+  };
+}
 
 /** Builds a thread's list of events from its records. */
 export class EventLog {
-  /** The latest events. Those before them have been put away, and no longer change. */
-  readonly events: SessionEvent[] = [];
-  putAway = 0;
-  /** A record concerned an event that was put away, so this log is wrong and the thread must be read afresh. */
-  isOvertaken = false;
-  readonly cleaner = new TextCleaner();
-  private readonly tools = new ToolEvents(this.cleaner);
-  private readonly user = new UserEvents(this.cleaner);
-  /** The position at which each user turn starts, for a rollback. */
-  private readonly turnStarts: number[] = [];
-  /** The position at which the turn that Codex is running starts. */
-  private turnStartedAt = Infinity;
-  private hasWorkedInTurn = false;
-  /** Typed input is recorded twice, in either order. This holds the forms that still wait for the other. */
-  private unpaired: ('item' | 'event')[] = [];
+  private readonly events: SessionEvent[];
+  private readonly tools: ToolEvents;
+  private readonly user: UserEvents;
 
-  get length(): number {
-    return this.putAway + this.events.length;
+  constructor(
+    private readonly reading: Reading,
+    private readonly state: EventState,
+    private readonly cleaner: TextCleaner,
+  ) {
+    this.events = reading.events;
+    this.tools = new ToolEvents(state.tools, cleaner);
+    this.user = new UserEvents(state.user, cleaner);
   }
 
-  /** Hands over the oldest open events. */
-  putOldestAway(count: number): void {
-    this.putAway += this.events.splice(0, count).length;
+  private get length(): number {
+    return countEvents(this.reading);
   }
 
   /** Returns false for an item of a kind that is not known. */
@@ -67,14 +86,6 @@ export class EventLog {
     return true;
   }
 
-  /** Notes the files that some discarded events had changed. */
-  noteUndone(discarded: SessionEvent[], { place, cwd }: Omit<RecordContext, 'userIsAgent'>): void {
-    const earlier = discarded.flatMap((event) => (event.kind === 'undone' ? event.files : []));
-    const files = [...new Set([...earlier, ...deriveSteps(discarded, cwd).flatMap(changedPaths)])];
-    const text = `Turns were undone here. Their changes to these files may still be on disk: ${files.join(', ')}`;
-    if (files.length > 0) this.events.push({ ...place, kind: 'undone', text, files });
-  }
-
   private addItem(item: Payload, context: RecordContext): boolean {
     const { place } = context;
     const type = asString(item.type) ?? '';
@@ -90,11 +101,9 @@ export class EventLog {
     return true;
   }
 
-  /** An output can complete its call's actions. */
   private addOutput(item: Payload, place: Place): void {
     const output = this.tools.output(item, place);
-    const isItsCall = (event: SessionEvent) => event.kind === 'call' && event.callId === output?.callId;
-    if (output && this.putAway > 0 && !this.events.findLast(isItsCall)) this.isOvertaken = true;
+    if (output) requireOpenCall(this.reading, output.callId);
     this.push(output);
   }
 
@@ -114,7 +123,7 @@ export class EventLog {
     else if (message.kind === 'subagent') this.addReport(readNotification(message.text), place);
     else if (message.kind === 'shell') this.push(this.tools.output({ output: message.text }, place));
     else {
-      if (this.unpaired[0] && this.unpaired[0] !== form) this.unpaired.shift();
+      if (this.state.unpaired[0] && this.state.unpaired[0] !== form) this.state.unpaired.shift();
       else this.addRequest(message, form, context);
       const [request, count] = [this.events.at(-1), imageUrls(item?.content).length];
       if (request?.kind === 'user' && count > 0) request.images = { count, source: place.source };
@@ -122,17 +131,17 @@ export class EventLog {
   }
 
   private addRequest(message: Request, form: 'item' | 'event', { place, userIsAgent }: RecordContext): void {
-    this.turnStarts.push(this.length);
+    this.state.turnStarts.push(this.length);
     if (message.kind === 'handoff') {
       this.events.push({ ...place, kind: 'handoff', text: this.clean(message.text), ...message.origin });
       return;
     }
-    this.unpaired.push(form);
+    this.state.unpaired.push(form);
     if (userIsAgent || message.kind === 'prompt')
       this.events.push({ ...place, kind: userIsAgent ? 'subagent' : 'prompt', text: this.clean(message.text) });
-    else if (this.user.isAutomatic(message.kind === 'automatic', this.hasWorkedInTurn))
+    else if (this.user.isAutomatic(message.kind === 'automatic', this.state.hasWorkedInTurn))
       this.addNote('automatic', message.text, place);
-    else this.events.push(this.user.message(message.text, place, this.hasWorkedInTurn ? 'steer' : undefined));
+    else this.events.push(this.user.message(message.text, place, this.state.hasWorkedInTurn ? 'steer' : undefined));
   }
 
   private addReport({ text, ...sender }: Report, place: Place): void {
@@ -143,10 +152,10 @@ export class EventLog {
   private addCompaction({ message, replacement_history: kept }: Payload, { place, userIsAgent }: RecordContext): void {
     const summary = asString(message) ?? '';
     // A file can start with a compaction. Its record is then all that is left of the requests before it.
-    for (const item of this.turnStarts.length === 0 && !userIsAgent ? asArray(kept).map(asRecord) : []) {
+    for (const item of this.state.turnStarts.length === 0 && !userIsAgent ? asArray(kept).map(asRecord) : []) {
       const request = item.role === 'user' ? readUserRoleMessage(item) : undefined;
       if (request?.kind !== 'user' || request.text === summary) continue;
-      this.turnStarts.push(this.length);
+      this.state.turnStarts.push(this.length);
       this.events.push(this.user.message(request.text, place, 'compaction'));
     }
     const text = this.clean(summary.replace(SUMMARY_PREAMBLE, ''));
@@ -161,37 +170,32 @@ export class EventLog {
     this.user.noteTurn(body);
     const last = this.events.at(-1);
     const isAtWork = last?.kind === 'assistant' ? !last.final : last?.kind !== 'turnEnd';
-    if (this.turnStartedAt < this.length && isAtWork)
+    if (this.state.turnStartedAt < this.length && isAtWork)
       this.push({ ...place, kind: 'turnEnd', outcome: 'interrupted', text: '' });
-    this.turnStartedAt = this.length;
-    this.hasWorkedInTurn = false;
+    this.state.turnStartedAt = this.length;
+    this.state.hasWorkedInTurn = false;
   }
 
   private endTurn(name: string, body: Payload, place: Place): void {
-    this.turnStartedAt = Infinity;
-    this.hasWorkedInTurn = false;
+    this.state.turnStartedAt = Infinity;
+    this.state.hasWorkedInTurn = false;
     const error = this.cleaner.message(asString(asRecord(body.error).message) ?? '');
     const outcome: TurnEndEvent['outcome'] =
       name === 'turn_aborted' ? 'interrupted' : body.error ? 'failed' : 'completed';
     this.push({ ...place, kind: 'turnEnd', outcome, text: error });
     // The trivial turn that follows a handoff is no part of the work.
-    const start = this.turnStarts.at(-1) ?? 0;
+    const start = this.state.turnStarts.at(-1) ?? 0;
     if (start < 1 || this.length - start >= EVENTS_KEPT_OPEN) return;
-    const [before, first, ...rest] = this.events.slice(start - this.putAway - 1);
+    const [before, first, ...rest] = this.events.slice(start - this.reading.putAway - 1);
     const isGreeting = before?.kind === 'handoff' && first?.kind === 'prompt';
-    if (isGreeting && !rest.some(({ kind }) => kind === 'call')) this.cutAt(start);
+    if (isGreeting && !rest.some(({ kind }) => kind === 'call')) cutEvents(this.reading, start);
   }
 
   private rollBack(turns: number, context: RecordContext): void {
-    const [firstUndone] = turns >= 1 ? this.turnStarts.splice(-turns) : [];
-    if (firstUndone !== undefined) this.noteUndone(this.cutAt(firstUndone), context);
-    this.unpaired = [];
-  }
-
-  private cutAt(position: number): SessionEvent[] {
-    const removed = this.events.splice(Math.max(0, position - this.putAway));
-    if (this.putAway > 0 && this.events.length < EVENTS_KEPT_OPEN) this.isOvertaken = true;
-    return removed;
+    const [firstUndone] = turns >= 1 ? this.state.turnStarts.splice(-turns) : [];
+    if (firstUndone !== undefined)
+      noteUndone(this.reading, cutEvents(this.reading, firstUndone), context.place, context.cwd);
+    this.state.unpaired = [];
   }
 
   private addNote(kind: NoteEvent['kind'], raw: string, place: Place): void {
@@ -206,7 +210,8 @@ export class EventLog {
   private push(event: SessionEvent | undefined): void {
     if (!event) return;
     this.events.push(event);
-    this.hasWorkedInTurn ||= this.turnStartedAt !== Infinity && (event.kind === 'call' || event.kind === 'assistant');
-    this.unpaired = [];
+    this.state.hasWorkedInTurn ||=
+      this.state.turnStartedAt !== Infinity && (event.kind === 'call' || event.kind === 'assistant');
+    this.state.unpaired = [];
   }
 }

@@ -1,15 +1,20 @@
 import path from 'node:path';
-import { errorCode, PackedInError } from '../../../support/errors';
 import { asNumber, asRecord, asString, isRecord } from '../../../support/json';
 import { readLines } from '../../shared/lines';
 import { partTexts } from './messages';
 import type { SessionMeta } from '../../../core/history/model';
 import { isKnownRecord, parseRecord, type Payload, type RolloutRecord } from './records';
+import { asThreadId } from '../../shared/thread-id';
 
 const HEAD_CHUNK_BYTES = 32 * 1024;
 /** How far to look for a record when the first line is damaged, or for the directory when it names none. */
 const HEAD_LINES = 40;
 const UUID = /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/gi;
+
+export interface RolloutMeta extends SessionMeta {
+  /** A paginated thread that was forked or reverted continues another file, named by its rollout id. */
+  historyBase?: { rolloutId: string; endOrdinal?: number; endByte?: number };
+}
 
 /** The ids in a rollout's name. After a revert the name has a second one, for the file itself. */
 export function idsInName(file: string): { threadId?: string; rolloutId?: string } {
@@ -18,24 +23,17 @@ export function idsInName(file: string): { threadId?: string; rolloutId?: string
 }
 
 /** Reads who a rollout belongs to, from its first lines alone. */
-export async function readMeta(file: string): Promise<SessionMeta> {
-  const head = await readHead(file).catch((error: unknown) => {
-    throw explainUnreadable(file, error);
-  });
-  if (!head.isRollout) {
-    throw new PackedInError(
-      `${file} is not a Codex rollout: it does not start with Codex's records, one JSON object a line in UTF-8.`,
-      'Run `packedin sessions --all` to list the rollouts.',
-    );
-  }
-  const { header, cwd } = head;
+export async function readMeta(file: string): Promise<RolloutMeta | undefined> {
+  const { isRollout, header, cwd } = await readHead(file);
+  if (!isRollout) return undefined;
   const spawn = asRecord(asRecord(asRecord(header.source).subagent).thread_spawn);
   return {
-    threadId: threadIdOf(header, file),
+    agent: 'codex',
+    threadId: asThreadId(asString(header.id) ?? idsInName(file).threadId, file),
     path: file,
     cwd,
     startedAt: asString(header.timestamp),
-    codexVersion: asString(header.cli_version),
+    agentVersion: asString(header.cli_version),
     provider: asString(header.model_provider),
     client: clientOf(header),
     parentThreadId: asString(header.parent_thread_id) ?? asString(spawn.parent_thread_id),
@@ -66,12 +64,6 @@ function directoryIn({ payload }: RolloutRecord): string | undefined {
   return asString(payload.cwd) ?? /(?:<cwd>|Current working directory: )([^<\r\n]+)/.exec(context)?.[1];
 }
 
-/** The id names files in our store and is passed to Codex, so it is held to letters, digits and dashes. */
-function threadIdOf(header: Payload, file: string): string {
-  const id = asString(header.id) ?? idsInName(file).threadId ?? path.basename(file).replace(/\.jsonl.*$/, '');
-  return id.replace(/[^\w-]|^-/g, '_').slice(0, 100) || 'unknown';
-}
-
 function clientOf(header: Payload): SessionMeta['client'] {
   const originator = asString(header.originator) ?? '';
   if (isRecord(header.source) && 'subagent' in header.source) return 'subagent';
@@ -81,14 +73,8 @@ function clientOf(header: Payload): SessionMeta['client'] {
   return header.source === 'vscode' && !/tui|cli/.test(originator) ? 'app' : 'terminal';
 }
 
-function historyBaseOf(base: Payload): SessionMeta['historyBase'] {
+function historyBaseOf(base: Payload): RolloutMeta['historyBase'] {
   const rolloutId = asString(base.thread_id);
   if (!rolloutId) return undefined;
   return { rolloutId, endOrdinal: asNumber(base.end_ordinal_exclusive), endByte: asNumber(base.end_byte_offset) };
-}
-
-function explainUnreadable(file: string, cause: unknown): unknown {
-  const reason = { ENOENT: 'does not exist', EISDIR: 'is a folder' }[errorCode(cause) ?? ''];
-  if (!reason) return cause;
-  return new PackedInError(`${file} ${reason}.`, 'Run `packedin sessions --all` to list the rollouts.', { cause });
 }

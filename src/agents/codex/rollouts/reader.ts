@@ -1,79 +1,108 @@
+// Turns a thread's records into the core's events and facts, and can go on when the file has grown.
 import { fileLetter } from '../../../core/history/address';
+import { TextCleaner } from '../../../core/history/clean-text';
 import type { SessionEvent } from '../../../core/history/events';
-import type { LogFile, Session, SessionMeta, ThreadSettings } from '../../../core/history/model';
+import type { LogFile, ThreadSettings } from '../../../core/history/model';
 import { asString } from '../../../support/json';
-import { Problems, readRecords, startOfFile, type Cursor, type Segment } from './chain';
-import { EventLog } from './event-log';
-import { eventOf, type RolloutRecord } from './records';
+import { KnownSecrets } from '../../../support/known-secrets';
+import { countEvents, noteUndone, startReading } from '../../shared/history/reading';
+import type { Reading, Segment, ThreadPlan } from '../../shared/history/reading';
+import { notePassedOver, readRecords, startOfFile, UNKNOWN_TYPE, type Cursor } from '../../shared/history/records';
+import { listEarlier } from './chain';
+import { EventLog, startEventState, type EventState } from './event-log';
+import { readUserRoleMessage } from './messages';
+import type { RolloutMeta } from './meta';
+import { eventOf, FORMAT, type RolloutRecord } from './records';
 import { updateSettings } from './settings';
 import { windowTokensIn } from './status';
-import { SubagentLog } from './subagents';
-import { TurnState } from './turn-state';
-import { UsageLog } from './usage';
+import { startSubagentState, SubagentLog, type SubagentState } from './subagents';
+import { observeTurn, startTurnState, type TurnState } from './turn-state';
+import { startUsageState, UsageLog, type UsageState } from './usage';
 
-/** The files that a thread is read from. */
-export interface ThreadPlan {
-  /** What a fork or a revert continues, oldest first. */
-  earlier: Segment[];
-  own: Segment;
-  /** How many files the threads that handed off to this one had. */
-  filesBefore: number;
-  notices: string[];
+export { upgradeFirstFormat } from './first-format';
+
+interface ReaderState {
+  settings: ThreadSettings;
+  windowTokens?: number;
+  /** The records are those that a fork took over from its parent. */
+  inherited: boolean;
+  events: EventState;
+  usage: UsageState;
+  turn: TurnState;
+  subagents: SubagentState;
 }
 
-/**
- * Reads a thread's records into events and facts, and can go on when the file has grown. It is cached field by field,
- * so it and all that it holds may keep only what `structuredClone` can copy.
- */
-export class ThreadReader {
-  readonly log = new EventLog();
-  readonly cursor = startOfFile();
-  private readonly problems = new Problems();
-  private readonly usage = new UsageLog();
-  private readonly turn: TurnState;
-  private readonly subagents = new SubagentLog();
-  private readonly files: LogFile[] = [];
-  private settings: ThreadSettings;
-  private windowTokens: number | undefined;
-  private inherited: boolean;
+export async function plan(meta: RolloutMeta): Promise<ThreadPlan> {
+  const { earlier, notices } = await listEarlier(meta);
+  return { earlier, own: { meta }, filesBefore: await countEarlierFiles(earlier[0] ?? { meta }), notices };
+}
 
-  constructor(readonly plan: ThreadPlan) {
-    const { meta } = plan.own;
-    this.settings = { cwd: meta.cwd, provider: meta.provider };
-    this.turn = new TurnState(meta);
-    this.inherited = meta.forkedFromId !== undefined;
+/** A replacement thread's letters go on from those of the chain before it. Its handoff stands before any turn. */
+async function countEarlierFiles(first: Segment): Promise<number> {
+  for await (const [{ type, payload }] of readRecords(FORMAT, first)) {
+    if (type !== 'response_item' || !['user', 'assistant'].includes(asString(payload.role) ?? '')) continue;
+    const message = readUserRoleMessage(payload);
+    if (message.kind !== 'injected') return message.kind === 'handoff' ? message.origin.earlierFiles : 0;
+  }
+  return 0;
+}
+
+export async function readOn(reading: Reading, signal?: AbortSignal): Promise<void> {
+  const cleaner = new TextCleaner(new KnownSecrets(reading.secrets));
+  const reader = new ThreadReader(reading, cleaner);
+  const { earlier, own } = reading.plan;
+  if (reading.files.length === 0) for (const segment of earlier) await reader.read(segment, startOfFile(), signal);
+  await reader.read(own, reading.cursor, signal);
+  reading.secrets = cleaner.secrets.fingerprints;
+  reading.secretsMasked += cleaner.secretsMasked;
+}
+
+export function describe(reading: Reading) {
+  const { settings, windowTokens, turn, subagents } = stateOf(reading);
+  const log = new SubagentLog(subagents);
+  return {
+    settings,
+    windowTokens,
+    turnInFlight: turn.inFlight,
+    runningSubagents: log.countOwnRunning(),
+    subagents: log.list(),
+  };
+}
+
+function stateOf(reading: Reading): ReaderState {
+  const { meta } = reading.plan.own;
+  return ((reading as Reading<ReaderState>).own ??= {
+    settings: { cwd: meta.cwd, provider: meta.provider },
+    inherited: meta.forkedFromId !== undefined,
+    events: startEventState(),
+    usage: startUsageState(),
+    turn: startTurnState(meta),
+    subagents: startSubagentState(),
+  });
+}
+
+class ThreadReader {
+  private readonly meta: RolloutMeta;
+  private readonly state: ReaderState;
+  private readonly log: EventLog;
+  private readonly usage: UsageLog;
+  private readonly subagents: SubagentLog;
+
+  constructor(
+    private readonly reading: Reading,
+    cleaner: TextCleaner,
+  ) {
+    this.meta = reading.plan.own.meta;
+    this.state = stateOf(reading);
+    this.log = new EventLog(reading, this.state.events, cleaner);
+    this.usage = new UsageLog(reading.usage, this.state.usage);
+    this.subagents = new SubagentLog(this.state.subagents);
   }
 
-  /** After a failure or an abort, the reader must be thrown away. */
-  async readOn(signal?: AbortSignal): Promise<void> {
-    const { earlier, own } = this.plan;
-    if (this.files.length === 0) for (const segment of earlier) await this.read(segment, startOfFile(), signal);
-    await this.read(own, this.cursor, signal);
-  }
-
-  /** The session with its events from position `from` on. Later reading does not change the result's lists. */
-  describe(events: SessionEvent[], from = 0): Session {
-    return {
-      meta: this.plan.own.meta,
-      settings: this.settings,
-      files: this.files.map((file) => ({ ...file })),
-      events,
-      usage: this.usage.samples
-        .filter(({ eventCount }) => eventCount >= from)
-        .map((sample) => ({ ...sample, eventCount: sample.eventCount - from })),
-      windowTokens: this.windowTokens,
-      turnInFlight: this.turn.inFlight,
-      runningSubagents: this.subagents.countOwnRunning(),
-      subagents: this.subagents.list(),
-      secretsMasked: this.log.cleaner.secretsMasked,
-      knownSecrets: [...this.log.cleaner.secrets.fingerprints],
-      problems: [...this.plan.notices, ...this.problems.describe()],
-    };
-  }
-
-  private async read(segment: Segment, cursor: Cursor, signal: AbortSignal | undefined): Promise<void> {
-    const file = this.files.find(({ path }) => path === segment.meta.path) ?? (await this.enter(segment));
-    for await (const [record, line] of readRecords(segment, this.problems, cursor)) {
+  async read(segment: Segment, cursor: Cursor, signal: AbortSignal | undefined): Promise<void> {
+    const { files, problems } = this.reading;
+    const file = files.find(({ path }) => path === segment.meta.path) ?? (await this.enter(segment));
+    for await (const [record, line] of readRecords(FORMAT, segment, problems, cursor)) {
       signal?.throwIfAborted();
       file.lines = line;
       this.add(record, file, line);
@@ -81,44 +110,43 @@ export class ThreadReader {
   }
 
   private async enter({ meta: { path, threadId } }: Segment): Promise<LogFile> {
-    const { meta } = this.plan.own;
-    const previous = this.files.at(-1);
-    const file = { letter: fileLetter(this.plan.filesBefore + this.files.length), path, threadId, lines: 0 };
-    this.files.push(file);
-    if (meta.historyBase) this.inherited = threadId !== meta.threadId;
+    const { meta, reading, state } = this;
+    const previous = reading.files.at(-1);
+    const file = { letter: fileLetter(reading.plan.filesBefore + reading.files.length), path, threadId, lines: 0 };
+    reading.files.push(file);
+    if (meta.historyBase) state.inherited = threadId !== meta.threadId;
     // A thread that goes on in another file was reverted, and the earlier file has the turns that were undone.
     if (previous?.threadId === threadId) {
       const place = { address: `${file.letter}1`, source: { path, line: 1 } };
-      this.log.noteUndone(await readDiscarded(previous, meta), { place, cwd: this.settings.cwd });
+      noteUndone(reading, await readDiscarded(previous, reading.plan), place, state.settings.cwd);
     }
     return file;
   }
 
   private add(record: RolloutRecord, { letter, path }: LogFile, line: number): void {
-    const { meta } = this.plan.own;
+    const { meta, reading, state } = this;
     const place = { address: `${letter}${line}`, source: { path, line }, time: record.time };
-    if (this.inherited && startsOwnTurn(record, meta.threadId)) this.inherited = false;
-    this.settings = updateSettings(this.settings, record);
-    this.windowTokens = windowTokensIn(record) ?? this.windowTokens;
-    this.turn.observe(record);
-    this.subagents.observe(record, this.inherited);
-    const userIsAgent = meta.client === 'subagent' && !this.inherited;
-    const known = this.log.add(record, { place, cwd: meta.cwd, userIsAgent });
-    if (!known) this.problems.skip('of an unknown type', `line ${line} of ${path}`);
-    this.usage.observe(record, place, { eventCount: this.log.length, inherited: this.inherited });
-    if (eventOf(record).name === 'thread_rolled_back') {
-      for (const sample of this.usage.samples) sample.eventCount = Math.min(sample.eventCount, this.log.length);
-    }
+    if (state.inherited && startsOwnTurn(record, meta.threadId)) state.inherited = false;
+    state.settings = updateSettings(state.settings, record);
+    state.windowTokens = windowTokensIn(record) ?? state.windowTokens;
+    observeTurn(state.turn, record);
+    this.subagents.observe(record, state.inherited);
+    const userIsAgent = meta.client === 'subagent' && !state.inherited;
+    const isKnown = this.log.add(record, { place, cwd: meta.cwd, userIsAgent });
+    if (!isKnown) notePassedOver(reading.problems, UNKNOWN_TYPE, place.source);
+    this.usage.observe(record, place, { eventCount: countEvents(reading), inherited: state.inherited });
   }
 }
 
-async function readDiscarded({ path, lines }: LogFile, meta: SessionMeta): Promise<SessionEvent[]> {
-  const log = new EventLog();
-  for await (const [record, line] of readRecords({ meta: { ...meta, path } }, new Problems())) {
+async function readDiscarded({ path, lines }: LogFile, threadPlan: ThreadPlan): Promise<SessionEvent[]> {
+  const { meta } = threadPlan.own;
+  const reading = startReading(threadPlan);
+  const log = new EventLog(reading, startEventState(), new TextCleaner());
+  for await (const [record, line] of readRecords(FORMAT, { meta: { ...meta, path } })) {
     if (line > lines)
       log.add(record, { place: { address: '', source: { path, line } }, cwd: meta.cwd, userIsAgent: false });
   }
-  return log.events;
+  return reading.events;
 }
 
 /** A fork that copies its parent marks no boundary. Ids begin with their time, so its own turns sort after its id. */

@@ -1,4 +1,5 @@
 import { asNumber, asRecord, asString, isRecord, parseJson } from '../../../support/json';
+import type { RecordFormat } from '../../shared/history/records';
 
 export type Payload = Record<string, unknown>;
 
@@ -29,6 +30,12 @@ const RECORD_TYPES = new Set([
 
 /** The oldest rollouts have no envelope: each of these stands on a line by itself. */
 const BARE_ITEM = /^(?:message|reasoning|(?:function|custom_tool|local_shell|web_search)_call(?:_output)?)$/;
+
+export const FORMAT: RecordFormat<RolloutRecord> = {
+  parse: parseRecord,
+  recover: recoverRecord,
+  isKnown: isKnownRecord,
+};
 
 export function isKnownRecord(record: RolloutRecord): boolean {
   return RECORD_TYPES.has(record.type);

@@ -1,11 +1,13 @@
 import { asNumber, asRecord } from '../../../support/json';
 import { type LimitingConfig, readPossibleConfigs } from '../limits/config';
-import { listSegments, Problems, readRecords, type Segment } from './chain';
+import type { Segment } from '../../shared/history/reading';
+import { readRecords } from '../../shared/history/records';
 import { isCompressed, readLinesBackwards } from '../../shared/lines';
-import { readMeta } from './meta';
 import type { SessionStatus } from '../../../core/history/model';
-import { eventOf, parseRecord, type Payload, type RolloutRecord } from './records';
-import { TurnState } from './turn-state';
+import { eventOf, parseRecord, type Payload, type RolloutRecord, FORMAT } from './records';
+import { listEarlier } from './chain';
+import type { RolloutMeta } from './meta';
+import { observeTurn, startTurnState } from './turn-state';
 
 /** Codex's terminal takes this off both sides, for the instructions that no thread can shed. */
 const BASELINE_TOKENS = 12_000;
@@ -16,8 +18,7 @@ const RECORDS_TO_TELL_A_TURN = 60;
 const MOST_RECORDS = 2000;
 
 /** How full a session is, from the end of its rollout, or as it was at `endByte`. */
-export async function readStatus(file: string, endByte?: number): Promise<SessionStatus> {
-  const meta = await readMeta(file);
+export async function readStatus(meta: RolloutMeta, endByte?: number): Promise<SessionStatus> {
   const tail: RolloutRecord[] = [];
   let hasCount = false;
   for await (const record of recordsBackwards({ meta, endByte })) {
@@ -31,8 +32,8 @@ export async function readStatus(file: string, endByte?: number): Promise<Sessio
   const windowTokens = tail.map(windowTokensIn).find(Boolean) ?? null;
   const known = usedTokens !== null && windowTokens !== null;
   const config = known ? (await readPossibleConfigs(meta))[0].config : {};
-  const turn = new TurnState(meta);
-  for (const record of tail.toReversed()) turn.observe(record);
+  const turn = startTurnState(meta);
+  for (const record of tail.toReversed()) observeTurn(turn, record);
   return {
     threadId: meta.threadId,
     usedTokens,
@@ -76,8 +77,7 @@ function rateLimitPercent(limits: Payload): number | null {
 
 async function* recordsBackwards(own: Segment): AsyncGenerator<RolloutRecord> {
   yield* segmentBackwards(own);
-  if (!own.meta.historyBase) return;
-  for (const earlier of (await listSegments(own.meta.path)).slice(0, -1).reverse()) yield* segmentBackwards(earlier);
+  for (const earlier of (await listEarlier(own.meta)).earlier.reverse()) yield* segmentBackwards(earlier);
 }
 
 async function* segmentBackwards(segment: Segment): AsyncGenerator<RolloutRecord> {
@@ -94,7 +94,7 @@ async function* segmentBackwards(segment: Segment): AsyncGenerator<RolloutRecord
 /** A compressed file can only be read from its start. Content is dropped on the way, since it may be huge. */
 async function compressedTail(segment: Segment): Promise<RolloutRecord[]> {
   const tail: RolloutRecord[] = [];
-  for await (const [record] of readRecords(segment, new Problems())) {
+  for await (const [record] of readRecords(FORMAT, segment)) {
     const { type, role, phase, info, rate_limits, model_context_window } = record.payload;
     tail.push({ ...record, payload: { type, role, phase, info, rate_limits, model_context_window } });
     if (tail.length > MOST_RECORDS) tail.shift();

@@ -8,24 +8,32 @@ import { eventOf, type Payload, type RolloutRecord } from './records';
 const LONGEST_TASK = 160;
 const AGENT_TOOLS = ['spawn_agent', 'send_input', 'wait_agent', 'close_agent'];
 
+export interface SubagentState {
+  known: Map<string, Subagent>;
+  openCalls: Map<unknown, { tool: string; input: Payload }>;
+  isInherited: boolean;
+}
+
+export function startSubagentState(): SubagentState {
+  return { known: new Map(), openCalls: new Map(), isInherited: false };
+}
+
 /** Follows which subagents are at work, across both generations of Codex's records for them. */
 export class SubagentLog {
-  private readonly known = new Map<string, Subagent>();
-  private readonly openCalls = new Map<unknown, { tool: string; input: Payload }>();
-  private isInherited = false;
+  constructor(private readonly state: SubagentState) {}
 
   list(): Subagent[] {
-    return [...this.known.values()];
+    return [...this.state.known.values()];
   }
 
   countOwnRunning(): number {
-    return this.isInherited ? 0 : this.list().filter(({ isRunning }) => isRunning).length;
+    return this.state.isInherited ? 0 : this.list().filter(({ isRunning }) => isRunning).length;
   }
 
   observe(record: RolloutRecord, isInherited: boolean): void {
     // A fork keeps the results of its parent's subagents, but hears no more of those that were still at work.
-    if (this.isInherited && !isInherited) for (const id of this.known.keys()) this.set(id, false);
-    this.isInherited = isInherited;
+    if (this.state.isInherited && !isInherited) for (const id of this.state.known.keys()) this.set(id, false);
+    this.state.isInherited = isInherited;
     const { name, body } = eventOf(record);
     if (name === 'collab_agent_spawn_end') this.start(body.new_thread_id, body.new_agent_nickname, body.prompt);
     else if (name === 'collab_agent_interaction_end')
@@ -53,10 +61,10 @@ export class SubagentLog {
   private observeTool({ name, call_id: callId, arguments: given, output }: Payload): void {
     const fieldsOf = (json: unknown) => asRecord(parseJson(asString(json) ?? ''));
     if (typeof name === 'string' && AGENT_TOOLS.includes(name))
-      this.openCalls.set(callId, { tool: name, input: fieldsOf(given) });
-    const call = output === undefined ? undefined : this.openCalls.get(callId);
+      this.state.openCalls.set(callId, { tool: name, input: fieldsOf(given) });
+    const call = output === undefined ? undefined : this.state.openCalls.get(callId);
     if (!call) return;
-    this.openCalls.delete(callId);
+    this.state.openCalls.delete(callId);
     const { tool, input } = call;
     const { agent_id: id, nickname, status, submission_id: submission } = fieldsOf(output);
     // An agent with a task name is known by its path.
@@ -64,7 +72,7 @@ export class SubagentLog {
     if (tool === 'wait_agent') this.setStatuses(status);
     else if (tool === 'close_agent') this.set(input.target ?? input.id, false);
     else if (submission !== undefined) this.set(input.target ?? input.id, true);
-    else if (typeof id === 'string' && !this.known.has(id)) this.start(id, nickname, input.message);
+    else if (typeof id === 'string' && !this.state.known.has(id)) this.start(id, nickname, input.message);
   }
 
   private setStatuses(statuses: unknown): void {
@@ -75,13 +83,18 @@ export class SubagentLog {
   private start(id: unknown, nickname: unknown, prompt: unknown): void {
     if (typeof id !== 'string') return;
     const short = (text: unknown) => oneLine(new TextCleaner().message(asString(text) ?? ''), LONGEST_TASK);
-    this.known.set(id, { id, name: short(nickname) || short(id), task: short(prompt) || undefined, isRunning: true });
+    this.state.known.set(id, {
+      id,
+      name: short(nickname) || short(id),
+      task: short(prompt) || undefined,
+      isRunning: true,
+    });
   }
 
   private set(id: unknown, isRunning: boolean): void {
     if (typeof id !== 'string') return;
-    const known = this.known.get(id);
-    if (known) this.known.set(id, { ...known, isRunning });
+    const known = this.state.known.get(id);
+    if (known) this.state.known.set(id, { ...known, isRunning });
     else if (isRunning) this.start(id, id.split('/').at(-1), undefined);
   }
 }

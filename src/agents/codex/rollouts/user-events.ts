@@ -20,46 +20,55 @@ interface Question {
   isSecret: boolean;
 }
 
+export interface UserState {
+  openForms: Map<string, Question[]>;
+  /** The plan in the agent's latest reply. */
+  proposedPlan?: string;
+  goalHash?: string;
+  /** What started the turn, as its client says, until the turn's first message has come. */
+  trigger?: string;
+}
+
+export function startUserState(): UserState {
+  return { openForms: new Map() };
+}
+
 /** Turns each way in which the user speaks into an event: a message, a goal, a form's answers, a plan's approval. */
 export class UserEvents {
-  private readonly openForms = new Map<string, Question[]>();
-  /** The plan in the agent's latest reply. */
-  private proposedPlan: string | undefined;
-  private goalHash: string | undefined;
-  /** What started the turn, as its client says, until the turn's first message has come. */
-  private trigger: string | undefined;
-
-  constructor(private readonly cleaner: TextCleaner) {}
+  constructor(
+    private readonly state: UserState,
+    private readonly cleaner: TextCleaner,
+  ) {}
 
   message(text: string, place: Place, usualWay?: UserEvent['via']): UserEvent {
     const { parts, via = usualWay } = openEnvelope(text);
-    const plan = via !== 'plan' && BARE_APPROVAL.test(parts[0]?.text ?? '') ? this.proposedPlan : undefined;
+    const plan = via !== 'plan' && BARE_APPROVAL.test(parts[0]?.text ?? '') ? this.state.proposedPlan : undefined;
     return plan ? this.event([...parts, { text: plan, from: 'plan' }], place, 'plan') : this.event(parts, place, via);
   }
 
   noteTurn(started: Payload): void {
-    this.trigger = asString(asRecord(started.turn_attribution).turn_trigger ?? started.turn_trigger);
+    this.state.trigger = asString(asRecord(started.turn_attribution).turn_trigger ?? started.turn_trigger);
   }
 
   /** Whether Codex sent the message that has just come. The turn's record decides, and the message's own form after that. */
   isAutomatic(looksAutomatic: boolean, isInMidTurn: boolean): boolean {
-    const trigger = isInMidTurn ? '' : (this.trigger ?? '');
-    this.trigger = undefined;
+    const trigger = isInMidTurn ? '' : (this.state.trigger ?? '');
+    this.state.trigger = undefined;
     return trigger.startsWith('automation') || (looksAutomatic && !trigger.startsWith('composer'));
   }
 
   noteReply(text: string): void {
     const [start, end] = [text.indexOf(PLAN_TAGS[0]), text.lastIndexOf(PLAN_TAGS[1])];
-    this.proposedPlan = start >= 0 && end > start ? text.slice(start + PLAN_TAGS[0].length, end) : undefined;
+    this.state.proposedPlan = start >= 0 && end > start ? text.slice(start + PLAN_TAGS[0].length, end) : undefined;
   }
 
   /** Codex records the goal again whenever its status or its cost changes. */
   goal(body: Payload, place: Place, isAgents: boolean): SessionEvent | undefined {
     const { objective, status = 'cleared' } = asRecord(body.goal);
-    const before = this.goalHash;
+    const before = this.state.goalHash;
     const stands = typeof objective === 'string' && status !== 'complete' && status !== 'cleared';
-    this.goalHash = stands ? sha256(objective) : undefined;
-    if (this.goalHash === before) return undefined;
+    this.state.goalHash = stands ? sha256(objective) : undefined;
+    if (this.state.goalHash === before) return undefined;
     if (stands) return this.event([{ text: objective, ...(isAgents && { from: 'agent' }) }], place, 'goal');
     return {
       ...place,
@@ -69,15 +78,15 @@ export class UserEvents {
   }
 
   isForm(item: Payload): boolean {
-    return item.name === FORM_TOOL || this.openForms.has(asString(item.call_id) ?? '');
+    return item.name === FORM_TOOL || this.state.openForms.has(asString(item.call_id) ?? '');
   }
 
   /** A form is a conversation that travels as a call: the agent's questions, and then the user's answers. */
   form(item: Payload, place: Place): SessionEvent | undefined {
     const callId = asString(item.call_id) ?? '';
-    const questions = this.openForms.get(callId);
+    const questions = this.state.openForms.get(callId);
     if (!questions) return this.ask(callId, asRecord(parseJson(asString(item.arguments) ?? '')), place);
-    this.openForms.delete(callId);
+    this.state.openForms.delete(callId);
     const answers = asRecord(asRecord(parseJson(asString(item.output) ?? '')).answers);
     const parts = questions.flatMap(({ id, text, isSecret }) => {
       const given = asStrings(asRecord(answers[id]).answers).map((answer) => answer.replace(/^user_note: /, ''));
@@ -94,7 +103,7 @@ export class UserEvents {
     const questions = asked.map(({ id, question, isSecret }) => {
       return { id: asString(id) ?? '', text: clean(question), isSecret: isSecret === true };
     });
-    this.openForms.set(callId, questions);
+    this.state.openForms.set(callId, questions);
     const lines = asked.flatMap(({ options }, index) => [
       questions[index]?.text,
       ...asArray(options)

@@ -1,7 +1,7 @@
 // What Connect and Disconnect write. Connect edits Codex's own files. A plugin cannot do its work: that cannot make
 // Codex 0.144 offer `restore` directly, is lost where plugins are switched off, and would ask everyone for new trust.
 // So a plugin holds one hook at most.
-import { codexPath } from '../../../support/locations';
+import { codexPath } from '../home';
 import { isLink, readConfigFile, type FileChange, type SettingsFile } from '../../shared/setup/config-file';
 import { addHooks, checkHookShape, declaresHooks, listHooks, removeEmptyGroups, removeHooks } from './hook-entries';
 import { JsonFile } from '../../shared/setup/json-file';

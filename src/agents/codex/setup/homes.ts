@@ -2,7 +2,8 @@
 import os from 'node:os';
 import path from 'node:path';
 import * as z from 'zod';
-import { codexPath, storePath } from '../../../support/locations';
+import { storePath } from '../../../support/locations';
+import { codexPath } from '../home';
 import { readStored, undefinedIfDamaged, writeStored } from '../../../support/stored';
 import { readConfigFile } from '../../shared/setup/config-file';
 import { launcherPath } from '../../shared/setup/launcher';

@@ -5,7 +5,7 @@
 import fs from 'node:fs/promises';
 import { existsSync } from 'node:fs';
 import { asRecord } from '../../../support/json';
-import { codexPath } from '../../../support/locations';
+import { codexPath } from '../home';
 import {
   readConfigFile,
   valueAt,

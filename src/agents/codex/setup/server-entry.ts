@@ -1,6 +1,6 @@
 // The MCP server's tables in config.toml.
 import { asRecord } from '../../../support/json';
-import { codexPath } from '../../../support/locations';
+import { codexPath } from '../home';
 import { valueAt, type SettingsFile, type Table } from '../../shared/setup/config-file';
 import { launcherPath } from '../../shared/setup/launcher';
 import { sameData } from '../../shared/setup/toml-file';

@@ -12,20 +12,27 @@ import { CONTEXT_TOOL, isRestoreText, RESTORE_TOOLS } from '../../shared/tags';
 /** Codex puts a header on whatever these print. An output without one is a hook's. */
 const TOOLS_WITH_HEADER = ['exec_command', 'shell_command', 'write_stdin'];
 
+export interface ToolState {
+  openCalls: Map<string, { event: CallEvent; written: WrittenAction[]; reading: ScriptReading; isRewritten?: boolean }>;
+  ownCalls: Set<string>;
+  executions: Execution[];
+  leftRunning: Set<string>;
+  ended: LateExit[];
+}
+
+export function startToolState(): ToolState {
+  return { openCalls: new Map(), ownCalls: new Set(), executions: [], leftRunning: new Set(), ended: [] };
+}
+
 /** Turns tool calls and their outputs into events, pairing each output with its call. */
 export class ToolEvents {
-  private readonly openCalls = new Map<
-    string,
-    { event: CallEvent; written: WrittenAction[]; reading: ScriptReading; isRewritten?: boolean }
-  >();
-  private readonly ownCalls = new Set<string>();
-  private executions: Execution[] = [];
-  private readonly leftRunning = new Set<string>();
-  private readonly ended: LateExit[] = [];
   /** For text that is also part of an event's own, whose secrets would otherwise be counted twice. */
   private readonly uncounted: TextCleaner;
 
-  constructor(private readonly cleaner: TextCleaner) {
+  constructor(
+    private readonly state: ToolState,
+    private readonly cleaner: TextCleaner,
+  ) {
     this.uncounted = new TextCleaner(cleaner.secrets);
   }
 
@@ -33,7 +40,7 @@ export class ToolEvents {
     const callId = asString(item.call_id ?? item.id) ?? '';
     const { tool, actions: raw, script } = readToolCall(item);
     if (raw.length > 0 && raw.every(isOwnAction)) {
-      this.ownCalls.add(callId);
+      this.state.ownCalls.add(callId);
       return undefined;
     }
     const cleaner = script === undefined ? this.cleaner : this.uncounted;
@@ -44,8 +51,8 @@ export class ToolEvents {
         : this.cleaner.message(script);
     const actions = written.map((action) => withEffects(action, text));
     const event: CallEvent = { ...place, kind: 'call', callId, tool: this.uncounted.message(tool), actions, text };
-    this.openCalls.set(callId, { event, written, reading: readingOf(item.input) });
-    this.executions = [];
+    this.state.openCalls.set(callId, { event, written, reading: readingOf(item.input) });
+    this.state.executions = [];
     return event;
   }
 
@@ -55,13 +62,13 @@ export class ToolEvents {
     if (!execution) return;
     const action = cleanAction(execution.action, (text) => this.uncounted.message(text));
     const { exitCode } = execution.result;
-    const call = this.openCalls.get(asString(body.call_id ?? body.id) ?? '');
+    const call = this.state.openCalls.get(asString(body.call_id ?? body.id) ?? '');
     const [asked] = call?.written ?? [];
     if (call && asked?.type === 'command' && action.type === 'command')
       call.isRewritten = !action.command.endsWith(asked.command);
-    if (action.type === 'command' && exitCode !== undefined && this.leftRunning.delete(action.command))
-      this.ended.push({ command: action.command, exitCode });
-    this.executions.push({
+    if (action.type === 'command' && exitCode !== undefined && this.state.leftRunning.delete(action.command))
+      this.state.ended.push({ command: action.command, exitCode });
+    this.state.executions.push({
       ...execution,
       action,
       output: this.uncounted.output(execution.output, commandsOf([action])),
@@ -70,9 +77,9 @@ export class ToolEvents {
 
   output(item: Payload, place: Place): OutputEvent | undefined {
     const callId = asString(item.call_id) ?? '';
-    if (this.ownCalls.has(callId)) return undefined;
-    const call = this.openCalls.get(callId);
-    this.openCalls.delete(callId);
+    if (this.state.ownCalls.has(callId)) return undefined;
+    const call = this.state.openCalls.get(callId);
+    this.state.openCalls.delete(callId);
     const isScript = call?.event.tool === 'exec' || call?.event.tool === 'wait';
     const [action] = call?.written ?? [];
     const { pieces: raw, result } = readToolOutput(item, !isScript && action !== undefined && action.type !== 'tool');
@@ -85,20 +92,20 @@ export class ToolEvents {
     ];
     if (call && isScript) {
       const { event, written, reading } = call;
-      const computed = computedActions(written, this.executions, `${event.text}\n${text}`);
+      const computed = computedActions(written, this.state.executions, `${event.text}\n${text}`);
       event.actions = [...event.actions, ...computed.map((extra) => withEffects(extra, event.text))];
-      results = resultsOfScript([...written, ...computed], { text, pieces, result, reading }, this.executions);
+      results = resultsOfScript([...written, ...computed], { text, pieces, result, reading }, this.state.executions);
     }
     const actions = call?.event.actions ?? [];
     this.noteRunning(actions, results);
     results = results.map((each, index) => withNotices(withShownFailure(each, actions[index], text), text));
-    const ended = this.ended.splice(0);
+    const ended = this.state.ended.splice(0);
     return { ...place, kind: 'output', callId, text, results, ...(ended.length > 0 && { ended }) };
   }
 
   private noteRunning(actions: Action[], results: ActionResult[]): void {
     for (const [index, action] of actions.entries())
-      if (action.type === 'command' && results[index]?.status === 'running') this.leftRunning.add(action.command);
+      if (action.type === 'command' && results[index]?.status === 'running') this.state.leftRunning.add(action.command);
   }
 
   private join(raw: OutputPiece[], command: string): { text: string; pieces: PlacedPiece[] } {

@@ -1,4 +1,4 @@
-// What one process has read of a thread, for the next to start from. All of it can be made again from the rollout, so
+// What one process has read of a thread, for the next to start from. All of it can be made again from the log, so
 // it is safe to delete, and whatever is missing, damaged or from another build counts as not there.
 import fs from 'node:fs/promises';
 import path from 'node:path';
@@ -7,10 +7,9 @@ import { version } from '../../../../package.json';
 import type { Address, SessionEvent } from '../../../core/history/events';
 import { listFolder, writeFileAtomically } from '../../../support/files';
 import { sha256 } from '../../../support/hash';
-import { isRecord } from '../../../support/json';
 import { storePath } from '../../../support/locations';
-import { ThreadReader } from '../../codex/rollouts/reader';
 import type { ReadMark } from './read-mark';
+import type { Reading } from './reading';
 
 /** Another build may read or mask differently. The bundler fills in the hash of the source. */
 const FORMAT = `1 ${version} ${process.env.PACKEDIN_SOURCE_HASH ?? ''}`;
@@ -22,12 +21,12 @@ export interface Block {
   hash: string;
   firstAddress: Address;
   lastAddress: Address;
-  /** How many of the reader's known secrets it is sure not to hold. */
+  /** How many of the reading's known secrets it is sure not to hold. */
   secretsChecked: number;
 }
 
 export interface Progress {
-  reader: ThreadReader;
+  reading: Reading;
   blocks: Block[];
   mark: ReadMark;
 }
@@ -48,8 +47,7 @@ export class HistoryCache {
     try {
       const saved = v8.deserialize(await fs.readFile(path.join(this.folder, STATE_FILE))) as [string, Progress];
       const [format, progress] = saved;
-      if (format !== FORMAT) return undefined;
-      return { ...progress, reader: fillIn(new ThreadReader(progress.reader.plan), progress.reader) };
+      return format === FORMAT ? progress : undefined;
     } catch {
       return undefined;
     }
@@ -89,19 +87,4 @@ export class HistoryCache {
         await fs.rm(other, { recursive: true, force: true });
     }
   }
-}
-
-/** A serialised object comes back without its class, so its fields are put into a new one, at every depth. */
-function fillIn<Target extends object>(target: Target, saved: object): Target {
-  for (const [name, value] of Object.entries(saved) as [keyof Target, unknown][]) {
-    const field = target[name];
-    const lostItsClass = isPlainObject(value) && isRecord(field) && !isPlainObject(field);
-    if (lostItsClass) fillIn(field, value);
-    else Object.assign(target, { [name]: value });
-  }
-  return target;
-}
-
-function isPlainObject(value: unknown): value is object {
-  return isRecord(value) && Object.getPrototypeOf(value) === Object.prototype;
 }

@@ -1,6 +1,6 @@
 import fs from 'node:fs/promises';
 import { sha256 } from '../../../support/hash';
-import type { Cursor } from '../../codex/rollouts/chain';
+import type { Cursor } from './records';
 import { isCompressed } from '../lines';
 
 const SAMPLE_BYTES = 8192;

@@ -6,7 +6,7 @@ import fs from 'node:fs/promises';
 import { undefinedIfMissing } from '../../../support/errors';
 import { writeFileAtomically } from '../../../support/files';
 import { storePath } from '../../../support/locations';
-import { idsInName } from '../../codex/rollouts/meta';
+import { threadIdInName } from '../sessions/log';
 import type { HookInput } from '../../codex/hooks/input';
 
 /** The start of a command as far as it reads the same inside JSON, and however the rest is spaced. */
@@ -29,7 +29,7 @@ export async function stopKeepingQuiet(threadId: string): Promise<void> {
 
 /** The thread's id is in the rollout's name: a subagent has its parent's session id. A later handoff ends the quiet. */
 export async function isQuiet({ transcriptPath, toolInput }: HookInput): Promise<boolean> {
-  const file = quietFile(idsInName(transcriptPath).threadId ?? '');
+  const file = quietFile(threadIdInName(transcriptPath) ?? '');
   const changed = async (target: string) => (await fs.stat(target).catch(undefinedIfMissing))?.mtimeMs ?? 0;
   const [starts, quietSince, lastHandoff] = await Promise.all([
     fs.readFile(file, 'utf8').catch(undefinedIfMissing),

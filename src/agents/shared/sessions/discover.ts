@@ -1,20 +1,20 @@
-import { statSync } from 'node:fs';
+// The sessions of every agent, as one list.
+import { existsSync, statSync } from 'node:fs';
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import pMap from 'p-map';
-import { PackedInError, undefinedIfMissing } from '../../../support/errors';
-import { pathExists } from '../../../support/files';
-import { codexPath } from '../../../support/locations';
+import { PackedInError } from '../../../support/errors';
+import { twice } from '../../../support/files';
 import { isInside } from '../../../support/paths';
-import { isCompressed } from '../lines';
-import { idsInName, readMeta } from '../../codex/rollouts/meta';
 import { rankSessions } from './rank';
 import type { SessionMeta, SessionSummary } from '../../../core/history/model';
+import { AGENTS, agentOf } from '../../list';
+import { readMeta, relocateLog, threadIdInName } from './log';
 
 const FILES_AT_ONCE = 16;
 const SHORTEST_ID_START = 4;
-export const ROLLOUT_NAME = /\.jsonl(?:\.zst)?$/;
 const NEWEST_FILES = 32;
+const EVERY_LOG = { includeArchived: true, includeSubagents: true };
 
 export interface SessionFilter {
   /** Only sessions that run in or below one of these. */
@@ -23,23 +23,23 @@ export interface SessionFilter {
   includeArchived?: boolean;
 }
 
-/** A rollout's first line never changes, so it is read once. */
+/** A log's first line never changes, so it is read once. */
 const knownMeta = new Map<string, SessionMeta>();
 
 /**
- * Codex's threads, newest first, each by its current file. Those of some folders are ranked by their last records. A
+ * The threads, newest first, each by its current file. Those of some folders are ranked by their last records. A
  * survey of all goes by the files' times, which spares it a look at the end of each.
  */
 export async function listSessions(filter: SessionFilter = {}): Promise<SessionSummary[]> {
   const isWanted = await wantedBy(filter);
-  const sessions = (await summarizeThreads(await listRollouts(filter.includeArchived ?? false))).filter(isWanted);
+  const sessions = (await summarizeThreads(await listLogs(filter))).filter(isWanted);
   return filter.folders ? rankSessions(sessions) : sessions.sort((one, other) => other.modifiedMs - one.modifiedMs);
 }
 
 /** A quick start on `listSessions`. It reads the newest files first, and stops at the first few with a person's session. */
 export async function listNewestSessions(folders: string[]): Promise<SessionSummary[]> {
   const isWanted = await wantedBy({ folders });
-  const files = (await listRollouts(false))
+  const files = (await listLogs({}))
     .map((file) => ({ file, timeMs: fileTimeMs(file) }))
     .sort((one, other) => other.timeMs - one.timeMs)
     .map(({ file }) => file);
@@ -68,44 +68,38 @@ async function wantedBy({ folders, includeSubagents }: SessionFilter): Promise<(
 
 export async function findThread(threadId: string): Promise<SessionSummary | undefined> {
   return twice(async () => {
-    const files = (await listRollouts(true)).filter((file) => (idsInName(file).threadId ?? threadId) === threadId);
+    const files = (await listLogs(EVERY_LOG)).filter((file) => (threadIdInName(file) ?? threadId) === threadId);
     return (await summarizeThreads(files)).find((session) => session.threadId === threadId);
   });
 }
 
-/** Codex may archive or compress a rollout during the first look for it. */
-export async function twice<Found>(look: () => Promise<Found | undefined>): Promise<Found | undefined> {
-  return (await look()) ?? look();
-}
-
 /**
- * The rollout that a SESSION argument means: a path, a thread's id or its start, or by default the current folder's
+ * The log that a SESSION argument means: a path, a thread's id or its start, or by default the current folder's
  * newest. The default is a thread that `isPassedOver` only where the folder has no other.
  */
 export async function resolveSession(
   argument: string | undefined,
   isPassedOver?: (threadId: string) => boolean,
 ): Promise<string> {
-  const remedy =
-    "Run `packedin sessions --all` and name one by its thread id or path, or set CODEX_HOME to Codex's home.";
+  const remedy = `Run \`packedin sessions --all\` and name one by its thread id or path, or set ${homeVariables()}.`;
   if (argument === undefined) {
     const all = await listSessions({ folders: [process.cwd()] });
     const current = all.filter(({ threadId }) => !isPassedOver?.(threadId));
     const sessions = current.length > 0 ? current : all;
     const newest = sessions.find(({ cwd }) => cwd && isInside(cwd, process.cwd())) ?? sessions[0];
     if (newest) return newest.path;
-    throw new PackedInError(`${codexPath()} has no Codex session for ${process.cwd()}.`, remedy);
+    throw new PackedInError(`There is no session for ${process.cwd()} in ${describeHomes()}.`, remedy);
   }
   const found = (await relocateLog(path.resolve(argument))) ?? (await twice(() => findByIdStart(argument)))?.path;
   if (found) return found;
-  throw new PackedInError(`"${argument}" is neither a file nor a thread in ${codexPath()}.`, remedy);
+  throw new PackedInError(`"${argument}" is neither a file nor a thread in ${describeHomes()}.`, remedy);
 }
 
 async function findByIdStart(typed: string): Promise<SessionSummary | undefined> {
   const start = typed.trim().toLowerCase();
   if (start.length < SHORTEST_ID_START) return findThread(typed);
   const matches = (id: string) => id.toLowerCase().startsWith(start);
-  const files = (await listRollouts(true)).filter((file) => matches(idsInName(file).threadId ?? start));
+  const files = (await listLogs(EVERY_LOG)).filter((file) => matches(threadIdInName(file) ?? start));
   const found = (await summarizeThreads(files)).filter(({ threadId }) => matches(threadId));
   if (found.length < 2) return found[0];
   const exact = found.find(({ threadId }) => threadId === typed);
@@ -117,42 +111,19 @@ async function findByIdStart(typed: string): Promise<SessionSummary | undefined>
   );
 }
 
-/** Where a rollout is now, after Codex may have archived, restored or compressed it. */
-export async function relocateLog(file: string): Promise<string | undefined> {
-  const plain = file.replace(/\.zst$/, '');
-  for (const candidate of [file, plain, `${plain}.zst`]) if (await pathExists(candidate)) return candidate;
-  const { rolloutId } = idsInName(file);
-  return rolloutId && ROLLOUT_NAME.test(file) ? findRollout(rolloutId, file) : undefined;
+/** The folders in which sessions are looked for. Those of agents that are not installed are left out. */
+export function describeHomes(): string {
+  const homes = [...new Set(AGENTS.map((agent) => agent.home()))];
+  const present = homes.filter((home) => existsSync(home));
+  return (present.length > 0 ? present : homes).join(' or ');
 }
 
-/** The file with this rollout id: beside `near`, in the home that holds `near`, or in CODEX_HOME. */
-export async function findRollout(rolloutId: string, near: string): Promise<string | undefined> {
-  const ownHome = /^(.*)[\\/](?:archived_)?sessions[\\/]/.exec(near)?.[1];
-  const searches = [
-    () => rolloutsBelow(path.dirname(near), 0),
-    ...(ownHome ? [() => listRollouts(true, ownHome)] : []),
-    () => listRollouts(true),
-  ];
-  for (const search of searches) {
-    const [found] = (await search()).filter((file) => idsInName(file).rolloutId === rolloutId).sort();
-    if (found) return found;
-  }
-  return undefined;
+export function homeVariables(): string {
+  return AGENTS.map(({ homeVariable }) => homeVariable).join(' or ');
 }
 
-async function listRollouts(includeArchived: boolean, home = codexPath()): Promise<string[]> {
-  const folders = includeArchived ? ['sessions', 'archived_sessions'] : ['sessions'];
-  return (await Promise.all(folders.map((name) => rolloutsBelow(path.join(home, name), 3)))).flat();
-}
-
-async function rolloutsBelow(folder: string, depth: number): Promise<string[]> {
-  const files: string[] = [];
-  for (const entry of (await fs.readdir(folder, { withFileTypes: true }).catch(undefinedIfMissing)) ?? []) {
-    const child = path.join(folder, entry.name);
-    if (ROLLOUT_NAME.test(entry.name)) files.push(child);
-    else if (depth > 0 && !entry.isFile()) for (const file of await rolloutsBelow(child, depth - 1)) files.push(file);
-  }
-  return files;
+async function listLogs(filter: SessionFilter): Promise<string[]> {
+  return (await Promise.all(AGENTS.map(({ logs }) => logs.list(filter)))).flat();
 }
 
 async function summarizeThreads(files: string[]): Promise<SessionSummary[]> {
@@ -164,19 +135,17 @@ async function summarizeThreads(files: string[]): Promise<SessionSummary[]> {
   return [...threads.values()];
 }
 
-/** Sorts a thread's files. A revert's rollout id begins with its time, and a plain file outranks its compressed copy. */
-function currency({ path: file }: SessionSummary): string {
-  const { threadId, rolloutId = '' } = idsInName(file);
-  return `${rolloutId === threadId ? '0' : `1${rolloutId}`}${isCompressed(file) ? '0' : '1'}`;
+function currency(session: SessionSummary): string {
+  return agentOf(session).logs.moves?.currency(session.path) ?? '';
 }
 
-/** Undefined for a file that has gone, is still empty or is no rollout: one such file must not hide the rest. */
+/** Undefined for a file that has gone, is still empty or is no log: one such file must not hide the rest. */
 export async function summarizeLog(file: string): Promise<SessionSummary | undefined> {
   try {
     const { mtimeMs, size } = await fs.stat(file);
     const meta = knownMeta.get(file) ?? (await readMeta(file));
     if (meta.cwd) knownMeta.set(file, meta);
-    return { ...meta, modifiedMs: mtimeMs, bytes: size, archived: path.dirname(file).endsWith('archived_sessions') };
+    return { ...meta, modifiedMs: mtimeMs, bytes: size, archived: agentOf(meta).logs.moves?.isArchived(file) ?? false };
   } catch {
     return undefined;
   }

@@ -2,25 +2,29 @@ import { watch, type FSWatcher } from 'chokidar';
 import { unwatchFile, watchFile } from 'node:fs';
 import path from 'node:path';
 import { asRecord, asString } from '../../../support/json';
-import { codexPath } from '../../../support/locations';
-import { listNewestSessions, listSessions, relocateLog, ROLLOUT_NAME, summarizeLog } from './discover';
-import { glanceAt, readThreadNames, THREAD_NAMES_FILE, type Glance } from './glance';
+import { listNewestSessions, listSessions, summarizeLog } from './discover';
+import { relocateLog } from './log';
+import { glanceAt, readThreadNames, type Glance } from './glance';
 import { rankSessions, type RankedSession } from './rank';
 import type { SessionSummary } from '../../../core/history/model';
+import { AGENTS } from '../../list';
 
 const MOST_SESSIONS = 50;
 const POLLED_SESSIONS = 8;
 const POLL_MS = 1500;
+const LOG_NAME = /\.jsonl(?:\.zst)?$/;
+/** It is no followed file, so touching it brings a new listing. */
+const ANYTHING = '';
 
 export interface FollowScope {
   /** The newest sessions that run in or below these are followed. */
   folders: string[];
-  /** Rollouts to follow too, wherever they are and however old. */
+  /** Logs to follow too, wherever they are and however old. */
   files: string[];
 }
 
 export interface FollowedSession extends Glance, RankedSession {
-  /** The name that the thread has in Codex. */
+  /** The name that the thread has in its agent. */
   name: string | undefined;
   /** It is followed only because the scope names its file. */
   isOutside: boolean;
@@ -34,10 +38,9 @@ export class SessionFollower {
   private watcher: FSWatcher | undefined;
   private isClosed = false;
   private sessions: FollowedSession[] = [];
-  private names = new Map<string, string>();
   private readonly outside = new Set<string>();
   private readonly touched = new Set<string>();
-  /** Rollouts of other folders and of subagents. They grow all day, and that must not cost a new listing. */
+  /** Logs of other folders and of subagents. They grow all day, and that must not cost a new listing. */
   private readonly foreign = new Set<string>();
   private readonly polled = new Map<string, () => void>();
   private mustList = true;
@@ -56,12 +59,13 @@ export class SessionFollower {
     this.touched.clear();
     const summaries = (await this.update(touched)) ?? (await this.list(touched));
     const before = new Map(this.sessions.map((session) => [session.path, session]));
+    const names = await readThreadNames(summaries);
     const sessions: FollowedSession[] = [];
     for (const summary of await rankSessions(summaries)) {
       sessions.push({
         ...(await glanceAt(summary, before.get(summary.path))),
         lastRecordMs: summary.lastRecordMs,
-        name: this.names.get(summary.threadId),
+        name: names.get(summary.threadId),
         isOutside: this.outside.has(summary.threadId),
       });
     }
@@ -77,21 +81,21 @@ export class SessionFollower {
     await this.watcher?.close();
   }
 
-  /** A folder's watcher tells of its files too, so thousands of rollouts need none of their own. */
+  /** A folder's watcher tells of its files too, so thousands of logs need none of their own. */
   private watchFolders(): FSWatcher {
-    const isRollout = (file: string) => ROLLOUT_NAME.test(file);
+    const watched = AGENTS.flatMap(({ logs }) => logs.watched());
+    const isLog = (file: string) => LOG_NAME.test(file) && !watched.includes(file);
     const onRawEvent = (_event: string, name: string | null, details: unknown) => {
       const folder = asString(asRecord(details).watchedPath);
-      if (name && folder && isRollout(name) && name !== THREAD_NAMES_FILE) this.touch(path.join(folder, name));
+      if (name && folder && isLog(path.join(folder, name))) this.touch(path.join(folder, name));
     };
-    const ignored = (file: string) => isRollout(file) && path.basename(file) !== THREAD_NAMES_FILE;
     return (
-      watch([codexPath('sessions'), codexPath(THREAD_NAMES_FILE)], { ignored, ignoreInitial: true })
+      watch(watched, { ignored: isLog, ignoreInitial: true })
         .on('all', (_event, file) => this.touch(file))
         .on('raw', onRawEvent)
         .on('error', this.onError)
         // This catches up with whatever the first listing left out, or has changed since.
-        .on('ready', () => this.touch(codexPath('sessions')))
+        .on('ready', () => this.touch(ANYTHING))
     );
   }
 
@@ -131,12 +135,11 @@ export class SessionFollower {
       threads.set(summary.threadId, summary);
     }
     for (const summary of readable) if (summary?.cwd && !threads.has(summary.threadId)) this.foreign.add(summary.path);
-    this.names = await readThreadNames();
     this.mustList = false;
     return [...followed];
   }
 
-  /** Codex keeps its rollout open, and macOS reports no change to a file until it is closed. */
+  /** An agent may keep its log open, and macOS reports no change to a file until it is closed. */
   private poll(files: string[]): void {
     for (const [file, listener] of this.polled) {
       if (files.includes(file)) continue;

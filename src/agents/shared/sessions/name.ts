@@ -1,8 +1,8 @@
 import { glanceAt, readThreadNames } from './glance';
 import { summarizeLog } from './discover';
-import { idsInName } from '../../codex/rollouts/meta';
+import { threadIdInName } from './log';
 
-/** A session's one name: the one that it has in Codex, or else the opening of its first request. A handoff keeps it. */
+/** A session's one name: the one that it has in its agent, or else the opening of its first request. A handoff keeps it. */
 export function sessionName(session: { threadId: string; name?: string; firstRequest?: string }): string {
   // A request can be all images or quoted text, which leaves it empty.
   return session.name || session.firstRequest || `Thread ${session.threadId}`;
@@ -10,7 +10,7 @@ export function sessionName(session: { threadId: string; name?: string; firstReq
 
 export async function readSessionName(sessionPath: string): Promise<string> {
   const summary = await summarizeLog(sessionPath);
-  if (!summary) return sessionName({ threadId: idsInName(sessionPath).threadId ?? 'unknown' });
-  const name = (await readThreadNames()).get(summary.threadId);
+  if (!summary) return sessionName({ threadId: threadIdInName(sessionPath) ?? 'unknown' });
+  const name = (await readThreadNames([summary])).get(summary.threadId);
   return sessionName({ ...(name ? summary : await glanceAt(summary)), name });
 }

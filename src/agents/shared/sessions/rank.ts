@@ -1,7 +1,7 @@
 import pMap from 'p-map';
 import type { SessionSummary } from '../../../core/history/model';
 import { isCompressed, readLinesBackwards } from '../lines';
-import { parseRecord, type RolloutRecord } from '../../codex/rollouts/records';
+import { agentOf } from '../../list';
 
 const FILES_AT_ONCE = 16;
 /** The last record is nearly always short, but it can be a tool's output with images. */
@@ -20,23 +20,20 @@ export async function rankSessions(sessions: SessionSummary[]): Promise<RankedSe
   return ranked.sort((one, other) => other.lastRecordMs - one.lastRecordMs || other.modifiedMs - one.modifiedMs);
 }
 
-export function recordTimeMs(record: RolloutRecord | undefined): number | undefined {
-  return Date.parse(record?.time ?? '') || undefined;
-}
-
 async function withLastRecord(session: SessionSummary): Promise<RankedSession> {
   const { path, bytes, modifiedMs } = session;
   if (known.get(path)?.bytes !== bytes)
-    known.set(path, { bytes, timeMs: await readLastTime(path).catch(() => undefined) });
+    known.set(path, { bytes, timeMs: await readLastTime(session).catch(() => undefined) });
   return { ...session, lastRecordMs: known.get(path)?.timeMs ?? modifiedMs };
 }
 
-async function readLastTime(file: string): Promise<number | undefined> {
+async function readLastTime(session: SessionSummary): Promise<number | undefined> {
+  const file = session.path;
   if (isCompressed(file)) return undefined;
   for (const mostBytes of TAIL_BYTES) {
     for await (const line of readLinesBackwards(file, { longestLine: mostBytes, mostBytes })) {
-      const record = parseRecord(line);
-      if (record) return recordTimeMs(record);
+      const timeMs = agentOf(session).logs.sight(line)?.timeMs;
+      if (timeMs) return timeMs;
     }
   }
   return undefined;

@@ -6,7 +6,7 @@ import type { SessionEvent } from '../../../core/history/events';
 import { deriveSteps } from '../../../core/history/steps';
 import type { Session, SessionMeta, SessionSummary } from '../../../core/history/model';
 import { openHistory } from '../../../agents/shared/history/open';
-import { readMeta } from '../../../agents/codex/rollouts/meta';
+import { readMeta } from '../../../agents/shared/sessions/log';
 import { readSession } from '../../../agents/shared/history/read';
 import { describeError, PackedInError } from '../../../support/errors';
 import { DamagedFileError, NewerFormatError } from '../../../support/stored';

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import type { ResumeCommand } from '../../../agents/codex/resume-command';
 import { PROMPT_TAG } from '../../../agents/shared/tags';
 import { terminalName } from '../../../features/watch/terminal-links';
-import { codexPath } from '../../../support/locations';
+import { codexPath } from '../../../agents/codex/home';
 import { oneLine } from '../../../support/text';
 import { withoutIcons } from '../offer';
 import type { NamedSession } from '../tracker/target';

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
-import { readMeta } from '../../../agents/codex/rollouts/meta';
+import { readMeta } from '../../../agents/shared/sessions/log';
 import { pathExists } from '../../../support/files';
-import { codexPath } from '../../../support/locations';
+import { codexPath } from '../../../agents/codex/home';
 import { registerCommand } from '../host/commands';
 import type { Services } from '../host/services';
 import { sessionChoice, targetSession } from '../tracker/target';

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { readMeta } from '../../../agents/codex/rollouts/meta';
+import { readMeta } from '../../../agents/shared/sessions/log';
 import { readSessionName } from '../../../agents/shared/sessions/name';
 import type { SessionMeta } from '../../../core/history/model';
 import { possiblyMeant } from '../../../features/watch/choose-active';

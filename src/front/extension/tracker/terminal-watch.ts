@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { idsInName } from '../../../agents/codex/rollouts/meta';
+import { threadIdInName } from '../../../agents/shared/sessions/log';
 import { TerminalLinks } from '../../../features/watch/terminal-links';
 import { logError } from '../host/commands';
 import type { Services } from '../host/services';
@@ -42,7 +42,7 @@ export class TerminalWatch {
       window.onDidChangeActiveTerminal(() => this.attend()),
       window.onDidStartTerminalShellExecution(({ terminal, execution }) => {
         const [, resumed = ''] = /\bresume\s+(\S+)/.exec(execution.commandLine.value) ?? [];
-        this.link(terminal, idsInName(resumed).threadId);
+        this.link(terminal, threadIdInName(resumed));
       }),
       window.onDidEndTerminalShellExecution(({ terminal }) => this.link(terminal, undefined)),
     );

@@ -2,9 +2,8 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { readActiveContext } from '../../../harness/active-context';
-import { readMeta } from '../../../../src/agents/codex/rollouts/meta';
+import { readMeta, readStatus } from '../../../../src/agents/shared/sessions/log';
 import { readSession } from '../../../../src/agents/shared/history/read';
-import { readStatus } from '../../../../src/agents/codex/rollouts/status';
 import { corpusRollouts, describeWithCorpus, SHARED } from '../../../harness/corpus';
 
 /** The file of the thread that made the case's last request: the last to be named, or the parent of a subagent. */

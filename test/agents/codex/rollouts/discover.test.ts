@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { findThread, listSessions, relocateLog } from '../../../../src/agents/shared/sessions/discover';
+import { findThread, listSessions } from '../../../../src/agents/shared/sessions/discover';
+import { relocateLog, readStatus } from '../../../../src/agents/shared/sessions/log';
 import { readSession } from '../../../../src/agents/shared/history/read';
-import { readStatus } from '../../../../src/agents/codex/rollouts/status';
 import { useFreshHomes } from '../../../harness/isolate';
 import { rollout } from '../../../harness/rollout-builder';
 

@@ -4,7 +4,7 @@ import fc from 'fast-check';
 import { planPack } from '../../../../src/core/pack/plan';
 import { findToolCalls } from '../../../../src/agents/codex/tools/code-mode';
 import { readSession } from '../../../../src/agents/shared/history/read';
-import { readStatus } from '../../../../src/agents/codex/rollouts/status';
+import { readStatus } from '../../../../src/agents/shared/sessions/log';
 import { readCommand } from '../../../../src/core/shell/commands';
 import { deriveState } from '../../../../src/core/briefing/derive';
 import { undoPatch } from '../../../../src/core/history/patches';

@@ -68,7 +68,7 @@ describe('reading a rollout', () => {
       '{"type":"user","message":{}}\n',
       Buffer.from([0, 255, 10, 1]),
     ]) {
-      await assert.rejects(readText(text), /is not a Codex rollout/);
+      await assert.rejects(readText(text), /is not a session of Codex/);
     }
     await assert.rejects(readSession(scratchFolder()), /is a folder/);
   });

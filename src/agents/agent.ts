@@ -1,0 +1,68 @@
+// What PackedIn asks of a coding agent. Features are written against this, and never ask which agent they have.
+import type { AttachedImage, SessionEvent } from '../core/history/events';
+import type { AgentId, Session, SessionMeta, SessionStatus, SessionSummary } from '../core/history/model';
+import type { Reading, ThreadPlan } from './shared/history/reading';
+import type { Connector } from './shared/setup/connector';
+
+export interface Agent {
+  id: AgentId;
+  /** As its makers write it. */
+  name: string;
+  /** The variable that names its folder. */
+  homeVariable: string;
+  /** The variable that names the thread in the agent's own shell. */
+  threadVariable: string;
+  home(): string;
+  logs: Logs;
+  /** How it is connected, checked and disconnected. */
+  connector?: () => Promise<Connector>;
+}
+
+/** Where an agent's sessions are, and what happened in them. A log is only ever read. */
+export interface Logs {
+  /** The folders in which logs appear, and any file whose change can rename a thread. */
+  watched(): string[];
+  /** Every file in the agent's folder that may be a log. */
+  list(filter: { includeArchived?: boolean; includeSubagents?: boolean }): Promise<string[]>;
+  threadIdInName(file: string): string | undefined;
+  /** Who a log belongs to, from its first lines alone. Undefined if it is not this agent's. */
+  readMeta(file: string): Promise<SessionMeta | undefined>;
+  /** How full a session is, from the end of its log, or as it was at `endByte`. */
+  readStatus(meta: SessionMeta, endByte?: number): Promise<SessionStatus>;
+  /** The names that these threads have in the agent, by their ids. */
+  readNames(sessions: SessionSummary[]): Promise<Map<string, string>>;
+  /** What one line says by itself. Undefined if it is no record. */
+  sight(line: string): Sighting | undefined;
+  /** The images that the user attached to the message on this line. */
+  imagesIn(line: string): AttachedImage[];
+  /** Loaded on first use: most hooks read no history, and the agent waits for each. */
+  reader(): Promise<Reader>;
+  /** For an agent that moves its logs, or goes on with a thread in another file. */
+  moves?: {
+    /** Where a log that is gone is now. */
+    find(file: string): Promise<string | undefined>;
+    isArchived(file: string): boolean;
+    /** Of a thread's files, the current one sorts last by this. */
+    currency(file: string): string;
+  };
+}
+
+/** Turns an agent's records into the core's events. */
+export interface Reader {
+  plan(meta: SessionMeta): Promise<ThreadPlan>;
+  /** Takes in what has been written since. After a failure or an abort, the reading must be thrown away. */
+  readOn(reading: Reading, signal?: AbortSignal): Promise<void>;
+  /** What the reading knows beside its events. */
+  describe(
+    reading: Reading,
+  ): Pick<Session, 'settings' | 'windowTokens' | 'turnInFlight' | 'runningSubagents' | 'subagents'>;
+  /** Brings up to date an event from a pack of format 1, which holds calls as the agent wrote them. */
+  upgradeFirstFormat?: (event: unknown) => SessionEvent;
+}
+
+export interface Sighting {
+  timeMs: number | undefined;
+  isCompaction: boolean;
+  /** What the user typed, if the record is a message of theirs. It has not been masked. */
+  request?: string;
+}

@@ -1,0 +1,27 @@
+import type { Agent } from '../agent';
+import { codexPath } from './home';
+import { currency, findMoved, isArchived, listRollouts } from './rollouts/files';
+import { imagesIn, readNames, sight, THREAD_NAMES_FILE } from './rollouts/glance';
+import { idsInName, readMeta } from './rollouts/meta';
+import { readStatus } from './rollouts/status';
+
+export const codex: Agent = {
+  id: 'codex',
+  name: 'Codex',
+  homeVariable: 'CODEX_HOME',
+  threadVariable: 'CODEX_THREAD_ID',
+  home: codexPath,
+  logs: {
+    watched: () => [codexPath('sessions'), codexPath(THREAD_NAMES_FILE)],
+    list: ({ includeArchived = false }) => listRollouts(includeArchived),
+    threadIdInName: (file) => idsInName(file).threadId,
+    readMeta,
+    readStatus,
+    readNames,
+    sight,
+    imagesIn,
+    reader: () => import('./rollouts/reader'),
+    moves: { find: findMoved, isArchived, currency },
+  },
+  connector: async () => (await import('./setup/connection')).codexConnector,
+};

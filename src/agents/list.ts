@@ -1,0 +1,18 @@
+// The one file outside an agent's folder that imports from it.
+import type { AgentId } from '../core/history/model';
+import type { Agent } from './agent';
+import { codex } from './codex';
+
+const BY_ID: Record<AgentId, Agent> = { codex };
+
+export const AGENTS = Object.values(BY_ID);
+
+/** The one that is meant where a command, or something stored, names none. */
+export const DEFAULT_AGENT = codex;
+
+/** For a message that holds for whichever the user has. */
+export const ANY_AGENT = AGENTS.map(({ name }) => name).join(' or ');
+
+export function agentOf({ agent }: { agent: AgentId }): Agent {
+  return BY_ID[agent];
+}
