@@ -26,6 +26,10 @@ export const TIERS = {
     obstacle: () =>
       onlyOnLinux("its tests use util-linux's script and unshare") ?? missingPrograms(['ps', 'script', 'unshare']),
   },
+  claude: {
+    isSign: (text, file) => file === 'test/harness/claude.ts',
+    obstacle: () => (process.platform === 'win32' ? 'its tests use sh and POSIX paths' : undefined),
+  },
   tools: {
     isSign: (text, file) => file.startsWith('test/') && /'(espeak-ng|pandoc|pulseaudio)'/.test(text),
     obstacle: () => missingPrograms(['chromium', 'espeak-ng', 'pactl', 'pandoc', 'pulseaudio']),

@@ -1,9 +1,10 @@
 // The one file outside an agent's folder that imports from it.
 import type { AgentId } from '../core/history/model';
 import type { Agent } from './agent';
+import { claude } from './claude';
 import { codex } from './codex';
 
-const BY_ID: Record<AgentId, Agent> = { codex };
+const BY_ID: Record<AgentId, Agent> = { codex, claude };
 
 export const AGENTS = Object.values(BY_ID);
 

@@ -11,14 +11,21 @@ export function scratchFolder(name = 'scratch') {
   return fs.mkdtempSync(path.join(root, `${name}-`));
 }
 
-/** Points PACKEDIN_HOME and CODEX_HOME at new empty folders, for this process and those it starts. */
+/** Points PACKEDIN_HOME and each agent's folder at new empty folders, for this process and those it starts. */
 export function useFreshHomes() {
-  const homes = { store: scratchFolder('store'), codexHome: scratchFolder('codex') };
+  const homes = {
+    store: scratchFolder('store'),
+    codexHome: scratchFolder('codex'),
+    claudeHome: scratchFolder('claude'),
+  };
   process.env.PACKEDIN_HOME = homes.store;
   process.env.CODEX_HOME = homes.codexHome;
+  process.env.CLAUDE_CONFIG_DIR = homes.claudeHome;
   return homes;
 }
 
 for (const name of ['OPENAI_API_KEY', 'OPENAI_BASE_URL', 'CODEX_API_KEY', 'CODEX_THREAD_ID', 'PACKEDIN_CODEX'])
   delete process.env[name];
+for (const name of Object.keys(process.env))
+  if (/^(?:ANTHROPIC|CLAUDE|PACKEDIN_CLAUDE)/.test(name)) delete process.env[name];
 useFreshHomes();

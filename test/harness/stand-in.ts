@@ -7,18 +7,26 @@ import { readPagePng } from './page-reader';
 import { describeRequest, type ModelRequest } from './stand-in-request';
 import { type Reply, sendReply } from './stand-in-reply';
 
-type Handler = (request: ModelRequest) => Reply | undefined | Promise<Reply | undefined>;
-
 /** A text-only model refuses a request that holds an image. Some proxies drop the image and go on. */
 type ImageHandling = 'reads' | 'refuses' | 'drops';
 
 export type StandIn = Awaited<ReturnType<typeof startStandIn>>;
 
+export function startStandIn() {
+  return serveModel<ModelRequest, Reply>({ path: '/responses', describeRequest, defaultReply, sendReply });
+}
+
 /**
- * A request is answered by the newest handler that gives a reply, then by the script (ordinary turns only), and
+ * Serves one provider's API. A request is answered by the newest handler that gives a reply, then by the script (ordinary turns only), and
  * otherwise with a plain default. A probe for images comes at no set point, so it is kept apart from all that.
  */
-export async function startStandIn() {
+export async function serveModel<ModelRequest extends { kind: string }, Reply>({
+  path,
+  describeRequest,
+  defaultReply,
+  sendReply,
+}) {
+  type Handler = (request: ModelRequest) => Reply | undefined | Promise<Reply | undefined>;
   const requests: ModelRequest[] = [];
   const probes: ModelRequest[] = [];
   let images: ImageHandling = 'reads';
@@ -38,8 +46,9 @@ export async function startStandIn() {
   }
 
   const server = http.createServer(async (incoming, response) => {
-    if (incoming.method !== 'POST' || !incoming.url?.endsWith('/responses')) return void response.writeHead(404).end();
-    // Codex may be killed while it sends.
+    if (incoming.method !== 'POST' || !incoming.url?.split('?')[0].endsWith(path))
+      return void response.writeHead(404).end();
+    // The agent may be killed while it sends.
     const body = await json(incoming).catch(() => undefined);
     if (!body) return void response.destroy();
     const request = describeRequest(body);

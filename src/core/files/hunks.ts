@@ -4,7 +4,7 @@ import { mergeFragment } from './merge';
 import { endsFile, isTelling, isWhole, type FileLine, type Fragment, type KnownFile } from './model';
 
 /** A hunk whose lines know their source. */
-export interface PlacedHunk extends Pick<Hunk, 'heading' | 'atEnd'> {
+export interface PlacedHunk extends Omit<Hunk, 'runs'> {
   lines: (FileLine & { change: LineChange })[];
 }
 
@@ -22,6 +22,7 @@ export function applyHunks(file: KnownFile, hunks: PlacedHunk[]): boolean {
   let cursor: Spot | undefined;
   let differs = false;
   for (const hunk of hunks) {
+    if (hunk.inText && replaceInText(file, hunk)) continue;
     const old = hunk.lines.filter(({ change }) => change !== 'added');
     if (old.length === 0) {
       append(file, hunk.lines);
@@ -44,9 +45,43 @@ export function applyHunks(file: KnownFile, hunks: PlacedHunk[]): boolean {
 export function applyHunksFound(file: KnownFile, hunks: PlacedHunk[]): void {
   for (const hunk of hunks) {
     const old = hunk.lines.filter(({ change }) => change !== 'added');
+    if (hunk.inText && old.some(({ text }) => isTelling(text)) && replaceInText(file, hunk)) continue;
     const spot = old.some(({ text }) => isTelling(text)) ? seek(file, old, undefined) : undefined;
     if (spot) replace(file, spot, hunk);
   }
+}
+
+/** Returns whether the old text was found. Text that is replaced once stood only once in the file. */
+function replaceInText(file: KnownFile, hunk: PlacedHunk): boolean {
+  const side = (without: LineChange) => hunk.lines.filter(({ change }) => change !== without);
+  const [before, after] = [side('added'), side('removed')];
+  const wanted = before.map(({ text }) => text).join('\n');
+  let isFound = false;
+  for (const fragment of wanted === '' ? [] : file.fragments) {
+    const pieces = fragment.lines
+      .map(({ text }) => text)
+      .join('\n')
+      .split(wanted);
+    // From the last place to the first, so that each is still where it was.
+    for (let piece = pieces.length - 1; piece > 0; piece--) {
+      const linesBefore = pieces.slice(0, piece).join(wanted).split('\n');
+      const [index, opening = ''] = [linesBefore.length - 1, linesBefore.at(-1)];
+      const old = fragment.lines.slice(index, index + before.length);
+      const ending = old
+        .map(({ text }) => text)
+        .join('\n')
+        .slice(opening.length + wanted.length);
+      const lines = after.map(({ text, source, seenAt }, line) => ({
+        text: `${line === 0 ? opening : ''}${text}${line === after.length - 1 ? ending : ''}`,
+        source,
+        seenAt,
+      }));
+      fragment.lines = fragment.lines.toSpliced(index, old.length, ...lines);
+      shiftOthers(file, fragment, lines.length - old.length);
+      isFound = true;
+    }
+  }
+  return isFound;
 }
 
 /** A fragment that shares too few lines with another to be joined to it would keep those lines as they were before the hunk. */

@@ -110,11 +110,12 @@ class Rebuilder {
     const rewrite = rewriteBy(step, doubt.position, step.text, part.words?.[0] === 'git');
     // A formatter or a merge that fails may have changed files all the same.
     if (step.status !== 'failed' || step.exitCode !== undefined) this.doubt(part.rewrites ?? [], doubt, rewrite);
-    if (action.type !== 'command' || part.written.length + part.restored.length === 0) return;
+    if (part.written.length + part.restored.length === 0) return;
     if (!partsDone(step).includes(part)) return;
     this.doubt(part.restored, doubt, rewrite);
     for (const { path, content, replaces } of part.written) {
-      if (content) this.write(path, contentLines(action.command, content, call, position), step);
+      if (content && action.type === 'command')
+        this.write(path, contentLines(action.command, content, call, position), step);
       else if (replaces) this.remove(path);
       else this.edit(path, step);
       if (!content) this.doubt([path], doubt, rewrite);
@@ -194,9 +195,8 @@ function placeHunks({ header, hunks }: FilePatch, call: CallEvent, seenAt: numbe
     while (cursor < shown.length && shown[cursor]?.slice(1).trimEnd() !== text.trimEnd());
     return cursor < shown.length ? cursor + 1 : undefined;
   };
-  return hunks.map(({ heading, atEnd, runs }) => ({
-    heading,
-    atEnd,
+  return hunks.map(({ runs, ...hunk }) => ({
+    ...hunk,
     lines: runs.flatMap(({ change, lines }) =>
       lines.map((text) => ({ change, text, source: { address: call.address, line: place(text) }, seenAt })),
     ),

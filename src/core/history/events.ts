@@ -41,8 +41,11 @@ export interface AttachedImage {
   bytes: Buffer;
 }
 
-/** `agent` is the agent's question or another thread's order, and `plan` a plan that the agent wrote. */
-export type QuoteSource = 'editor' | 'paste' | 'agent' | 'plan';
+/**
+ * `agent` is the agent's question or another thread's order, `plan` a plan that the agent wrote, and `command`
+ * what a slash command stands for.
+ */
+export type QuoteSource = 'editor' | 'paste' | 'agent' | 'plan' | 'command';
 
 export interface AssistantEvent extends EventBase {
   kind: 'assistant';
@@ -140,8 +143,8 @@ export type Action =
   | { type: 'plan'; steps: PlanStep[] }
   /** Writes to, or waits for, a process or script that an earlier call left running. */
   | { type: 'poll'; processId: string; input: string }
-  /** `own` marks a tool of PackedIn's, whose answer only repeats what is known. */
-  | { type: 'tool'; name: string; input: string; own?: 'recall' | 'other' };
+  /** `own` marks a tool of PackedIn's, whose answer only repeats what is known. `parts` says what a tool for files does. */
+  | { type: 'tool'; name: string; input: string; own?: 'recall' | 'other'; parts?: CommandPart[] };
 
 export type Purpose = 'read' | 'search' | 'edit' | 'test' | 'build' | 'other';
 
@@ -200,6 +203,8 @@ export interface FileWrite {
 export interface FilePatch {
   path: string;
   kind: 'add' | 'update' | 'delete';
+  /** A file that is added takes the place of one that was there. */
+  overwrites?: boolean;
   movedTo?: string;
   /** The line that opens this file's part of the patch as it is shown. */
   header: string;
@@ -213,6 +218,8 @@ export interface Hunk {
   heading: string;
   /** It ends with the file's last line. */
   atEnd?: boolean;
+  /** Its old text may start and end inside a line, and is replaced where it stands: once, or wherever it does. */
+  inText?: 'once' | 'everywhere';
   runs: { change: LineChange; lines: string[] }[];
 }
 

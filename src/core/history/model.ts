@@ -1,7 +1,7 @@
 import type { Fingerprint } from '../../support/known-secrets';
 import type { Address, SessionEvent } from './events';
 
-export const AGENT_IDS = ['codex'] as const;
+export const AGENT_IDS = ['codex', 'claude'] as const;
 
 export type AgentId = (typeof AGENT_IDS)[number];
 

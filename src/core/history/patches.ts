@@ -9,8 +9,11 @@ export function linesOf(hunks: Hunk[], ...changes: LineChange[]): string[] {
 export function undoPatch(text: string, { hunks }: FilePatch): string | false | undefined {
   let padded = `\n${text}\n`;
   for (const hunk of hunks.toReversed()) {
-    const side = (change: LineChange) =>
-      ['', ...linesOf([hunk], 'kept', change).map((line) => line.trimEnd()), ''].join('\n');
+    const side = (change: LineChange) => {
+      const lines = linesOf([hunk], 'kept', change);
+      const whole = hunk.inText ? lines : ['', ...lines, ''];
+      return whole.map((line, index) => (index < whole.length - 1 ? line.trimEnd() : line)).join('\n');
+    };
     const [from, to] = [side('added'), side('removed')];
     if (from === to) continue;
     const start = padded.indexOf(from);

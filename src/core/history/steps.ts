@@ -130,7 +130,7 @@ function startStep(call: CallEvent, action: Action, cwd: string | undefined): Om
     path: resolve(patch.path),
     movedTo: patch.movedTo && resolve(patch.movedTo),
   }));
-  const parts = action.type === 'command' ? action.parts.map((part) => resolvePart(part, resolve)) : [];
+  const parts = ('parts' in action ? (action.parts ?? []) : []).map((part) => resolvePart(part, resolve));
   const purpose = PURPOSE_ORDER.find((candidate) => parts.some((part) => part.purpose === candidate)) ?? 'other';
   return {
     address: call.address,

@@ -26,6 +26,18 @@ export function joinParts(parts: MessagePart[]): Pick<UserEvent, 'text' | 'quote
   return quoted.length > 0 ? { text, quoted } : { text };
 }
 
+export function answerParts(question: string | undefined, answer: string): MessagePart[] {
+  return [...(question ? [{ text: `[The agent asked: ${question}]`, from: 'agent' as const }] : []), { text: answer }];
+}
+
+export function withQuotation(
+  { text, quoted = [] }: Pick<UserEvent, 'text' | 'quoted'>,
+  quotation: Required<MessagePart>,
+): Pick<UserEvent, 'text' | 'quoted'> {
+  const whole = `${text}\n\n${quotation.text}`;
+  return { text: whole, quoted: [...quoted, { span: [text.length + 2, whole.length], from: quotation.from }] };
+}
+
 /** The user's own words. It is empty for a message that is all quoted. */
 export function typedText({ text, quoted = [] }: Pick<UserEvent, 'text' | 'quoted'>): string {
   let [typed, position] = ['', 0];

@@ -6,6 +6,7 @@ import { formatNumber, opening } from '../../support/text';
 const MOST_CHARACTERS = 1_000_000;
 /** The transcript's grammar knows these brackets. */
 const QUOTE_OPENINGS: Record<QuoteSource, string> = {
+  command: '⟦the slash command: ',
   editor: '⟦from the editor: ',
   paste: '⟦pasted: ',
   agent: '⟦from an agent: ',

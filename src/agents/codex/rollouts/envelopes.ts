@@ -1,6 +1,6 @@
 // Codex's clients wrap what the user says together with text that is someone else's. This takes the two apart.
 import type { UserEvent } from '../../../core/history/events';
-import type { MessagePart } from '../../../core/history/user-text';
+import { type MessagePart, answerParts } from '../../../core/history/user-text';
 import { asRecord, asString, parseJson } from '../../../support/json';
 
 const REQUEST_HEADINGS = /^## My request(?: for Codex)?:/gm;
@@ -64,10 +64,6 @@ function openComment(block: string): MessagePart[] {
     { text: rest.slice(0, end) },
     { text: rest.slice(end), from: 'editor' },
   ];
-}
-
-export function answerParts(question: string | undefined, answer: string): MessagePart[] {
-  return [...(question ? [{ text: `[The agent asked: ${question}]`, from: 'agent' as const }] : []), { text: answer }];
 }
 
 function openRequest(text: string): OpenedEnvelope {

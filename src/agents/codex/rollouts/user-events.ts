@@ -1,10 +1,10 @@
 import type { TextCleaner } from '../../../core/history/clean-text';
 import type { Place, SessionEvent, UserEvent } from '../../../core/history/events';
-import { joinParts, type MessagePart } from '../../../core/history/user-text';
+import { joinParts, type MessagePart, answerParts } from '../../../core/history/user-text';
 import { sha256 } from '../../../support/hash';
 import { asArray, asRecord, asString, asStrings, parseJson } from '../../../support/json';
 import { isDistinctive, SECRET_MASK } from '../../../support/secrets';
-import { answerParts, openEnvelope } from './envelopes';
+import { openEnvelope } from './envelopes';
 import type { Payload } from './records';
 
 const FORM_TOOL = 'request_user_input';

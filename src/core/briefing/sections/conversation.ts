@@ -15,6 +15,7 @@ const LABEL_TOKENS = 10;
 /** For a text that belongs to an earlier request. */
 const MOST_EARLIER_TOKENS = 400;
 const QUOTED_FROM: Record<QuoteSource, string> = {
+  command: 'what the slash command stands for',
   editor: 'attached by the editor',
   paste: 'pasted',
   agent: 'written by an agent',
@@ -37,7 +38,10 @@ export const QUOTED: Part = {
   write: (sheet, { focus }) =>
     sheet.quote(
       focus.requests.flatMap((request) =>
-        quotationsIn([request], request.event.via === 'answer' ? ['editor', 'paste'] : ['editor', 'paste', 'agent']),
+        quotationsIn(
+          [request],
+          request.event.via === 'answer' ? ['editor', 'paste'] : ['editor', 'paste', 'agent', 'command'],
+        ),
       ),
     ),
 };
@@ -49,7 +53,10 @@ export const FIRST_TASK: Part = {
   origin: 'observed',
   write(sheet, { requests: [first], focus }) {
     if (first?.typed !== '' || focus.requests.includes(first)) return;
-    sheet.quote(quotationsIn([first], ['editor', 'paste', 'agent']), Math.min(1, MOST_EARLIER_TOKENS / sheet.left));
+    sheet.quote(
+      quotationsIn([first], ['editor', 'paste', 'agent', 'command']),
+      Math.min(1, MOST_EARLIER_TOKENS / sheet.left),
+    );
   },
 };
 

@@ -114,7 +114,8 @@ function isRemoved(path: string, step: Step | undefined): boolean {
 function isLasting({ path, edits }: WorkingFile, steps: Step[]): boolean {
   const [first, last] = [edits[0], edits.at(-1)];
   if (!first || !last) return false;
-  if (first.patch?.kind === 'add') return last.patch?.kind !== 'delete' && !isRemoved(path, last.step);
+  if (first.patch?.kind === 'add' && !first.patch.overwrites)
+    return last.patch?.kind !== 'delete' && !isRemoved(path, last.step);
   const covers = (place: string) => ['*', '.', path].includes(place) || path.startsWith(`${place.replace(/\/$/, '')}/`);
   const next = steps
     .slice(steps.indexOf(last.step) + 1)

@@ -87,7 +87,7 @@ function describeUncommitted(steps: Step[], root: string, { folders, files }: Fa
   const listed = last && !ran(last, SETTLES_CHANGES) ? listedByStatus(last) : undefined;
   const isScratch = (path: string) => {
     const edits = files.find((file) => file.path === path)?.edits ?? [];
-    return edits[0]?.patch?.kind === 'add' && edits.at(-1)?.patch?.kind === 'delete';
+    return edits[0]?.patch?.kind === 'add' && !edits[0].patch.overwrites && edits.at(-1)?.patch?.kind === 'delete';
   };
   const edited = steps
     .slice(index + 1)

@@ -1,0 +1,22 @@
+import type { Agent } from '../agent';
+import { claudePath, HOME_VARIABLE, listLogs, readMeta, threadIdInName } from './logs/files';
+import { imagesIn, readNames, readStatus, sight } from './logs/glance';
+
+export const claude: Agent = {
+  id: 'claude',
+  name: 'Claude Code',
+  homeVariable: HOME_VARIABLE,
+  threadVariable: 'CLAUDE_CODE_SESSION_ID',
+  home: claudePath,
+  logs: {
+    watched: () => [claudePath('projects')],
+    list: listLogs,
+    threadIdInName,
+    readMeta,
+    readStatus,
+    readNames,
+    sight,
+    imagesIn,
+    reader: () => import('./logs/reader'),
+  },
+};

@@ -1,0 +1,130 @@
+// The events for what is said, and for where turns end.
+import type { TextCleaner } from '../../../core/history/clean-text';
+import type { NoteEvent, Place, SessionEvent, TurnEndEvent } from '../../../core/history/events';
+import { joinParts, withQuotation } from '../../../core/history/user-text';
+import { asString } from '../../../support/json';
+import type { Message } from './messages';
+import { blocksOf, messageOf, textsOf, type Fields, type LogRecord } from './records';
+import { mayBeAnswer, startsTurn } from './turns';
+
+export interface TurnState {
+  /** A turn has begun, and no event has ended it. */
+  isOpen: boolean;
+  isAtWork: boolean;
+  /** The latest message was a slash command, so what that stands for may follow. */
+  awaitsExpansion: boolean;
+  /** What the user last ran with `!`. */
+  shellCommand?: string;
+}
+
+export function startTurnState(): TurnState {
+  return { isOpen: false, isAtWork: false, awaitsExpansion: false };
+}
+
+export class Conversation {
+  constructor(
+    private readonly events: SessionEvent[],
+    private readonly turn: TurnState,
+    private readonly cleaner: TextCleaner,
+    /** In a subagent's log, the user's role is played by its parent. */
+    private readonly userIsAgent: boolean,
+  ) {}
+
+  /** A turn that left no sign of its end was over when the next one began. */
+  endTurnBefore(message: Message, place: Place): void {
+    const last = this.events.at(-1);
+    // Messages that were queued arrive together, and start one turn.
+    if (!startsTurn(message) || last?.kind === 'user' || last?.kind === 'handoff') return;
+    this.endTurn(last?.kind === 'assistant' && last.final ? 'completed' : 'interrupted', place);
+  }
+
+  endTurn(outcome: TurnEndEvent['outcome'], place: Place, text = ''): void {
+    if (this.turn.isOpen) this.events.push({ ...place, kind: 'turnEnd', outcome, text });
+    this.turn.isOpen = false;
+  }
+
+  addMessage(message: Message, place: Place): void {
+    const { events, turn } = this;
+    turn.isOpen ||= startsTurn(message);
+    switch (message.kind) {
+      case 'request':
+        return this.addRequest(message, place);
+      case 'handoff':
+        return void events.push({ ...place, kind: 'handoff', text: this.clean(message.text), ...message.origin });
+      case 'peer':
+        return void events.push({ ...place, kind: 'subagent', text: this.clean(message.text) });
+      case 'prompt':
+      case 'automatic':
+      case 'skill':
+        return this.addNote(message.kind, message.text, place);
+      case 'summary':
+        return this.addSummary(message.text);
+      case 'expansion':
+        return this.addExpansion(message.text);
+      case 'shell':
+        return void (turn.shellCommand = this.clean(message.text));
+      case 'shell output':
+        return this.addShellOutput(message.text, place);
+      case 'interruption':
+        return this.endTurn('interrupted', place);
+      default:
+    }
+  }
+
+  addBlock({ type, text, thinking }: Fields, reply: LogRecord, place: Place): void {
+    if (type === 'thinking') return this.addNote('reasoning', asString(thinking) ?? '', place);
+    const said = type === 'text' ? this.clean(asString(text) ?? '') : '';
+    if (said) this.addWork({ ...place, kind: 'assistant', text: said, final: mayBeAnswer(reply) });
+    if (said && messageOf(reply).stop_reason === 'end_turn') this.endTurn('completed', place);
+  }
+
+  /** Text that more work follows in the same turn was no answer. */
+  addWork(event: SessionEvent | undefined): void {
+    const last = this.events.findLast(({ kind }) => kind !== 'reasoning');
+    if (last?.kind === 'assistant' && this.turn.isOpen) last.final = false;
+    Object.assign(this.turn, { isOpen: true, awaitsExpansion: false });
+    if (event) this.events.push(event);
+  }
+
+  /** Claude Code reports a failed request as if the model had said it. */
+  addNotice(reply: LogRecord, place: Place): void {
+    const text = this.clean(textsOf(blocksOf(messageOf(reply).content)).join('\n'));
+    if (reply.isApiErrorMessage === true) this.endTurn('failed', place, text);
+  }
+
+  private addRequest({ parts, via, images }: Extract<Message, { kind: 'request' }>, place: Place): void {
+    const spoken = joinParts(parts.map((part) => ({ ...part, text: this.cleaner.message(part.text) })));
+    if (this.userIsAgent) return void this.events.push({ ...place, kind: 'subagent', text: spoken.text });
+    const attached = images.length > 0 && { images: { count: images.length, source: place.source } };
+    this.events.push({ ...place, kind: 'user', ...spoken, ...(via && { via }), ...attached });
+    this.turn.awaitsExpansion = spoken.text.startsWith('/');
+  }
+
+  /** The user typed the command's name, and not the text that it stands for. */
+  private addExpansion(text: string): void {
+    const request = this.events.at(-1);
+    if (this.turn.awaitsExpansion && request?.kind === 'user')
+      Object.assign(request, withQuotation(request, { text: this.clean(text), from: 'command' }));
+  }
+
+  /** The summary is a record of its own, a few after the compaction's. */
+  private addSummary(text: string): void {
+    const compaction = this.events.findLast(({ kind }) => kind === 'compaction');
+    if (compaction?.text === '') compaction.text = this.clean(text);
+  }
+
+  private addShellOutput(printed: string, place: Place): void {
+    const text =
+      `The user ran: ${this.turn.shellCommand ?? ''}\n${this.cleaner.output(printed, this.turn.shellCommand)}`.trimEnd();
+    this.events.push({ ...place, kind: 'output', callId: '', text, results: [] });
+  }
+
+  private addNote(kind: NoteEvent['kind'], raw: string, place: Place): void {
+    const text = this.clean(raw);
+    if (text) this.events.push({ ...place, kind, text });
+  }
+
+  private clean(raw: string): string {
+    return this.cleaner.message(raw).trim();
+  }
+}

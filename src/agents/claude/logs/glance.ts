@@ -1,0 +1,78 @@
+// What a log's last lines say, and what one line says by itself.
+import type { AttachedImage } from '../../../core/history/events';
+import type { SessionMeta, SessionStatus, SessionSummary } from '../../../core/history/model';
+import { joinParts, typedText } from '../../../core/history/user-text';
+import { asNumber, asRecord, asString } from '../../../support/json';
+import type { Sighting } from '../../agent';
+import { readLinesBackwards } from '../../shared/lines';
+import { readMessage } from './messages';
+import { isCompaction, parseRecord, usageOf } from './records';
+import { isAtWorkAfter } from './turns';
+
+const TAIL = { longestLine: 16 * 1024 * 1024, mostBytes: 256 * 1024 * 1024 };
+/** Claude Code writes a session's title again every few turns, so that its own picker finds it at the end. */
+const TITLE_TAIL = { longestLine: 4096, mostBytes: 256 * 1024 };
+const IMAGE_TYPE = /^image\/(?:png|jpeg|gif|webp)$/;
+
+const knownTitles = new Map<string, { bytes: number; title: string | undefined }>();
+
+export async function readStatus({ threadId, path, client }: SessionMeta, endByte?: number): Promise<SessionStatus> {
+  let usedTokens: number | null | undefined;
+  let turnInFlight: boolean | undefined;
+  for await (const line of readLinesBackwards(path, { ...TAIL, endByte })) {
+    const record = parseRecord(line);
+    if (!record || (record.isSidechain === true && client !== 'subagent')) continue;
+    turnInFlight ??= isAtWorkAfter(record);
+    // A count from before a compaction describes a context that is gone.
+    if (usedTokens === undefined && isCompaction(record))
+      usedTokens = asNumber(asRecord(record.compactMetadata).postTokens) ?? null;
+    if (usedTokens === undefined) usedTokens = usageOf(record)?.usedTokens;
+    if (usedTokens !== undefined && turnInFlight !== undefined) break;
+  }
+  // The log holds no window, and one model can have either of two.
+  const unknown = { windowTokens: null, percentLeft: null, tokensBeforeCompaction: null, rateLimitPercent: null };
+  return { ...unknown, threadId, usedTokens: usedTokens ?? null, turnInFlight: turnInFlight ?? false };
+}
+
+export async function readNames(sessions: SessionSummary[]): Promise<Map<string, string>> {
+  const names = new Map<string, string>();
+  for (const { threadId, path, bytes } of sessions) {
+    const known = knownTitles.get(path);
+    const title = known?.bytes === bytes ? known.title : await readTitle(path).catch(() => undefined);
+    knownTitles.set(path, { bytes, title: title ?? known?.title });
+    const name = title ?? known?.title;
+    if (name) names.set(threadId, name);
+  }
+  return names;
+}
+
+/** The user's own title outranks the one that a model made up. */
+async function readTitle(file: string): Promise<string | undefined> {
+  let madeUp: string | undefined;
+  for await (const line of readLinesBackwards(file, TITLE_TAIL)) {
+    const record = line.includes('-title"') ? parseRecord(line) : undefined;
+    if (record?.type === 'custom-title') return asString(record.customTitle);
+    madeUp ??= asString(record?.aiTitle);
+  }
+  return madeUp;
+}
+
+export function sight(line: string): Sighting | undefined {
+  const record = parseRecord(line);
+  if (!record) return undefined;
+  const message = readMessage(record);
+  return {
+    timeMs: Date.parse(asString(record.timestamp) ?? '') || undefined,
+    isCompaction: isCompaction(record),
+    request: message?.kind === 'request' ? typedText(joinParts(message.parts)) : undefined,
+  };
+}
+
+export function imagesIn(line: string): AttachedImage[] {
+  const record = parseRecord(line);
+  const message = record && readMessage(record);
+  return (message?.kind === 'request' ? message.images : []).flatMap(({ source }) => {
+    const [mimeType = '', data] = [asString(asRecord(source).media_type), asString(asRecord(source).data)];
+    return data && IMAGE_TYPE.test(mimeType) ? [{ mimeType, bytes: Buffer.from(data, 'base64') }] : [];
+  });
+}

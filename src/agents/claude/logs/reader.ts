@@ -1,0 +1,156 @@
+// Turns a log's records into the core's events, and can go on when the file has grown.
+import { fileLetter } from '../../../core/history/address';
+import { TextCleaner } from '../../../core/history/clean-text';
+import type { Place } from '../../../core/history/events';
+import type { SessionMeta, ThreadSettings } from '../../../core/history/model';
+import { asRecord, asString } from '../../../support/json';
+import { KnownSecrets } from '../../../support/known-secrets';
+import {
+  countEvents,
+  cutEvents,
+  noteUndone,
+  requireOpenCall,
+  type Reading,
+  type ThreadPlan,
+} from '../../shared/history/reading';
+import { readRecords } from '../../shared/history/records';
+import { startToolState, ToolEvents, type ToolState } from '../tools/tool-events';
+import { Conversation, startTurnState, type TurnState } from './conversation';
+import { readMessage } from './messages';
+import { blocksOf, FORMAT, isCompaction, isInTree, messageOf, modelOf, usageOf, type LogRecord } from './records';
+import { noRewinds, notePrompt, noteRecord, rewoundTo, type Rewinds } from './rewinds';
+import { isAtWorkAfter, isTurnSummary } from './turns';
+import { attachedFile } from '../tools/file-text';
+
+interface ReaderState {
+  settings: ThreadSettings;
+  turn: TurnState;
+  tools: ToolState;
+  rewinds: Rewinds;
+  /** Every block of a reply repeats its usage. This tells the latest reply from the next. */
+  countedReply?: string;
+}
+
+export async function plan(meta: SessionMeta): Promise<ThreadPlan> {
+  return { earlier: [], own: { meta }, filesBefore: await countEarlierFiles(meta), notices: [] };
+}
+
+/** A replacement thread's letters go on from those of the chain before it. Its handoff is its first message. */
+async function countEarlierFiles(meta: SessionMeta): Promise<number> {
+  for await (const [record] of readRecords(FORMAT, { meta })) {
+    const message = readMessage(record);
+    if (message?.kind === 'handoff') return message.origin.earlierFiles;
+    if (record.type === 'assistant' || message?.kind === 'request') break;
+  }
+  return 0;
+}
+
+export async function readOn(reading: Reading, signal?: AbortSignal): Promise<void> {
+  const { own, filesBefore } = reading.plan;
+  const { path, threadId, client } = own.meta;
+  const file = (reading.files[0] ??= { letter: fileLetter(filesBefore), path, threadId, lines: 0 });
+  const cleaner = new TextCleaner(new KnownSecrets(reading.secrets));
+  const reader = new RecordReader(reading, cleaner);
+  for await (const [record, line] of readRecords(FORMAT, own, reading.problems, reading.cursor)) {
+    signal?.throwIfAborted();
+    file.lines = line;
+    // Older versions wrote a subagent's records among its parent's.
+    if (!isInTree(record) || (record.isSidechain === true && client !== 'subagent')) continue;
+    reader.add(record, { address: `${file.letter}${line}`, source: { path, line }, time: asString(record.timestamp) });
+  }
+  reading.secrets = cleaner.secrets.fingerprints;
+  reading.secretsMasked += cleaner.secretsMasked;
+}
+
+export function describe(reading: Reading) {
+  const { settings, turn, tools } = stateOf(reading);
+  const subagents = [...tools.subagents.values()];
+  const runningSubagents = subagents.filter(({ isRunning }) => isRunning).length;
+  return { settings, windowTokens: undefined, turnInFlight: turn.isAtWork, runningSubagents, subagents };
+}
+
+function stateOf(reading: Reading): ReaderState {
+  const { cwd, provider } = reading.plan.own.meta;
+  return ((reading as Reading<ReaderState>).own ??= {
+    settings: { cwd, provider },
+    turn: startTurnState(),
+    tools: startToolState(),
+    rewinds: noRewinds(),
+  });
+}
+
+class RecordReader {
+  private readonly state: ReaderState;
+  private readonly conversation: Conversation;
+  private readonly tools: ToolEvents;
+
+  constructor(
+    private readonly reading: Reading,
+    private readonly cleaner: TextCleaner,
+  ) {
+    const { meta } = reading.plan.own;
+    this.state = stateOf(reading);
+    this.conversation = new Conversation(reading.events, this.state.turn, cleaner, meta.client === 'subagent');
+    this.tools = new ToolEvents(this.state.tools, cleaner, meta.cwd);
+  }
+
+  add(record: LogRecord, place: Place): void {
+    const { state, conversation } = this;
+    const message = readMessage(record);
+    const isResult = record.type === 'user' && !message;
+    if (!isResult) this.followRewind(record, place);
+    if (message) {
+      if (record.type === 'user') conversation.endTurnBefore(message, place);
+      if (record.type === 'user' && message.kind === 'request') notePrompt(state.rewinds, countEvents(this.reading));
+      if (message.kind === 'notification') this.reading.events.push(...this.tools.notification(message.text, place));
+      else conversation.addMessage(message, place);
+    } else if (isResult) this.addResults(record, place);
+    else if (record.type === 'assistant') this.addReply(record, place);
+    else if (isCompaction(record)) this.reading.events.push({ ...place, kind: 'compaction', text: '' });
+    else if (isTurnSummary(record)) conversation.endTurn('completed', place);
+    else
+      this.reading.events.push(...attachedFile(asRecord(record.attachment), place, this.cleaner, state.settings.cwd));
+    noteRecord(state.rewinds, record, isResult || record.type === 'assistant');
+    state.turn.isAtWork = isAtWorkAfter(record) ?? state.turn.isAtWork;
+  }
+
+  private followRewind(record: LogRecord, place: Place): void {
+    const position = rewoundTo(this.state.rewinds, record);
+    if (position === undefined || position >= countEvents(this.reading)) return;
+    const discarded = cutEvents(this.reading, position);
+    noteUndone(this.reading, discarded, place, this.state.settings.cwd);
+    this.tools.forget(discarded);
+    Object.assign(this.state.turn, startTurnState());
+  }
+
+  private addReply(record: LogRecord, place: Place): void {
+    const model = modelOf(record);
+    if (!model) return this.conversation.addNotice(record, place);
+    this.state.settings = { ...this.state.settings, model, effort: asString(record.effort) };
+    for (const block of blocksOf(messageOf(record).content)) {
+      if (block.type !== 'tool_use') this.conversation.addBlock(block, record, place);
+      else this.conversation.addWork(this.tools.call(block, record, place));
+    }
+    this.countUsage(record, place);
+  }
+
+  private addResults(record: LogRecord, place: Place): void {
+    for (const block of blocksOf(messageOf(record).content).filter(({ type }) => type === 'tool_result')) {
+      for (const event of this.tools.result(block, record, place)) {
+        if (event.kind === 'output') requireOpenCall(this.reading, event.callId);
+        this.reading.events.push(event);
+      }
+    }
+  }
+
+  /** The last block of a reply has the whole of its output. */
+  private countUsage(record: LogRecord, { address, time }: Place): void {
+    const tokens = usageOf(record);
+    if (!tokens) return;
+    const reply = `${String(messageOf(record).id)} ${tokens.inputTokens}`;
+    if (reply === this.state.countedReply) this.reading.usage.pop();
+    this.state.countedReply = reply;
+    const position = { address, time, eventCount: countEvents(this.reading) };
+    this.reading.usage.push({ ...position, ...tokens, reasoningTokens: 0, inherited: record.forkedFrom !== undefined });
+  }
+}

@@ -1,0 +1,68 @@
+// How a call ended, and which part of its result the tool printed. The text is always what the model was shown: the
+// record's `toolUseResult` can hold more, and serves only for facts about the call.
+import type { Action, ActionResult, Span } from '../../../core/history/events';
+import { asNumber, asRecord, asString } from '../../../support/json';
+import { inTag, type Fields } from '../logs/records';
+import { processIdOf } from './actions';
+
+const EXIT_CODE = /^Exit code (\d+)\n?/;
+const CUT_NOTICE = /\.\.\. \[\d+ (?:characters|lines) truncated\] \.\.\./g;
+const SAVED_OUTPUT = /^<persisted-output>\n(.*)\n+Preview .*\n([^]*?)(?:\n\.\.\.)?\n<\/persisted-output>/;
+const NO_OUTPUT = /^\(\w+ completed with no output\)$/;
+const FOLDER_NOTICE = /\n?Shell cwd was reset to .*$/;
+/** Claude Code's words for a call that the user, a rule, a hook or another call's failure kept from running. */
+const NOT_RUN =
+  /^(?:The user doesn't want|Permission (?:for|to) |Claude requested permissions|PreToolUse:|Hook PreToolUse|\[Request interrupted|Sibling tool call errored|Cancelled: |Blocked: )/;
+/** The one status other than 0 that Claude Code does not call an error: `grep` found nothing, or `diff` a difference. */
+const INTERPRETED_EXIT = 1;
+
+export interface RawResult {
+  /** Cleaned, and without reminders. */
+  text: string;
+  isError: boolean;
+  /** The record says that the call was denied. */
+  isDenied: boolean;
+  details: Fields;
+}
+
+export function readResult(action: Action, raw: RawResult): { text: string; result: ActionResult } {
+  const text = raw.isError ? (inTag('tool_use_error', raw.text) ?? raw.text) : raw.text;
+  // A command that ran and failed always gives its exit code.
+  const isRefused = raw.isError && (action.type === 'command' ? !EXIT_CODE.test(text) : NOT_RUN.test(text));
+  if (raw.isDenied || isRefused)
+    return { text, result: { status: 'failed', stopped: true, refused: true, span: [0, text.length] } };
+  if (action.type === 'command') return withPrinted(text.replace(EXIT_CODE, ''), endOfCommand(raw));
+  if (raw.isError) return withPrinted(text, { status: 'failed' });
+  if (action.type === 'poll') return withPrinted(inTag('output', text)?.trim() ?? text, endOfTask(action, raw));
+  return withPrinted(text, { status: 'ok' });
+}
+
+function endOfCommand({ text, isError, details }: RawResult): ActionResult {
+  const taskId = asString(details.backgroundTaskId);
+  if (taskId) return { status: 'running', processId: processIdOf(taskId), span: [0, 0] };
+  if (details.interrupted === true) return { status: 'failed', stopped: true };
+  const quietExit = details.returnCodeInterpretation ? INTERPRETED_EXIT : 0;
+  return resultOfExit(isError ? Number(EXIT_CODE.exec(text)?.[1]) : quietExit);
+}
+
+function endOfTask({ processId, input }: Extract<Action, { type: 'poll' }>, { details }: RawResult): ActionResult {
+  if (input !== '') return { status: 'failed', stopped: true, span: [0, 0] };
+  const task = { ...details, ...asRecord(details.task) };
+  const exitCode = asNumber(task.exitCode);
+  if (exitCode !== undefined) return resultOfExit(exitCode);
+  return task.status === 'running' ? { status: 'running', processId } : { status: 'unknown' };
+}
+
+function resultOfExit(exitCode: number): ActionResult {
+  return { status: exitCode === 0 ? 'ok' : 'failed', exitCode };
+}
+
+/** An output that is too large is saved to a file, and the model sees only its opening. */
+function withPrinted(shown: string, result: ActionResult): { text: string; result: ActionResult } {
+  const [, notice, preview] = SAVED_OUTPUT.exec(shown) ?? [];
+  const text = notice ? `${preview ?? ''}\n[${notice}]` : shown.replace(FOLDER_NOTICE, '').replace(NO_OUTPUT, '');
+  const cuts: Span[] = notice
+    ? [[text.length - notice.length - 2, text.length]]
+    : [...text.matchAll(CUT_NOTICE)].map(({ index, 0: found }) => [index, index + found.length]);
+  return { text, result: { span: [0, text.length], ...result, ...(cuts.length > 0 && { cuts, cutShort: true }) } };
+}
