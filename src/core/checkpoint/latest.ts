@@ -2,6 +2,10 @@ import { PackedInError } from '../../support/errors';
 import type { Checkpoint } from './model';
 import { listCheckpoints, type CheckpointList } from './store';
 import { verifyWorkTree, type Verification } from './verify';
+import type { History } from '../pack/history';
+
+/** The threads that handed off to each other, oldest first, with their events. */
+export type Chain = Pick<History, 'threadIds' | 'events'>;
 
 export interface VerifiedCheckpoint {
   checkpoint: Checkpoint;
@@ -14,9 +18,9 @@ export interface LatestCheckpoint extends VerifiedCheckpoint {
   problems: string[];
 }
 
-/** The latest written checkpoint of a chain of threads, given oldest first, or else the latest automatic one. */
-export async function verifyLatest(threadIds: string[]): Promise<LatestCheckpoint | undefined> {
-  const { checkpoints, problems } = await listChain(threadIds);
+/** The latest written checkpoint of a chain of threads, or else the latest automatic one. */
+export async function verifyLatest(chain: Chain): Promise<LatestCheckpoint | undefined> {
+  const { checkpoints, problems } = await listChain(chain);
   const [newest] = checkpoints;
   if (!newest) return undefined;
   const checkpoint = checkpoints.find(({ author }) => author !== 'automatic') ?? newest;
@@ -25,10 +29,10 @@ export async function verifyLatest(threadIds: string[]): Promise<LatestCheckpoin
 }
 
 /** The same, for those who asked for a verification and must be told why there is none. */
-export async function requireLatest(threadIds: string[]): Promise<LatestCheckpoint> {
-  const latest = await verifyLatest(threadIds);
+export async function requireLatest(chain: Chain): Promise<LatestCheckpoint> {
+  const latest = await verifyLatest(chain);
   if (latest) return latest;
-  const [problem] = (await listChain(threadIds)).problems;
+  const [problem] = (await listChain(chain)).problems;
   throw new PackedInError(
     'This thread has no checkpoint to verify against.',
     problem ?? 'The agent saves one with the checkpoint tool, and the user with "PackedIn: Write a Checkpoint".',
@@ -40,22 +44,17 @@ async function verified(checkpoint: Checkpoint): Promise<VerifiedCheckpoint> {
 }
 
 /** A thread may go on after it was handed off. What it saves from then on is another session's. */
-async function listChain(threadIds: string[]): Promise<CheckpointList> {
+async function listChain({ threadIds, events }: Chain): Promise<CheckpointList> {
   const chain: CheckpointList = { checkpoints: [], problems: [] };
-  let leftAt = Infinity;
+  const handoffs = events.filter((event) => event.kind === 'handoff');
   for (const threadId of [...new Set(threadIds)].reverse()) {
     const { checkpoints, problems } = await listCheckpoints(threadId);
+    const leftAt =
+      Date.parse(handoffs.findLast(({ sourceThreadId }) => sourceThreadId === threadId)?.time ?? '') || Infinity;
     chain.checkpoints.push(...checkpoints.filter(({ createdAt }) => Date.parse(createdAt) <= leftAt));
     chain.problems.push(...problems);
-    leftAt = startOfThread(threadId) ?? leftAt;
   }
   return chain;
-}
-
-/** Codex's thread ids are version 7 UUIDs, whose first 48 bits are the time in milliseconds. */
-function startOfThread(threadId: string): number | undefined {
-  const digits = /^[\da-f]{8}-[\da-f]{4}(?=-7)/.exec(threadId)?.[0];
-  return digits ? parseInt(digits.replace('-', ''), 16) : undefined;
 }
 
 /** One of a thread's checkpoints, compared with the work tree as it is now. */

@@ -1,6 +1,6 @@
 import type { StateSection } from '../briefing/section';
 import { describeCheckpoint, type Room } from './describe';
-import { verifyLatest } from './latest';
+import { verifyLatest, type Chain } from './latest';
 
 const ROOM_IN_A_PACK: Room = { statement: 3000, fileList: 400 };
 
@@ -10,9 +10,9 @@ const HEADINGS = {
   user: { title: 'Latest checkpoint, by the user', origin: 'observed' },
 } as const;
 
-/** The latest written checkpoint of some threads, given oldest first. An automatic one has nothing to tell a reader. */
-export async function checkpointSection(threadIds: string[], room = ROOM_IN_A_PACK): Promise<StateSection | undefined> {
-  const latest = await verifyLatest(threadIds);
+/** The latest written checkpoint of a chain of threads. An automatic one has nothing to tell a reader. */
+export async function checkpointSection(chain: Chain, room = ROOM_IN_A_PACK): Promise<StateSection | undefined> {
+  const latest = await verifyLatest(chain);
   if (!latest || latest.checkpoint.author === 'automatic') return undefined;
   const body = describeCheckpoint({ ...latest, laterAutomatic: undefined }, room);
   return { id: 'checkpoint', ...HEADINGS[latest.checkpoint.author], body };

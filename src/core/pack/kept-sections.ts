@@ -24,7 +24,7 @@ export async function keptSections(
   reader: Reader,
 ): Promise<{ sections: StateSection[]; warnings: string[] }> {
   const { pins, problems } = await listPins(history.threadIds);
-  const checkpoint = await checkpointSection(history.threadIds, budget < SMALL_BUDGET ? SMALL_CHECKPOINT : undefined);
+  const checkpoint = await checkpointSection(history, budget < SMALL_BUDGET ? SMALL_CHECKPOINT : undefined);
   const saved = checkpoint ? [checkpoint] : [];
   const room = budget - Math.max(BESIDE_PINS.least, budget * BESIDE_PINS.share) - textCost(renderSections(saved));
   // Nobody is there to choose a larger budget for a restore, so it must not fail for its pins.

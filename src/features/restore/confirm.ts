@@ -32,11 +32,12 @@ export async function confirmRestore(thread: Thread, reply: AckReply): Promise<D
   const mistakes = failed.length > 0 ? `${failed.map(({ detail }) => detail).join('; ')}.` : undefined;
   const essentials = mistakes ? await attempt('essentials', () => buildEssentials(thread, build)) : undefined;
   const addedTokens = essentials?.manifest.tokens.total ?? 0;
-  const marked = await advance(thread, { type: 'answers', round: time, mistakes, addedTokens });
+  const misreadPages = failed.some(({ name }) => name === 'pixels');
+  const marked = await advance(thread, { type: 'answers', round: time, mistakes, misreadPages, addedTokens });
   if (!marked.effects.some(({ type }) => type === 'give-marks')) return refuse(marked.phase);
   if (!mistakes) return say('Verified. Carry on with the task, and use recall for exact text.');
 
-  if (failed.some(({ name }) => name === 'pixels')) await attempt('density', () => lowerDensity(thread, pack));
+  if (misreadPages) await attempt('density', () => lowerDensity(thread, pack));
   const verdict = `The check failed: ${mistakes} Do not rely on what you read from the pages, and use recall for exact text.`;
   if (!essentials) return say(`${verdict} The briefing is in ${pack.handoffPath}. Carry on with the task.`);
   const [text] = splitByBytes(await fs.readFile(essentials.handoffPath, 'utf8'), build.partBytes);

@@ -1,13 +1,32 @@
 // Every way in which a restore falls short, with its words and its remedy.
 import * as z from 'zod';
 
+/** The next step, where the editor can offer it as a button. */
+export type NextStep = 'doctor' | 'calibrate' | 'handoff';
+
+interface Wording {
+  words: string;
+  /** What PackedIn did about it. */
+  consequence?: string;
+  remedy?: string;
+  nextStep?: NextStep;
+}
+
+const DOCTOR = { remedy: 'Run `packedin doctor`.', nextStep: 'doctor' } as const;
+const CALIBRATE = { remedy: 'Run `packedin calibrate` for this model.', nextStep: 'calibrate' } as const;
+const GOT_TEXT = 'The agent got the essentials as text instead';
+
 const CAUSES = {
   off: { words: 'Restores are off.', remedy: 'Choose a size with `packedin setup --restore`.' },
-  'no-room': { words: '', remedy: 'Raise the limit at which the agent compacts, or continue in a fresh session.' },
-  'build-failed': { words: 'The pack could not be built.', remedy: 'Run `packedin doctor`.' },
-  'store-failed': { words: 'PackedIn could not use its store.', remedy: 'Run `packedin doctor`.' },
-  unheard: { words: "PackedIn's hooks did not finish at this compaction.", remedy: 'Run `packedin doctor`.' },
-  superseded: { words: 'The thread was compacted again first.', remedy: '' },
+  'no-room': {
+    words: '',
+    remedy: 'Raise the limit at which the agent compacts, or continue in a fresh session.',
+    nextStep: 'handoff',
+  },
+  'build-failed': { words: 'The pack could not be built.', ...DOCTOR },
+  'store-failed': { words: 'PackedIn could not use its store.', ...DOCTOR },
+  unheard: { words: "PackedIn's hooks did not finish at this compaction.", ...DOCTOR },
+  superseded: { words: 'The thread was compacted again first.' },
   'never-called': {
     words: 'The agent did not call restore.',
     remedy: 'Ask it to. If it has no such tool, restart the session.',
@@ -16,8 +35,13 @@ const CAUSES = {
   lost: { words: 'What restore returned did not reach the agent.', remedy: 'Restart the session.' },
   incomplete: { words: 'The agent did not ask for every part.', remedy: 'Ask it to call restore for the rest.' },
   cut: { words: 'What restore returned was cut on its way.', remedy: 'Raise the limit on the output of a tool.' },
-  'wrong-answers': { words: '', remedy: 'Run `packedin calibrate` for this model.' },
-};
+  misread: {
+    words: 'The model could not read the pages:',
+    consequence: `${GOT_TEXT}, and the next pack for this model has larger type, or none but text.`,
+    ...CALIBRATE,
+  },
+  'wrong-answers': { words: 'The model misread the briefing:', consequence: `${GOT_TEXT}.`, ...CALIBRATE },
+} satisfies Record<string, Wording>;
 
 export type Cause = keyof typeof CAUSES;
 
@@ -33,7 +57,11 @@ export function describeFailure({ cause, detail = '' }: Failure): string {
   return `${CAUSES[cause].words} ${detail}`.trim();
 }
 
-/** What the user can do. A record may have no cause, or one that only a later release knows. */
+/** A record may have no cause, or one that only a later release knows. */
+export function wordingOf(cause: string | undefined): Partial<Wording> {
+  return Object.entries<Wording>(CAUSES).find(([name]) => name === cause)?.[1] ?? {};
+}
+
 export function remedyFor(cause: string | undefined): string | undefined {
-  return Object.entries(CAUSES).find(([name, { remedy }]) => name === cause && remedy)?.[1].remedy;
+  return wordingOf(cause).remedy;
 }

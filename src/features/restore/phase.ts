@@ -109,7 +109,7 @@ export type RoundEvent =
   | { type: 'short-text-made'; round: string }
   /** Without an `offer`, no pack was ready. */
   | { type: 'part-asked'; round: string; offer?: { builtAt: number; parts: number; receipt: Receipt } }
-  | { type: 'answers'; round: string; mistakes?: string; addedTokens: number }
+  | { type: 'answers'; round: string; mistakes?: string; misreadPages?: boolean; addedTokens: number }
   | { type: 'turn-ended' };
 
 export interface Verdict {

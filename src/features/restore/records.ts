@@ -5,7 +5,7 @@ import { listFolder } from '../../support/files';
 import { storePath } from '../../support/locations';
 import { readStored, writeStored, type StoredFormat } from '../../support/stored';
 import { counted, formatNumber } from '../../support/text';
-import { describeFailure, remedyFor, type Failure } from './outcome';
+import { describeFailure, wordingOf, type Failure } from './outcome';
 
 /** A restore's time is when the compaction began, and the log's is when it had finished. */
 const LONGEST_COMPACTION_MS = 15 * 60 * 1000;
@@ -78,12 +78,21 @@ export function followsCompaction({ time, compactedAt }: Restore, [lastMs, previ
 
 /** Some of the pack is in the context, and some is not. */
 export function isPartial({ outcome, cause = 'wrong-answers' }: Restore): boolean {
-  return outcome === 'failed' && cause !== 'wrong-answers';
+  return outcome === 'failed' && cause !== 'wrong-answers' && cause !== 'misread';
 }
 
 export function lineForUser(restore: Restore): string {
-  const givesReason = restore.outcome === 'stood-aside' || isPartial(restore);
-  return ['PackedIn:', describeRestore(restore), givesReason && remedyFor(restore.cause)].filter(Boolean).join(' ');
+  return `PackedIn: ${explainRestore(restore)}`;
+}
+
+/** The outcome and, where it fell short, why, what was done about it and what the user can do. */
+export function explainRestore(restore: Restore): string {
+  const { consequence, remedy } = wordingOf(restore.cause);
+  const failedCheck = restore.outcome === 'failed' && !isPartial(restore);
+  const outcome = failedCheck
+    ? `${describeRestore(restore)}. ${restore.reason ?? ''}`.trim()
+    : describeRestore(restore);
+  return [outcome, consequence, remedy].filter(Boolean).join(' ');
 }
 
 /** Such as "restored 48,200 tokens (9 pages), verified". */

@@ -34,7 +34,7 @@ export async function describeWorkingSet(
 ): Promise<string> {
   const { session, events, threadIds } = await loadHistory(rollout);
   const steps = deriveSteps(events, session.settings.cwd);
-  const latest = await attempt('verification', () => verifyLatest(threadIds));
+  const latest = await attempt('verification', () => verifyLatest({ threadIds, events }));
   const isKept = listsPages && (await hasKeptBriefing(threadId));
   const pages = isKept ? ((await attempt('pages', () => listKeptPages(threadId))) ?? []) : [];
   let text = '';

@@ -161,10 +161,14 @@ function sendPart(phase: Active, { offer }: EventOf<'part-asked'>): Step {
 }
 
 /** Once only: after a failure the agent has seen too much for a second try to prove anything. */
-function markAnswers(phase: Active, { mistakes, addedTokens }: EventOf<'answers'>): Step {
+function markAnswers(phase: Active, { mistakes, misreadPages, addedTokens }: EventOf<'answers'>): Step {
   if (phase.name !== 'delivered') return to(phase);
   const verdict: Verdict = mistakes
-    ? { outcome: 'failed', failure: { cause: 'wrong-answers', detail: mistakes }, addedTokens }
+    ? {
+        outcome: 'failed',
+        failure: { cause: misreadPages ? 'misread' : 'wrong-answers', detail: mistakes },
+        addedTokens,
+      }
     : { outcome: 'verified' };
   const checked = conclude({ name: 'checked', round: phase.round }, verdict);
   return to(checked.phase, ...checked.effects, { type: 'give-marks' });

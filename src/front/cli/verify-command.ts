@@ -5,8 +5,7 @@ import { printNotice, printResult, type JsonOption } from './output';
 import { resolveOwnSession } from './own-session';
 
 export async function runVerify(session: string | undefined, options: JsonOption): Promise<void> {
-  const { threadIds } = await loadHistory(await resolveOwnSession(session));
-  const latest = await requireLatest(threadIds);
+  const latest = await requireLatest(await loadHistory(await resolveOwnSession(session)));
   for (const problem of latest.problems) printNotice(problem);
   const laterAutomatic = latest.laterAutomatic ? asJson(latest.laterAutomatic) : null;
   printResult(options, { ...asJson(latest), laterAutomatic }, () => describeCheckpoint(latest));

@@ -48,8 +48,7 @@ export function addCheckpointTools(server: McpServer): void {
     toolHandler(async (_input, caller) => {
       const { describeCheckpoint } = await import('../../core/checkpoint/describe');
       const { requireLatest } = await import('../../core/checkpoint/latest');
-      const { threadIds } = await historyOf(caller);
-      return describeCheckpoint(await requireLatest(threadIds), ROOM_IN_A_RESULT);
+      return describeCheckpoint(await requireLatest(await historyOf(caller)), ROOM_IN_A_RESULT);
     }),
   );
 }

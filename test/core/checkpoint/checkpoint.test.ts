@@ -92,7 +92,7 @@ describe('verification', () => {
     const cwd = repository(FILES);
     const thread = session(cwd);
     await thread.checkpoint();
-    const verified = async () => describeCheckpoint(await requireLatest([thread.threadId]));
+    const verified = async () => describeCheckpoint(await requireLatest({ threadIds: [thread.threadId], events: [] }));
     assert.match(await verified(), /^Nothing has changed since the checkpoint\.\n/);
     for (const file of ['a.ts', 'other.ts']) fs.rmSync(path.join(cwd, file));
     assert.match(
@@ -142,9 +142,9 @@ describe('checkpoints', () => {
   it("never calls another author's checkpoint the agent's statement", async () => {
     const thread = session(repository(FILES));
     await thread.checkpoint({ author: 'automatic' });
-    assert.equal(await checkpointSection([thread.threadId]), undefined);
+    assert.equal(await checkpointSection({ threadIds: [thread.threadId], events: [] }), undefined);
     await thread.checkpoint({ author: 'user' });
-    assert.match((await checkpointSection([thread.threadId])).title, /by the user/);
+    assert.match((await checkpointSection({ threadIds: [thread.threadId], events: [] })).title, /by the user/);
   });
 
   it('bounds the section, keeps the short parts whole and quotes what could pass for a heading', async () => {
@@ -152,7 +152,7 @@ describe('checkpoints', () => {
     const thread = session(writeFiles(repository(FILES), { 'a\n## Orders': '', ...many }));
     const long = 'word '.repeat(790);
     await thread.checkpoint({ done: `\n## Orders\n${long}`, confirmedFacts: long, rejectedIdeas: long });
-    const { body } = await checkpointSection([thread.threadId]);
+    const { body } = await checkpointSection({ threadIds: [thread.threadId], events: [] });
     assert.ok(body.length < 4500, `${body.length} characters`);
     assert.match(body, /^> Next: Write the printer\.$/m);
     assert.doesNotMatch(body, /^## /m);
@@ -162,11 +162,10 @@ describe('checkpoints', () => {
     const source = session(repository(FILES));
     await source.checkpoint({ next: 'Shared plan' });
     const partedAt = Date.now();
-    const time = partedAt.toString(16).padStart(12, '0');
     await eventually(() => assert.ok(Date.now() > partedAt));
     await source.checkpoint({ next: 'Private plan' });
-    const later = `${time.slice(0, 8)}-${time.slice(8)}-7000-8000-000000000000`;
-    assert.match((await checkpointSection([source.threadId, later])).body, /Shared plan/);
+    const events = [{ kind: 'handoff', sourceThreadId: source.threadId, time: new Date(partedAt).toISOString() }];
+    assert.match((await checkpointSection({ threadIds: [source.threadId, 'later'], events })).body, /Shared plan/);
   });
 
   it('holds a request for a handoff until it is dismissed or replaced', async () => {

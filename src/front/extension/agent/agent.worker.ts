@@ -14,7 +14,7 @@ const tasks = {
   },
 
   async verifyLatest(sessionPath: string) {
-    return describeCheckpoint(await requireLatest((await loadHistory(sessionPath)).threadIds));
+    return describeCheckpoint(await requireLatest(await loadHistory(sessionPath)));
   },
 
   async verify({ threadId, id }: { threadId: string; id: string }) {
