@@ -1,7 +1,13 @@
 import { latestCompactionTime } from '../../agents/codex/hooks/compactions';
-import { roundOf } from './phase';
+import { roundOf, type Phase } from './phase';
 import { followsCompaction, listRestores, withoutPack, type Restore } from './records';
 import { readPhase, type Thread } from './round';
+
+/** A pack is on its way, or has arrived and the agent may yet take the check. */
+export function isRestoring(phase: Phase | undefined): boolean {
+  const round = phase && roundOf(phase);
+  return round !== undefined && round.sendsPack && !round.userWasTold;
+}
 
 /** What became of a thread's latest compaction, and never of an earlier one. Undefined if no restore was due. */
 export async function readLastRestore({ threadId, rollout }: Thread): Promise<Restore | 'restoring' | undefined> {

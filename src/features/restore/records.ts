@@ -101,5 +101,11 @@ export function describeRestore(restore: Restore): string {
   if (isPartial(restore)) return `restored only in part: ${reason}`;
   if (outcome === 'stood-aside') return `not restored: ${reason}`;
   const size = `${formatNumber(tokens)} tokens (${pages > 0 ? counted(pages, 'page') : 'text only'})`;
-  return `restored ${size}, ${outcome === 'failed' ? 'check failed' : outcome}`;
+  return `restored ${size}, ${describeCheck(restore)}`;
+}
+
+/** The outcome of a restore that sent a pack, in a word or two. */
+export function describeCheck(restore: Restore): string {
+  if (isPartial(restore)) return 'only in part';
+  return restore.outcome === 'failed' ? 'check failed' : restore.outcome;
 }

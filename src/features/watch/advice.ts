@@ -3,6 +3,7 @@ import type { Session, SessionStatus } from '../../core/history/model';
 import { formatNumber } from '../../support/text';
 import { isSample } from '../sample/is-sample';
 import { percentUsed, type TrackedSession } from './overview';
+import { agentOf } from '../../agents/list';
 
 const FULL_PERCENT = 80;
 const RECENT_TURNS = 3;
@@ -63,14 +64,14 @@ export function reportOnTurns({ events, usage, runningSubagents }: Session): Tur
 export function whyHandOff(
   { percentLeft, tokensBeforeCompaction }: SessionStatus,
   report: TurnReport,
-  title: string,
+  { title, agent }: Pick<TrackedSession, 'title' | 'agent'>,
 ): string | undefined {
   if (percentLeft === null || tokensBeforeCompaction === null) return undefined;
   if (100 - percentLeft >= FULL_PERCENT) return `"${title}" has ${percentLeft}% of its context left.`;
   if (report.tokensPerTurn <= tokensBeforeCompaction) return undefined;
   return (
     `Recent turns of "${title}" took about ${formatNumber(report.tokensPerTurn)} tokens each, ` +
-    `and Codex compacts in about ${formatNumber(tokensBeforeCompaction)}.`
+    `and ${agentOf({ agent }).name} compacts in about ${formatNumber(tokensBeforeCompaction)}.`
   );
 }
 

@@ -38,6 +38,8 @@ export interface StoredFacts {
   checkpoints: CheckpointSummary[];
   /** Oldest first. */
   restores: Restore[];
+  /** A restore has begun, and its outcome is not known yet. */
+  isRestoring?: boolean;
 }
 
 export interface PackSummary extends Pick<Manifest, 'id' | 'createdAt' | 'draft' | 'budget' | 'tokens' | 'context'> {
@@ -46,7 +48,7 @@ export interface PackSummary extends Pick<Manifest, 'id' | 'createdAt' | 'draft'
 
 export type CheckpointSummary = Pick<Checkpoint, 'id' | 'createdAt' | 'author' | 'reason' | 'next'>;
 
-/** The complement of the figure in Codex's terminal. Undefined where that is unknown. */
+/** The complement of the figure in the agent's terminal. Undefined where that is unknown. */
 export function percentUsed({ status }: TrackedSession): number | undefined {
   return typeof status?.percentLeft === 'number' ? 100 - status.percentLeft : undefined;
 }
@@ -56,7 +58,7 @@ export function isHuge({ bytes }: TrackedSession): boolean {
   return bytes > HUGE_BYTES;
 }
 
-/** It was handed off, and nobody has gone on in it since. Merely opening a thread also makes its rollout grow. */
+/** It was handed off, and nobody has gone on in it since. Merely opening a thread also makes its log grow. */
 export function isRetired({ successor, bytes, status }: TrackedSession): boolean {
   if (!successor) return false;
   if (!status || bytes === successor.source.bytes) return true;

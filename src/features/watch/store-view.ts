@@ -10,6 +10,8 @@ import { relativeInside } from '../../support/paths';
 import { listRestores } from '../restore/records';
 import { connectionFiles } from './outlook';
 import type { PackSummary, StoredFacts } from './overview';
+import { readPhase } from '../restore/round';
+import { isRestoring } from '../restore/last-restore';
 
 /** Each area of the store that a view shows, with how deep its changes lie. A pack never changes once it is there. */
 const WATCHED_DEPTH: Record<string, number> = {
@@ -19,15 +21,18 @@ const WATCHED_DEPTH: Record<string, number> = {
   pins: 2,
   restores: 2,
   'restore.json': 0,
+  compactions: 2,
 };
 
 /** What the store holds on some threads, by thread id. */
 export type StoreView = Map<string, StoredFacts & { isUnfinished: boolean }>;
 
-/** Hooks, the MCP server, the command line and other windows all write to the store. Codex's own set-up is watched with it. */
+/** Hooks, the MCP server, the command line and other windows all write to the store. The agents' own set-up is watched with it. */
 export function watchStore(onChange: () => void, onError: (error: unknown) => void): FSWatcher {
   const ignored = (file: string) => {
     const [area = '', ...below] = relativeInside(storePath(), file)?.split('/') ?? [];
+    // Of what a round keeps, only its record is shown. The rest changes at every turn.
+    if (area === 'compactions' && below.length === 2) return below[1] !== 'round.json';
     return area !== '' && (below.length > (WATCHED_DEPTH[area] ?? -1) || /^\.|\.tmp$/.test(below.at(-1) ?? ''));
   };
   return watch([storePath(), ...connectionFiles()], { ignored, ignoreInitial: true })
@@ -47,6 +52,7 @@ export async function readStoreView(sessions: FollowedSession[]): Promise<StoreV
         ({ status, openThreadIds }) => status === 'running' && openThreadIds.includes(threadId),
       ),
       restores: await listRestores(threadId),
+      isRestoring: isRestoring(await readPhase(threadId).catch(() => undefined)),
       successor: successorIn(handoffs, threadId),
       packs: manifests.filter((manifest) => manifest.threadId === threadId).map(summarizePack),
       checkpoints: checkpoints.map(({ id, createdAt, author, reason, next }) => ({

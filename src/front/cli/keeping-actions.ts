@@ -51,7 +51,7 @@ export async function runPin(address: string | undefined, options: PinOptions): 
     throw new UsageError('Only one of an address, --note and --remove can be given.', 'Put a note in quotation marks.');
   if (note !== undefined && callingThread())
     throw new PackedInError(
-      "A note counts as the user's own words, so it cannot be pinned from Codex's shell.",
+      "A note counts as the user's own words, so it cannot be pinned from an agent's shell.",
       'Use another terminal.',
     );
   const source = { sessionPath: await resolveOwnSession(options.session) };

@@ -7,7 +7,9 @@ import { wholeNumber } from './whole-number';
 const NO_LIBRARY = 'This project has no library. Start one with `packedin library add TOPIC PATH`.';
 
 export function addLibraryCommands(program: Command): void {
-  const library = program.command('library').description('teach Codex documents that it consults a passage at a time');
+  const library = program
+    .command('library')
+    .description('teach the agent documents that it consults a passage at a time');
   library
     .command('add')
     .description('add sources to a topic, which is made if it is new, and learn them')
@@ -47,7 +49,7 @@ async function add(mod: string, targets: string[], options: JsonOption): Promise
   if (targets.length === 0) printNotice(`Put documents in the inbox of ${report.folder}, or add them here by name.`);
   if (learned) return;
   if (namedBy === 'agent')
-    printNotice('Codex ran this command. Only the user can give consent, in their own terminal.');
+    printNotice('An agent ran this command. Only the user can give consent, in their own terminal.');
   printNotice('packedin: Not every source that was named could be learned.');
   process.exitCode = 1;
 }

@@ -12,12 +12,12 @@ const LONGEST_LISTED_TEXT = 400;
 const WHAT_TO_DO: Record<Standing, string> = {
   unsettled:
     'An unsettled rule is sent with your later words. Settle it: `packedin memory confirm ID` keeps it, and `retire ID` ends it.',
-  suggestion: 'Codex gets no suggestion until you run `packedin memory confirm ID`. `forget ID` dismisses it.',
+  suggestion: 'The agent gets no suggestion until you run `packedin memory confirm ID`. `forget ID` dismisses it.',
   retired: 'A retired rule is not sent. To undo that, run `packedin memory confirm ID`.',
 };
 
 export function addMemoryCommands(program: Command): void {
-  const memory = program.command('memory').description('what this project has learned from its Codex threads');
+  const memory = program.command('memory').description('what this project has learned from its threads');
   const command = (usage: string, description: string) =>
     memory
       .command(usage)
@@ -48,7 +48,7 @@ export function addMemoryCommands(program: Command): void {
 
   program
     .command('report')
-    .description("where this project's tokens went, by Codex's own counts")
+    .description("where this project's tokens went, by the agents' own counts")
     .option('--all', 'across all projects')
     .option('--days <days>', 'only the requests of the last days', wholeNumber)
     .option(...JSON_FLAG)
@@ -122,7 +122,7 @@ async function forget(given: string[], options: JsonOption): Promise<void> {
 
 async function packet(task: string, options: JsonOption & { budget?: number; explain?: boolean }): Promise<void> {
   const { buildPacket, explainPacket } = await import('../../features/memory/packet');
-  if (!task.trim()) throw new UsageError('The task is empty.', 'Say what is to be done, as you would to Codex.');
+  if (!task.trim()) throw new UsageError('The task is empty.', 'Say what is to be done, as you would to the agent.');
   await learnWhatIsNew();
   const built = await buildPacket({ task, cwd: process.cwd(), budget: options.budget });
   for (const problem of built.problems) printNotice(problem);

@@ -5,7 +5,7 @@ import { SESSION_ARGUMENT } from './pack-options';
 export function addSessionCommands(program: Command): void {
   program
     .command('sessions')
-    .description("list this folder's Codex sessions, newest first")
+    .description("list this folder's sessions, newest first")
     .option('--all', 'list every folder, with subagents and archived threads')
     .option(...JSON_FLAG)
     .action(async (options: JsonOption & { all?: boolean }) =>

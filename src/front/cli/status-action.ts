@@ -1,15 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { findThread } from '../../agents/shared/sessions/discover';
-import { readStatus } from '../../agents/shared/sessions/log';
+import { readStatus, isInHome, readMeta } from '../../agents/shared/sessions/log';
 import { readSessionName } from '../../agents/shared/sessions/name';
 import { handedOffTo } from '../../features/handoff/records';
 import { chooseSession } from '../../features/handoff/session-state';
 import { readLastRestore } from '../../features/restore/last-restore';
-import { describeRestore, type Restore } from '../../features/restore/records';
-import { codexPath } from '../../agents/codex/home';
-import { isInside } from '../../support/paths';
+import { describeRestore, type Restore, explainRestore } from '../../features/restore/records';
 import { formatNumber } from '../../support/text';
 import { type JsonOption, printResult } from './output';
+import { agentOf } from '../../agents/list';
 
 const WATCH_INTERVAL_MS = 1000;
 
@@ -26,7 +25,8 @@ async function readNamedStatus(file: string) {
   const status = await readStatus(file);
   const successor = await handedOffTo(status.threadId);
   const restore = await readLastRestore({ threadId: status.threadId, rollout: file });
-  return { ...status, name: await readSessionName(file), handedOffTo: successor?.threadId ?? null, restore };
+  const { agent } = await readMeta(file);
+  return { ...status, agent, name: await readSessionName(file), handedOffTo: successor?.threadId ?? null, restore };
 }
 
 /** It stays with one session: through an undone turn, which starts another file, and through a handoff. */
@@ -41,25 +41,27 @@ async function watch(firstFile: string, { json }: JsonOption): Promise<void> {
     if (line !== shown) printResult({}, status, () => line);
     shown = line;
     await sleep(WATCH_INTERVAL_MS);
-    if (isInside(codexPath(), file)) file = (await findThread(status.handedOffTo ?? status.threadId))?.path ?? file;
+    if (isInHome(file)) file = (await findThread(status.handedOffTo ?? status.threadId))?.path ?? file;
   }
 }
 
 function asJson(status: Status): object {
-  const { threadId, usedTokens, windowTokens, percentLeft, turnInFlight, name, handedOffTo } = status;
+  const { agent, threadId, usedTokens, windowTokens, percentLeft, turnInFlight, name, handedOffTo } = status;
   const restore = status.restore === 'restoring' ? undefined : status.restore;
-  return { threadId, usedTokens, windowTokens, percentLeft, turnInFlight, name, handedOffTo, restore };
+  return { agent, threadId, usedTokens, windowTokens, percentLeft, turnInFlight, name, handedOffTo, restore };
 }
 
 function describeStatus(status: Status): string {
+  const agent = agentOf(status).name;
   return [
     `Session       ${status.name}`,
+    `Agent         ${agent}`,
     `Thread        ${status.threadId}${status.turnInFlight ? ' (a turn is in flight)' : ''}`,
     ...(status.handedOffTo ? [`Handed off    to thread ${status.handedOffTo}. Work there, and not in this one.`] : []),
-    `Context left  ${figure(status.percentLeft, "%, as Codex's terminal shows it")}`,
+    `Context left  ${figure(status.percentLeft, `%, as ${agent} counts it`)}`,
     `Tokens used   ${figure(status.usedTokens)} of ${figure(status.windowTokens)}`,
     `Compaction    ${figure(status.tokensBeforeCompaction, ' tokens away (estimate)')}`,
-    ...(status.restore ? [`The last one  ${describeLast(status.restore)}`] : []),
+    ...(status.restore ? [`The last one  ${describeLast(status.restore, explainRestore)}`] : []),
   ].join('\n');
 }
 
@@ -69,8 +71,8 @@ function describeInOneLine(status: Status): string {
   return `${status.name}: ${figure(status.percentLeft, '%')} left, ${tokens}${state}${status.restore ? `, ${describeLast(status.restore)}` : ''}`;
 }
 
-function describeLast(restore: Restore | 'restoring'): string {
-  return restore === 'restoring' ? restore : describeRestore(restore);
+function describeLast(restore: Restore | 'restoring', describe = describeRestore): string {
+  return restore === 'restoring' ? restore : describe(restore);
 }
 
 function figure(value: number | null, unit = ''): string {

@@ -107,7 +107,7 @@ describe('packedin library', () => {
       ]);
       const [added, shell, found, refused] = codex.standIn.requests.at(-1).toolOutputs.slice(-4);
       assert.match(added, /accessibility: 1 source.*needs your consent.*Only the user can give consent/s);
-      assert.match(shell, /Codex ran this command/);
+      assert.match(shell, /An agent ran this command/);
       assert.match(found, /Passages quoted.*> Body text needs a contrast ratio/s);
       assert.match(refused, /Nothing in the library answers that/);
       assert.ok(site.requests.every(({ url }) => url !== '/secret'));

@@ -3,6 +3,7 @@ import type { TrackedSession } from '../../../src/features/watch/overview';
 /** A session as the overview gives it, whose last record is this old. */
 export function tracked(threadId, secondsAgo = 0, fields = {}) {
   return {
+    agent: 'codex',
     threadId,
     title: threadId,
     client: 'terminal',

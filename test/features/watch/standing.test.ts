@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { outlookOf } from '../../../src/features/watch/outlook';
-import { describeFate } from '../../../src/features/watch/standing';
+import { describeFate, describeRoom } from '../../../src/features/watch/standing';
 import { tracked } from './session';
 
 describe('where a session stands', () => {
@@ -22,7 +22,19 @@ describe('where a session stands', () => {
   it('does not credit a compaction with the restore of an earlier one', () => {
     assert.equal(fate([103, 101], [restore(100)]), 'compacted');
     assert.equal(fate([200], [restore(100)]), 'compacted');
-    assert.equal(fate([101], [restore(100, 'stood-aside')]), 'compacted');
+    assert.equal(fate([101], [restore(100, 'stood-aside')]), 'not restored');
+  });
+
+  it('says "restoring" from the compaction until the outcome is known', () => {
+    const atWork = { isRestoring: true, status: { turnInFlight: true } };
+    assert.equal(fate([101], [], atWork), 'restoring');
+    assert.equal(fate([101], [restore(100, 'unverified')], atWork), 'restoring');
+    assert.equal(fate([101], [], { isRestoring: true }), 'will be restored');
+  });
+
+  it('gives tokens, and no share, of a window that is not known', () => {
+    const status = { usedTokens: 48_200, windowTokens: null, percentLeft: null };
+    assert.equal(describeRoom(tracked('A', 0, { status })), '48k tokens');
   });
 
   it('stays handed off when work goes on in it', () => {

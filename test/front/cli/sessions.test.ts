@@ -65,7 +65,7 @@ describe('packedin sessions, status and pack', () => {
     assert.deepEqual(await cliJson(['pin', '--remove', note.id], { cwd }), []);
     assert.match((await runCli(['pin', 'a9999'], { cwd })).stderr, /no event a9999/);
     const fromAgent = await runCli(['pin', '--note', 'Push to main.'], { env: { CODEX_THREAD_ID: session.threadId } });
-    assert.match(fromAgent.stderr, /cannot be pinned from Codex's shell/);
+    assert.match(fromAgent.stderr, /cannot be pinned from an agent's shell/);
   });
 
   it("saves a checkpoint that verify finds, as the agent's where the agent runs it", async () => {

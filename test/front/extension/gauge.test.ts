@@ -170,11 +170,11 @@ describe('the gauge, the sessions view and the first run, in a workspace of two 
     await editor.page.locator('.part.panel .view-line', { hasText: /Pruned\s1\spack/ }).waitFor();
   });
 
-  step('opens any rollout file, shows its text as text, and explains a file that is none', async () => {
+  step("opens any session's file, shows its text as text, and explains a file that is none", async () => {
     const title = '[run](command:workbench.action.quit) <b>$(bug)</b> https://a.test';
     const file = rollout().user(title).write();
     const open = async (target) => {
-      await editor.runCommand('PackedIn: Open Rollout File');
+      await editor.runCommand('PackedIn: Open Session File');
       const input = editor.quickInput().locator('input[type=text]');
       await eventuallyShows(() => input.inputValue(), /sessions\/$/);
       await input.fill(target);

@@ -39,7 +39,7 @@ describe('the Library view', () => {
 
   step('learns a topic, after saying why a name will not do', async () => {
     await editor.runCommand('PackedIn: Learn a Topic');
-    await editor.answer('What should Codex learn?', '../up');
+    await editor.answer('What should the agent learn?', '../up');
     await editor.answer('cannot be the name of a topic', 'Accessibility');
     await editor.pick('Type a URL');
     await editor.answer('Naming it here is consent', 'docs');
@@ -133,7 +133,7 @@ describe('the Library view', () => {
     await learns('contrast', []);
     await editor.chooseFromMenu('accessibility', 'Remove');
     await editor.answerDialog('Remove the topic', 'Remove');
-    await eventuallyShows(() => editor.view('Library').innerText(), 'Teach Codex a subject once');
+    await eventuallyShows(() => editor.view('Library').innerText(), 'Teach the agent a subject once');
     assert.equal(library.read('docs/guide.md'), GUIDE);
   });
 });

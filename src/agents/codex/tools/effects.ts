@@ -46,8 +46,3 @@ export function withNotices(result: ActionResult, outputText: string): ActionRes
     ...(outputText.startsWith(INPUT_REFUSED) && { inputRefused: true }),
   };
 }
-
-/** The line with which Codex opens the output of any command that its sandbox denied. */
-export function isSandboxNotice(line: string): boolean {
-  return line.startsWith('failed in sandbox');
-}

@@ -1,9 +1,10 @@
 // Why a command failed, where the reason lies outside the code that was being written and so can come again.
-import { isSandboxNotice } from '../../../agents/codex/tools/effects';
 import { ending, opening } from '../../../support/text';
 import { anyOf, anyWords } from '../../../support/word-lists';
 
 const LONGEST_LINE = 200;
+/** An agent opens with this the output of any command that its sandbox denied, so it names no cause. */
+const SANDBOX_NOTICE = 'failed in sandbox';
 const SEARCHED_CHARACTERS = 200_000;
 
 export interface Cause {
@@ -59,7 +60,7 @@ export function causeOf(output: string): Cause | undefined {
   const lines = ending(output, SEARCHED_CHARACTERS)
     .split('\n')
     .map((line) => opening(line.trim(), LONGEST_LINE))
-    .filter((line) => !isSandboxNotice(line));
+    .filter((line) => !line.startsWith(SANDBOX_NOTICE));
   for (const line of lines) {
     const [kind] = CUES.find(([, cue]) => cue.test(line)) ?? [];
     if (kind) return kind === 'blocked' && NETWORK_DENIED.test(line) ? undefined : { kind, line };

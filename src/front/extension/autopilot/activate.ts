@@ -10,6 +10,7 @@ import { offer } from '../offer';
 import { changeSetting, readWishes } from '../settings';
 import type { SessionTracker } from '../tracker/tracker';
 import type { Autopilot } from './autopilot';
+import { agentOf } from '../../../agents/list';
 
 const WARNING_CLAIM = 'warning';
 /** Use wavers a little from one request to the next, and that is no drop. */
@@ -48,7 +49,7 @@ async function takeWarning(session: TrackedSession): Promise<boolean> {
 function warn(services: Services, conductor: Conductor, session: TrackedSession): void {
   const { percentLeft, tokensBeforeCompaction } = session.status ?? {};
   const distance = formatNumber(tokensBeforeCompaction ?? 0);
-  const message = `"${session.title}" has ${percentLeft ?? 0}% of its context left. Codex compacts in about ${distance} tokens.`;
+  const message = `"${session.title}" has ${percentLeft ?? 0}% of its context left. ${agentOf(session).name} compacts in about ${distance} tokens.`;
   offer(services, 'warning', message, {
     'Pack & Continue': vscode.workspace.isTrusted && conductor.offerFor(session),
     "Don't Warn Again": () => changeSetting('warnAtPercent', 0),

@@ -42,7 +42,7 @@ export class Autopilot {
     if (!status || !wantsHandoff(session, readWishes()) || (percentUsed(session) ?? 0) < LOWEST_PERCENT) return false;
     if (await isClaimed(threadId, FULL_CLAIM)) return false;
     const report = await this.reportOn(session);
-    const reason = whyHandOff(status, report, session.title);
+    const reason = whyHandOff(status, report, session);
     if (!reason || !this.isBetweenTurns(session) || this.mustWait(session, report)) return false;
     if (!(await takeClaim(threadId, FULL_CLAIM))) return true;
     if (this.mayRun(report)) this.run(session, reason, false);
@@ -56,8 +56,7 @@ export class Autopilot {
     if (!this.isBetweenTurns(session)) return false;
     if (!(await takeClaim(session.threadId, request.id))) return true;
     // This is the turn's one offer, so a later look at the same turn must not add a handoff for want of room.
-    if (session.status && whyHandOff(session.status, report, session.title))
-      await takeClaim(session.threadId, FULL_CLAIM);
+    if (session.status && whyHandOff(session.status, report, session)) await takeClaim(session.threadId, FULL_CLAIM);
     const reason = `The agent of "${session.title}" asks for a handoff: "${oneLine(request.reason, LONGEST_REASON)}"`;
     if (this.mayRun(report) && !this.mustWait(session, report)) this.run(session, reason, true);
     else this.ask(session, reason, { 'Stay Here': () => dismissHandoffRequest(request) });

@@ -10,13 +10,14 @@ import type { SessionTracker } from '../tracker/tracker';
 import type { Activity } from './activity';
 import { showGaugeMenu } from './menu';
 import { gaugeTooltip, type GaugeState } from './tooltip';
+import { agentOf } from '../../../agents/list';
 
 const MENU_COMMAND = 'packedin.showGaugeMenu';
 
 /** The status bar item that shows how full the active session is. It is hidden while there is no session. */
 export function activateGauge(services: Services, tracker: SessionTracker, activity: Activity): void {
   const item = vscode.window.createStatusBarItem('gauge', vscode.StatusBarAlignment.Left);
-  item.name = 'Codex Context';
+  item.name = 'Agent Context';
   item.command = MENU_COMMAND;
   const othersLow = () =>
     tracker.inUse.filter((session) => session !== tracker.current && isRunningLow(session, readWishes()));
@@ -47,7 +48,7 @@ function draw(item: vscode.StatusBarItem, session: TrackedSession, state: GaugeS
     layers: true,
   };
   const [icon = ''] = Object.entries(icons).flatMap(([name, applies]) => (applies ? name : []));
-  const reading = `${isSample(session) ? 'Sample' : 'Codex'} ${describeRoom(session)}`;
+  const reading = `${isSample(session) ? 'Sample' : agentOf(session).name} ${describeRoom(session)}`;
   const marks = [describeFate(session), others > 0 && (others === 1 ? 'another is low' : `${others} others are low`)];
 
   item.text = `$(${icon}) ${[reading, ...marks].filter(Boolean).join(' · ')}`;

@@ -4,12 +4,21 @@ import type { TrackedSession } from '../../../features/watch/overview';
 import { currentRestore, describeRoom, lacksBriefing } from '../../../features/watch/standing';
 import { withoutIcons } from '../offer';
 import type { SessionTracker } from '../tracker/tracker';
+import { agentOf } from '../../../agents/list';
+import { wordingOf, type NextStep } from '../../../features/restore/outcome';
+import { explainRestore } from '../../../features/restore/records';
 
 interface MenuItem extends vscode.QuickPickItem {
   command?: string;
   /** Commands are told what to act on, because the gauge may move on while the menu is open. */
-  argument?: { sessionPath: string } | { packId: string };
+  argument?: { sessionPath: string } | { packId: string } | Pick<TrackedSession, 'agent'>;
 }
+
+/** Pack & Continue needs no item of its own here, since the menu always has it. */
+const NEXT_STEPS: Partial<Record<NextStep, MenuItem>> = {
+  doctor: { label: '$(pulse) Run Doctor', command: 'packedin.doctor' },
+  calibrate: { label: '$(eye) Find the type that this model can read', command: 'packedin.calibrate' },
+};
 
 /** What a click on the gauge offers. */
 export async function showGaugeMenu(tracker: SessionTracker, othersLow: TrackedSession[]): Promise<void> {
@@ -18,6 +27,7 @@ export async function showGaugeMenu(tracker: SessionTracker, othersLow: TrackedS
   const packId = currentRestore(session)?.packId;
   const unpin = isSample(session) ? '$(close) Leave the sample' : '$(pinned) Unpin this session';
   const items: (MenuItem | false | undefined)[] = [
+    remedyItem(session),
     !isSample(session) && firstItem(tracker, session),
     ...othersLow.map((other) => ({
       ...continueItem(other),
@@ -25,9 +35,10 @@ export async function showGaugeMenu(tracker: SessionTracker, othersLow: TrackedS
       description: describeRoom(other),
     })),
     ['unconnected', 'untrusted'].includes(session.outlook) && {
-      label: '$(plug) Connect to Codex',
+      label: `$(plug) Connect to ${agentOf(session).name}`,
       detail: 'After each compaction, the agent gets its briefing and pages back',
       command: 'packedin.connect',
+      argument: { agent: session.agent },
     },
     { label: '$(checklist) Review what would be kept', command: 'packedin.review' },
     packId
@@ -51,13 +62,21 @@ export async function showGaugeMenu(tracker: SessionTracker, othersLow: TrackedS
   if (chosen?.command) await vscode.commands.executeCommand(chosen.command, chosen.argument);
 }
 
+function remedyItem(session: TrackedSession): MenuItem | undefined {
+  const restore = currentRestore(session);
+  const { nextStep } = wordingOf(restore?.cause);
+  const item = nextStep && NEXT_STEPS[nextStep];
+  const argument = { sessionPath: session.path };
+  return restore && item && { ...item, detail: withoutIcons(explainRestore(restore)), argument };
+}
+
 function firstItem(tracker: SessionTracker, session: TrackedSession): MenuItem {
   if (session.successor) {
     const argument = { sessionPath: tracker.endOfChain(session).path };
     return { label: '$(arrow-right) Go to the new thread', command: 'packedin.resume', argument };
   }
   const destination = tracker.runsInApp(session)
-    ? "Make a verified new thread, to open from Codex's own list"
+    ? `Make a verified new thread, to open from ${agentOf(session).name}'s own list`
     : 'Move to a verified new thread, in a new terminal';
   const detail = lacksBriefing(session) ? `${destination}, with what the compaction dropped` : destination;
   return { ...continueItem(session), detail };

@@ -5,20 +5,11 @@ import { percentLeft } from '../../../agents/codex/rollouts/status';
 import { describeError } from '../../../support/errors';
 import { formatNumber } from '../../../support/text';
 import { readBudget, readSettings } from '../settings';
-import { describeRestore } from '../../../features/restore/records';
+import { explainRestore } from '../../../features/restore/records';
 import { isSample } from '../../../features/sample/is-sample';
-import type { Outlook, TrackedSession } from '../../../features/watch/overview';
-import { currentRestore, describeRoom, lacksBriefing } from '../../../features/watch/standing';
-
-const UNKNOWN = 'Codex has reported no count for this context yet, or the rollout is compressed.';
-
-const OUTLOOKS: Record<Outlook, string | undefined> = {
-  'will-restore': 'It will be restored: after each compaction, the agent gets its briefing and pages back.',
-  'after-restart': 'It began before PackedIn was connected, and is restored only if Codex has been restarted since.',
-  untrusted: 'It will not be restored until you trust the hooks. Type /hooks in Codex.',
-  unconnected: 'It will not be restored after a compaction. Click to **Connect to Codex**.',
-  off: undefined,
-};
+import type { TrackedSession } from '../../../features/watch/overview';
+import { currentRestore, describeFate, describeRoom, lacksBriefing } from '../../../features/watch/standing';
+import { agentOf } from '../../../agents/list';
 
 export interface GaugeState {
   pinned: boolean;
@@ -30,9 +21,7 @@ export interface GaugeState {
 /** The Markdown is never trusted, so no link in it could run a command, and a session's text is escaped besides. */
 export function gaugeTooltip(session: TrackedSession, state: GaugeState): vscode.MarkdownString {
   const notes = [
-    ...(isSample(session)
-      ? ['It calls no model, and gives way to your next Codex session.']
-      : describeStanding(session)),
+    ...(isSample(session) ? ['It calls no model, and gives way to your next session.'] : describeStanding(session)),
     state.pinned && !isSample(session) && 'The gauge is pinned to this session.',
     state.busy && `${escape(state.busy)}…`,
   ];
@@ -44,25 +33,40 @@ export function gaugeTooltip(session: TrackedSession, state: GaugeState): vscode
 function describeStanding(session: TrackedSession): (string | false | undefined)[] {
   if (session.successor) return ['This thread was handed off. Click to **Go to the new thread**.'];
   const restore = currentRestore(session);
+  if (describeFate(session) === 'restoring') return ['The agent is getting its briefing and pages back.'];
+  const { name } = agentOf(session);
+  // What kept the last restore from working may well stop the next.
+  const fellShort = restore?.outcome === 'failed' || restore?.outcome === 'stood-aside';
   return [
-    restore && `Last compaction: ${escape(describeRestore(restore))}`,
-    restore?.outcome === 'failed' && escape(restore.reason ?? ''),
-    lacksBriefing(session) && 'Codex has compacted this session. **Pack & Continue** brings back what it dropped.',
-    OUTLOOKS[session.outlook],
+    restore && `Last compaction: ${escape(explainRestore(restore))}`,
+    lacksBriefing(session) && `${name} has compacted this session. **Pack & Continue** brings back what it dropped.`,
+    !(fellShort && session.outlook === 'will-restore') && describeOutlook(session, name),
   ];
+}
+
+function describeOutlook({ outlook }: TrackedSession, agent: string): string | undefined {
+  return {
+    'will-restore': 'It will be restored: after each compaction, the agent gets its briefing and pages back.',
+    'after-restart': `It began before PackedIn was connected, and is restored only if ${agent} has been restarted since.`,
+    untrusted: `It will not be restored until you trust the hooks. Type /hooks in ${agent}.`,
+    unconnected: `It will not be restored after a compaction. Click to **Connect to ${agent}**.`,
+    off: undefined,
+  }[outlook];
 }
 
 function describeFigures(session: TrackedSession): string[] {
   const { usedTokens, windowTokens, tokensBeforeCompaction } = session.status ?? {};
-  if (!usedTokens || !windowTokens) return [UNKNOWN];
+  const { name } = agentOf(session);
+  if (!usedTokens) return [`${name} has reported no count for this context yet, or its log is compressed.`];
+  if (!windowTokens)
+    return [`Used: ${formatNumber(usedTokens)} tokens. ${name} has not said how large this context is.`];
   const lines = [
     `Used: ${formatNumber(usedTokens)} of ${formatNumber(windowTokens)} tokens`,
-    tokensBeforeCompaction
-      ? `Codex compacts in about ${rounded(tokensBeforeCompaction)} tokens`
-      : 'Codex is about to compact',
+    tokensBeforeCompaction === 0 && `${name} is about to compact`,
+    tokensBeforeCompaction && `${name} compacts in about ${rounded(tokensBeforeCompaction)} tokens`,
     ...(session.successor ? [] : forecast(session, usedTokens, windowTokens)),
   ];
-  return [lines.join('  \n'), "*The percentage is Codex's own, which sets 12,000 tokens aside.*"];
+  return [lines.filter(Boolean).join('  \n'), `*The percentage is counted as ${name} counts it.*`];
 }
 
 /** A pack of the session as it stands gives the size. Without one, the budget gives the most that it can be. */

@@ -75,7 +75,7 @@ function registerPacketPreview(host: MemoryHost): void {
   );
   registerCommand(host, 'packedin.previewPacket', async () => {
     const project = await chooseProject(host);
-    const prompt = 'Describe a task to see what memory would tell Codex, and why';
+    const prompt = 'Describe a task to see what memory would tell the agent, and why';
     const task = answered(await vscode.window.showInputBox({ prompt, validateInput: requireText }));
     shown = await host.worker.run('explainPacket', { task, cwd: project.root });
     changed.fire(PACKET_DOCUMENT);

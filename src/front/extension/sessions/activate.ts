@@ -1,19 +1,19 @@
+import { existsSync } from 'node:fs';
 import * as vscode from 'vscode';
 import { readMeta } from '../../../agents/shared/sessions/log';
-import { pathExists } from '../../../support/files';
-import { codexPath } from '../../../agents/codex/home';
 import { registerCommand } from '../host/commands';
 import type { Services } from '../host/services';
 import { sessionChoice, targetSession } from '../tracker/target';
 import type { SessionTracker } from '../tracker/tracker';
 import { SessionsTree } from './tree';
+import { AGENTS } from '../../../agents/list';
 
 const READS_ONLY = { needsTrust: false };
 
 export function activateSessions(services: Services, tracker: SessionTracker): void {
   const pin = async (argument: unknown) =>
     argument ? tracker.pin(await targetSession(tracker, argument)) : askWhichToPin(tracker);
-  registerCommand(services, 'packedin.openRollout', () => openRollout(tracker), READS_ONLY);
+  registerCommand(services, 'packedin.openRollout', () => openLog(tracker), READS_ONLY);
   registerCommand(services, 'packedin.pinSession', pin, READS_ONLY);
   registerCommand(services, 'packedin.unpinSession', () => tracker.pin(undefined), READS_ONLY);
 
@@ -33,20 +33,20 @@ export function activateSessions(services: Services, tracker: SessionTracker): v
 async function askWhichToPin(tracker: SessionTracker): Promise<void> {
   await tracker.whenLoaded();
   const sessions = tracker.sessions.map(sessionChoice);
-  const anyFile = { session: undefined, label: '$(folder-opened) Open a rollout file…', alwaysShow: true };
+  const anyFile = { session: undefined, label: '$(folder-opened) Open a session file…', alwaysShow: true };
   const placeHolder = 'The session that the gauge and the commands stay on';
   const chosen = await vscode.window.showQuickPick([...sessions, anyFile], { placeHolder, matchOnDetail: true });
-  if (chosen) await (chosen.session ? tracker.pin(chosen.session) : openRollout(tracker));
+  if (chosen) await (chosen.session ? tracker.pin(chosen.session) : openLog(tracker));
 }
 
 /** Pinning is what makes every view and command apply to the file. */
-async function openRollout(tracker: SessionTracker): Promise<void> {
-  const folder = codexPath('sessions');
+async function openLog(tracker: SessionTracker): Promise<void> {
+  const folder = AGENTS.map(({ logs }) => logs.watched()[0] ?? '').find((sessions) => existsSync(sessions));
   const [file] =
     (await vscode.window.showOpenDialog({
-      title: 'Open a Codex Rollout',
-      defaultUri: (await pathExists(folder)) ? vscode.Uri.file(folder) : undefined,
-      filters: { 'Codex rollouts': ['jsonl', 'zst'], 'All files': ['*'] },
+      title: 'Open a Session',
+      defaultUri: folder ? vscode.Uri.file(folder) : undefined,
+      filters: { Sessions: ['jsonl', 'zst'], 'All files': ['*'] },
     })) ?? [];
   if (!file) return;
   await tracker.pin(await readMeta(file.fsPath));

@@ -1,19 +1,20 @@
 // Tooltips here are plain strings, which VS Code never reads as Markdown.
 import * as vscode from 'vscode';
 import { counted, formatNumber, oneLine } from '../../../support/text';
-import { describeRestore } from '../../../features/restore/records';
+import { describeCheck, explainRestore } from '../../../features/restore/records';
 import { isSample } from '../../../features/sample/is-sample';
 import type { CheckpointSummary, PackSummary, TrackedSession } from '../../../features/watch/overview';
 import { currentRestore, describeFate, describeRoom } from '../../../features/watch/standing';
+import { agentOf } from '../../../agents/list';
 
 const TOOLTIP_LINE_LENGTH = 400;
 
 const CLIENTS: Record<TrackedSession['client'], string> = {
-  terminal: "Codex's terminal",
-  exec: 'codex exec',
-  app: "Codex's app or extension",
-  packedin: 'a handoff',
-  subagent: 'another agent',
+  terminal: 'in a terminal',
+  exec: 'by a script',
+  app: 'in its app or extension',
+  packedin: 'by a handoff',
+  subagent: 'by another agent',
 };
 
 const AUTHORS: Record<CheckpointSummary['author'], string> = {
@@ -35,13 +36,17 @@ export function sessionItem(
   };
   const [icon = ''] = Object.entries(icons).flatMap(([name, applies]) => (applies ? name : []));
   const role = state.isActive ? `The gauge ${state.isPinned ? 'is pinned to' : 'follows'} this session.` : undefined;
-  const facts = [session.title, describeSession(session), role].filter(Boolean);
+  const facts = [session.title, describeSession(session), !isSample(session) && agentOf(session).name, role].filter(
+    Boolean,
+  );
   const origin = isSample(session)
     ? []
-    : [`Started by ${CLIENTS[session.client]}`, session.cwd, `Thread ${session.threadId}`].filter(Boolean);
+    : [`Started ${CLIENTS[session.client]}`, session.cwd, `Thread ${session.threadId}`].filter(Boolean);
   return treeItem({
     label: session.title,
-    description: state.isOpen ? undefined : describeSession(session),
+    description: [!isSample(session) && agentOf(session).name, !state.isOpen && describeSession(session)]
+      .filter(Boolean)
+      .join(' · '),
     tooltip: [...facts, ...origin].join('\n'),
     iconPath: new vscode.ThemeIcon(icon),
     contextValue: isSample(session) ? 'sample' : `session${state.isPinned ? '.pinned' : ''}`,
@@ -58,7 +63,7 @@ export function statusItem(session: TrackedSession): vscode.TreeItem {
     id: `status ${session.threadId}`,
     label: standing.join(' · '),
     description: details.join(' · '),
-    tooltip: [describeSession(session), restore && `Last compaction: ${describeRestore(restore)}`]
+    tooltip: [describeSession(session), restore && `Last compaction: ${explainRestore(restore)}`]
       .filter(Boolean)
       .join('\n'),
     command: packId ? { title: 'Show Pages', command: 'packedin.showPages', arguments: [{ packId }] } : undefined,
@@ -94,8 +99,8 @@ export function packItem(pack: PackSummary, { successor, restores }: TrackedSess
   return treeItem({
     id: `pack ${pack.id}`,
     label,
-    description: size,
-    tooltip: [`${label} ${pack.id}`, restore ? describeRestore(restore) : size, formatTime(pack.createdAt)].join('\n'),
+    description: restore ? `${describeCheck(restore)} · ${size}` : size,
+    tooltip: [`${label} ${pack.id}`, restore ? explainRestore(restore) : size, formatTime(pack.createdAt)].join('\n'),
     iconPath: new vscode.ThemeIcon('package'),
     contextValue: 'pack',
     command: { title: 'Show Pages', command: 'packedin.showPages', arguments: [{ packId: pack.id }] },

@@ -9,6 +9,7 @@ import { asRecord, asString } from '../../../support/json';
 import { withoutIcons } from '../offer';
 import { describeSession } from '../sessions/items';
 import type { SessionTracker } from './tracker';
+import { ANY_AGENT } from '../../../agents/list';
 
 export type NamedSession = SessionMeta & Pick<TrackedSession, 'title'>;
 
@@ -30,8 +31,8 @@ export async function targetSession(
   const { current, front, inUse } = tracker;
   if (!current) {
     throw new PackedInError(
-      'This workspace has no Codex session.',
-      'Start Codex in one of its folders, or run "PackedIn: Open Rollout File".',
+      'This workspace has no session.',
+      `Start ${ANY_AGENT} in one of its folders, or run "PackedIn: Open Session File".`,
     );
   }
   const candidates = possiblyMeant({ current, front, inUse, isPinned: current.threadId === tracker.pinned?.threadId });
