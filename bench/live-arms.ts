@@ -4,7 +4,7 @@ import type { AppServer } from '../src/agents/codex/app-server/client';
 import { imageContent, textContent } from '../src/agents/codex/app-server/injected-items';
 import { type ModelChoice, openSideThread } from '../src/agents/codex/app-server/side-thread';
 import { ask, runTurn, type TokenUsage } from '../src/agents/codex/app-server/turn';
-import { ackPrompt } from '../src/features/handoff/acks';
+import { checkPrompt } from '../src/features/handoff/check';
 import { buildInjection } from '../src/features/handoff/injection';
 import { SUMMARY_PROMPT, summarySection } from '../src/features/handoff/summary';
 import { packSession } from '../src/features/pack/pack-session';
@@ -75,7 +75,7 @@ async function restoredArm(trial: Trial, history: object[], wholeTokens: number)
   });
   await server.request('thread/inject_items', { threadId, items });
   // As in a restore, the check is taken in the thread itself.
-  const check = await ask(server, { threadId, prompt: ackPrompt(pack.manifest) });
+  const check = await ask(server, { threadId, prompt: checkPrompt(pack.manifest) });
   const compaction = billed ?? { input: wholeTokens, cached: 0, output: 0 };
   return { ...(await quiz(trial, ARMS[4], threadId, [compaction, check.usage])), spentIsEstimate: !billed };
 }
@@ -86,7 +86,10 @@ async function packedArm(trial: Trial, arm, density, summary): Promise<ArmResult
   const { budget } = (await packSession(options)).manifest;
   const pack = await packSession({ ...options, extraSections: [summarySection(summary.text, budget)] });
   const { items } = await buildInjection(pack, 'tool-output');
-  const check = await ask(trial.server, { threadId: await threadWith(trial, items), prompt: ackPrompt(pack.manifest) });
+  const check = await ask(trial.server, {
+    threadId: await threadWith(trial, items),
+    prompt: checkPrompt(pack.manifest),
+  });
   return quiz(trial, arm, await threadWith(trial, items), [summary.usage, check.usage]);
 }
 

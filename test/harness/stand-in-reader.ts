@@ -10,7 +10,7 @@ const ALL_DENSITIES = ['dense', 'standard', 'large'];
 const decodedPages = new Map();
 
 /**
- * A handler for `standIn.handle` that answers the summary, the ACKs and the first turn of a handoff, and reading
+ * A handler for `standIn.handle` that answers the summary, the checks and the first turn of a handoff, and reading
  * tests. It sees only pages of the `densities` given, and gets one string in every `misreadEvery` wrong.
  */
 export function readingModel({ densities = ALL_DENSITIES, misreadEvery = Infinity } = {}) {

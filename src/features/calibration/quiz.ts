@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { AppServer } from '../../agents/codex/app-server/client';
 import { askForJson, type StructuredAnswer } from '../../agents/codex/app-server/structured';
-import { isSameAnswer } from '../handoff/acks';
+import { isSameAnswer } from '../handoff/check';
 import { PROMPT_TAG } from '../../agents/shared/tags';
 
 /** Ways of saying "it is not there" that a model may use although it was asked for an empty answer. */

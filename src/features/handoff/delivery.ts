@@ -10,7 +10,7 @@ import type { Density } from '../../core/pages/model';
 import { TransientError } from '../../support/errors';
 import { writeFileAtomically } from '../../support/files';
 import { counted } from '../../support/text';
-import { ackPrompt, ackReplySchema, markAcks } from './acks';
+import { checkPrompt, checkReplySchema, markChecks } from './check';
 import { stepDown } from './densities';
 import { buildInjection } from './injection';
 import type { Journal } from './journal';
@@ -100,9 +100,9 @@ async function runChecks(server: AppServer, { thread, pack }: Attempt, journal: 
     `Checking that the model can read the ${pack.pages.length ? 'pages and the ' : ''}briefing`,
   );
   const fork = await openSideThread(server, { ...thread.settings, forkOf: thread.id });
-  const answer = await askForJson(server, fork, ackPrompt(pack.manifest), ackReplySchema);
+  const answer = await askForJson(server, fork, checkPrompt(pack.manifest), checkReplySchema);
   journal.record.earlierAcks.push(...journal.record.acks);
-  journal.record.acks = markAcks(pack.manifest, answer.fault ?? answer.value);
+  journal.record.acks = markChecks(pack.manifest, answer.fault ?? answer.value);
   await journal.spend('verification', answer.usage);
   return journal.record.acks;
 }

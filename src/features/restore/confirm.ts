@@ -8,7 +8,7 @@ import { buildPack } from '../../core/pack/build';
 import type { Pack } from '../../core/pack/manifest';
 import { openPack } from '../../core/pack/store';
 import { attempt } from '../../support/hook-log';
-import { markAcks, type AckReply } from '../handoff/acks';
+import { markChecks, type CheckReply } from '../handoff/check';
 import { stepDown } from '../handoff/densities';
 import { roomForRestore } from './allowance';
 import { findSighting } from './evidence';
@@ -23,12 +23,12 @@ const LOOKS = 20;
 const PAUSE_MS = 100;
 
 /** Marks the agent's answers, if the log shows that it had the whole pack. */
-export async function confirmRestore(thread: Thread, reply: AckReply): Promise<Delivery> {
+export async function confirmRestore(thread: Thread, reply: CheckReply): Promise<Delivery> {
   const phase = await awaitDelivery(thread);
   if (phase.name !== 'delivered' || phase.round.build.state !== 'built') return refuse(phase);
   const { build, time } = phase.round;
   const pack = await openPack(build.packId);
-  const failed = markAcks(pack.manifest, reply).filter(({ passed }) => !passed);
+  const failed = markChecks(pack.manifest, reply).filter(({ passed }) => !passed);
   const mistakes = failed.length > 0 ? `${failed.map(({ detail }) => detail).join('; ')}.` : undefined;
   const essentials = mistakes ? await attempt('essentials', () => buildEssentials(thread, build)) : undefined;
   const addedTokens = essentials?.manifest.tokens.total ?? 0;

@@ -3,7 +3,7 @@ import fs from 'node:fs/promises';
 import { splitByBytes } from '../../agents/codex/app-server/injected-items';
 import { RESTORE_TAG } from '../../agents/shared/tags';
 import type { Pack } from '../../core/pack/manifest';
-import { ackQuestions } from '../handoff/acks';
+import { checkQuestions } from '../handoff/check';
 
 /** Codex counts four. The rest is for a part's heading, and for the escapes of 0.144, which sends text as JSON. */
 const BYTES_PER_TOKEN = 3.4;
@@ -39,7 +39,7 @@ export async function describeParts(pack: Pack, partBytes: number): Promise<stri
 async function splitText(pack: Pack, partBytes: number): Promise<string[]> {
   const check =
     '## The check\nNow call confirm (mcp__packedin__confirm) with these, from what restore returned and with no other ' +
-    `tool. Give "" for whatever you cannot find. Then carry on with the task.\n${ackQuestions(pack.manifest)}`;
+    `tool. Give "" for whatever you cannot find. Then carry on with the task.\n${checkQuestions(pack.manifest)}`;
   return splitByBytes(`${(await fs.readFile(pack.handoffPath, 'utf8')).trimEnd()}\n\n${check}`, partBytes);
 }
 

@@ -1,7 +1,7 @@
 import type { McpServer } from '@modelcontextprotocol/server';
 import * as z from 'zod';
 import type { SessionSummary } from '../../core/history/model';
-import { ackReplySchema } from '../../features/handoff/acks';
+import { checkReplySchema } from '../../features/handoff/check';
 import type { Delivery } from '../../features/restore/parts';
 import { attempt } from '../../support/hook-log';
 import { sessionOf } from './caller-session';
@@ -27,7 +27,7 @@ export function addRestoreTools(server: McpServer): void {
   );
   server.registerTool(
     'confirm',
-    { description: 'Answer the check that restore asks.', inputSchema: ackReplySchema, annotations: READS_ONLY },
+    { description: 'Answer the check that restore asks.', inputSchema: checkReplySchema, annotations: READS_ONLY },
     roundHandler(async (reply, { threadId, path: rollout }) =>
       (await import('../../features/restore/confirm')).confirmRestore({ threadId, rollout }, reply),
     ),

@@ -8,7 +8,7 @@ import type { Check } from './model';
 /** 11 of 16. A good reader misses one string in eight, and so fails this about once in a hundred times. */
 const EXACT_SHARE = 11 / 16;
 
-export const ackReplySchema = z.object({
+export const checkReplySchema = z.object({
   seals: z.array(z.object({ page: z.number(), words: z.string() })),
   strings: z.array(z.object({ label: z.string(), value: z.string() })),
   packId: z.string(),
@@ -16,17 +16,17 @@ export const ackReplySchema = z.object({
   card: z.string(),
 });
 
-export type AckReply = z.infer<typeof ackReplySchema>;
+export type CheckReply = z.infer<typeof checkReplySchema>;
 
-export function ackPrompt(manifest: Manifest): string {
+export function checkPrompt(manifest: Manifest): string {
   return (
     `${PROMPT_TAG}This is a check that the handoff arrived. Use no tool and do no work on the task. ` +
-    `Answer in JSON from what you can see above, with "" for whatever you cannot find.\n${ackQuestions(manifest)}`
+    `Answer in JSON from what you can see above, with "" for whatever you cannot find.\n${checkQuestions(manifest)}`
   );
 }
 
 /** One line for each field of the reply. A restore asks the same. */
-export function ackQuestions({ pages, cardCheck }: Manifest): string {
+export function checkQuestions({ pages, cardCheck }: Manifest): string {
   const labels = pages.flatMap(({ probes }) => probes.map(({ label }) => label));
   const pixels = [
     `- seals: for each of the ${pages.length} page images, its number and the words after "Seal:" in its top row.`,
@@ -41,7 +41,7 @@ export function ackQuestions({ pages, cardCheck }: Manifest): string {
 }
 
 /** Marks a reply, or fails both checks for the reason that it is void. A pack with no pages has no check on them. */
-export function markAcks(manifest: Manifest, reply: AckReply | string): Check[] {
+export function markChecks(manifest: Manifest, reply: CheckReply | string): Check[] {
   const names: Check['name'][] = manifest.pages.length ? ['pixels', 'state'] : ['state'];
   const markers = { pixels: markPixels, state: markState };
   return names.map((name) => ({
@@ -53,7 +53,7 @@ export function markAcks(manifest: Manifest, reply: AckReply | string): Check[] 
 
 type Marks = Pick<Check, 'passed' | 'detail'>;
 
-function markPixels({ pages }: Manifest, { seals, strings }: AckReply): Marks {
+function markPixels({ pages }: Manifest, { seals, strings }: CheckReply): Marks {
   const sealOfPage = (index: number) => seals.find(({ page }) => page === index + 1)?.words ?? '';
   const recognised = pages.filter(({ seal }, index) => isRecognised(seal, sealOfPage(index))).length;
   const probes = pages.flatMap((page) => page.probes);
@@ -72,7 +72,7 @@ function isRecognised(seal: string, reply: string): boolean {
   return words.filter((word) => given.includes(word)).length >= words.length - 1;
 }
 
-function markState({ id, latestRequestAddress, cardCheck }: Manifest, reply: AckReply): Marks {
+function markState({ id, latestRequestAddress, cardCheck }: Manifest, reply: CheckReply): Marks {
   const checks = {
     "the pack's id": isSameAnswer(reply.packId, id),
     'the latest request': !latestRequestAddress || isSameAnswer(reply.latestRequest, latestRequestAddress),
