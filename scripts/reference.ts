@@ -12,6 +12,7 @@ const ENVIRONMENT = [
   ['`CODEX_HOME`', "Codex's home, by default `~/.codex`"],
   ['`PACKEDIN_HOME`', 'The [store](formats.md), by default `~/.packedin`'],
   ['`PACKEDIN_CODEX`', 'The Codex program, where it is not on PATH'],
+  ['`PACKEDIN_CLAUDE`', 'The same for Claude Code. Either can be `none`'],
   ['`PACKEDIN_MODEL_TIMEOUT`', 'Seconds to wait for the model in a handoff'],
   ['`OPENAI_API_KEY`, `OPENAI_BASE_URL`', 'For transcription'],
 ];

@@ -4,6 +4,12 @@ import type { AgentId, Session, SessionMeta, SessionStatus, SessionSummary } fro
 import type { Reading, ThreadPlan } from './shared/history/reading';
 import type { Connector } from './shared/setup/connector';
 
+/** The name of a setting under `packedin.` that names an agent's program. */
+export type ProgramSetting = `${AgentId}Path`;
+
+/** What a front passes on of those settings. An agent's own is `programs[agent.programSetting]`. */
+export type Programs = Partial<Record<ProgramSetting, string>>;
+
 export interface Agent {
   id: AgentId;
   /** As its makers write it. */
@@ -12,6 +18,7 @@ export interface Agent {
   homeVariable: string;
   /** The variable that names the thread in the agent's own shell. */
   threadVariable: string;
+  programSetting: ProgramSetting;
   home(): string;
   logs: Logs;
   /** How it is connected, checked and disconnected. */

@@ -21,6 +21,8 @@ export function useFreshHomes() {
   process.env.PACKEDIN_HOME = homes.store;
   process.env.CODEX_HOME = homes.codexHome;
   process.env.CLAUDE_CONFIG_DIR = homes.claudeHome;
+  // So that no copy of Claude Code that the machine has is ever found. A test that wants one names the project's own.
+  process.env.PACKEDIN_CLAUDE = 'none';
   return homes;
 }
 

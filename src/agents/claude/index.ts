@@ -7,6 +7,7 @@ export const claude: Agent = {
   name: 'Claude Code',
   homeVariable: HOME_VARIABLE,
   threadVariable: 'CLAUDE_CODE_SESSION_ID',
+  programSetting: 'claudePath',
   home: claudePath,
   logs: {
     watched: () => [claudePath('projects')],

@@ -10,6 +10,7 @@ export const codex: Agent = {
   name: 'Codex',
   homeVariable: 'CODEX_HOME',
   threadVariable: 'CODEX_THREAD_ID',
+  programSetting: 'codexPath',
   home: codexPath,
   logs: {
     watched: () => [codexPath('sessions'), codexPath(THREAD_NAMES_FILE)],

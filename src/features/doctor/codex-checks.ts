@@ -8,15 +8,6 @@ import { check, failure, type Finding, type Verdict } from './finding';
 
 const TESTED = { oldest: '0.144.6', newest: '0.177.3' };
 
-const ORIGINS: Record<CodexProgram['foundIn'], string> = {
-  setting: 'named by the setting packedin.codexPath',
-  PACKEDIN_CODEX: 'named by PACKEDIN_CODEX',
-  PATH: 'found on PATH',
-  extension: 'found in the Codex extension',
-  app: "found in Codex's desktop app",
-  daemon: "the copy that Codex's daemon runs",
-};
-
 /** Codex, its version and its sign-in. Each is checked only if the one before allows it. No model is called. */
 export async function checkCodex(codexPath: string | undefined, signal?: AbortSignal): Promise<Finding[]> {
   let codex: CodexProgram;
@@ -25,7 +16,11 @@ export async function checkCodex(codexPath: string | undefined, signal?: AbortSi
   } catch (error) {
     return [failure('codex', error)];
   }
-  const found: Finding = { id: 'codex', status: 'ok', summary: `${codex.path}, ${ORIGINS[codex.foundIn]}.` };
+  const found: Finding = {
+    id: 'codex',
+    status: 'ok',
+    summary: `${codex.path}${codex.namedBy ? `, as ${codex.namedBy} says` : ''}.`,
+  };
   const version = await check('version', () => checkVersion(codex, signal));
   if (version.status === 'problem') return [found, version];
   return [found, version, await check('sign-in', () => checkSignIn(codex, signal))];

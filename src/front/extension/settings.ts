@@ -1,5 +1,7 @@
 import * as vscode from 'vscode';
 import * as z from 'zod';
+import type { Programs } from '../../agents/agent';
+import { AGENTS } from '../../agents/list';
 import { parseBudget, type Budget } from '../../core/pack/budget';
 import { DENSITIES } from '../../core/pages/model';
 import type { Wishes } from '../../features/watch/advice';
@@ -8,6 +10,7 @@ import type { Services } from './host/services';
 /** VS Code only underlines a value that does not fit, and hands it over all the same. Such a value means the default. */
 const settingsSchema = z.object({
   autopilot: z.enum(['off', 'unlessRestored', 'ask', 'auto']).catch('unlessRestored'),
+  claudePath: z.string().catch(''),
   codexPath: z.string().catch(''),
   density: z.enum(DENSITIES).optional().catch(undefined),
   drafts: z.boolean().catch(true),
@@ -23,6 +26,11 @@ export function readSettings(): Settings {
   const configuration = vscode.workspace.getConfiguration('packedin');
   const names = Object.keys(settingsSchema.shape);
   return settingsSchema.parse(Object.fromEntries(names.map((name) => [name, configuration.get(name)])));
+}
+
+export function readPrograms(): Programs {
+  const settings = readSettings();
+  return Object.fromEntries(AGENTS.map(({ programSetting }) => [programSetting, settings[programSetting]]));
 }
 
 export function readWishes(): Wishes {

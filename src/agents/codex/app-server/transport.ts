@@ -2,7 +2,8 @@ import { type ChildProcessWithoutNullStreams, execFile, spawn } from 'node:child
 import split from 'split2';
 import { PackedInError, TransientError } from '../../../support/errors';
 import { ending } from '../../../support/text';
-import { type CodexProgram, describeProgram } from '../locate';
+import { describeProgram } from '../../shared/program';
+import type { CodexProgram } from '../locate';
 import { quotable } from './quotable';
 
 const EXIT_GRACE_MS = 10_000;
