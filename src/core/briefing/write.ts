@@ -60,6 +60,8 @@ export interface Briefing {
   check: { question: string; answer: string };
   /** The events that it holds in full, which the pages need not repeat. */
   whole: Address[];
+  /** The folder from which it names files. */
+  root: string | undefined;
   /** Its last section, which can be written only once the pages are drawn. */
   index: (pages: { subjects: Subject[] }[]) => StateSection[];
   /** Likewise, in room that the caller keeps for it. */
@@ -71,6 +73,7 @@ export function writeBriefing({ state, tree, reader, fixed, tokens }: BriefingIn
   const roots = tree.repositories.map(({ root }) => root);
   const facts: Facts = { ...state, tree, reader, folders: new Folders(state, roots), focus: findFocus(state) };
   const indexTokens = Math.min(INDEX.most, tokens * INDEX.share);
+  const [root] = facts.folders.roots;
   let cost = 0;
   for (let round = 0; round < SHRINK_ROUNDS; round++) {
     const { sections, check } = withCheck(compose(facts, fixed, tokens, round), facts);
@@ -78,11 +81,12 @@ export function writeBriefing({ state, tree, reader, fixed, tokens }: BriefingIn
     cost = textCost(text) + indexTokens;
     const index: Briefing['index'] = (pages) => indexSection(pages, facts.folders, indexTokens - 1);
     const map: Briefing['map'] = (files, room) => mapSection(files, facts.folders, room);
-    if (cost <= tokens) return { sections, cost, check, whole: heldWhole(state.events, text), index, map };
+    if (cost <= tokens) return { sections, cost, check, whole: heldWhole(state.events, text), root, index, map };
   }
+  const larger = reader === 'same-thread' ? 'size with `packedin setup --restore`' : 'budget';
   throw new PackedInError(
     `The budget is ${formatNumber(cost - tokens)} tokens too small for the least that a pack holds${fixed.length > 0 ? ', with its pins and checkpoint' : ''}.`,
-    `Choose a larger budget${fixed.length > 0 ? ', or unpin something' : ''}.`,
+    `Choose a larger ${larger}${fixed.length > 0 ? ', or unpin something' : ''}.`,
   );
 }
 

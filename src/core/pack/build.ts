@@ -76,7 +76,13 @@ export async function buildPack(history: History, options: PackOptions = {}): Pr
   const admission = { leastPromise: leastPromise(chosen), holdsFiles };
   const room = budget - guideTokens - imageTokens;
   const plan = planPack({ state, tree, reader, fixed, tokens: room, density, ...admission });
-  const warnings = [...history.warnings, ...kept.warnings, ...sessionWarnings(history, state, tree.exists, chosen)];
+  const midTurn = reader === 'new-thread' && session.turnInFlight ? [midTurnWarning(state)] : [];
+  const warnings = [
+    ...history.warnings,
+    ...kept.warnings,
+    ...midTurn,
+    ...sessionWarnings(history, state, tree.exists, chosen),
+  ];
   const images = attached.map(({ address, png }) => ({ address, sha256: sha256(png) }));
   const described = { draft, budget, warnings, images, ...describeSource(history, state), ...describePlan(plan) };
   const id = sha256(JSON.stringify([described, plan.sections, reader])).slice(0, ID_LENGTH);
@@ -89,6 +95,7 @@ export async function buildPack(history: History, options: PackOptions = {}): Pr
     id,
     createdAt: new Date().toISOString(),
     ...described,
+    root: plan.root,
     tokens,
     context: describeContext(history, tokens.total),
   };
@@ -152,17 +159,21 @@ function describeContext({ session, parent, earlierPackIds }: History, packToken
   };
 }
 
+/** A restore carries none, since the turn goes on. */
+function midTurnWarning({ steps }: WorkingState): string {
+  const lastStep = steps.at(-1);
+  const unfinished =
+    lastStep?.status === 'unanswered' ? ` The call at ${lastStep.address} is unfinished: it has no result yet.` : '';
+  return `The session was packed in the middle of a turn.${unfinished}`;
+}
+
 function sessionWarnings(
   { session, secretsMasked }: History,
   state: WorkingState,
   folderExists: boolean,
   budget: Budget,
 ): string[] {
-  const lastStep = state.steps.at(-1);
-  const unfinished =
-    lastStep?.status === 'unanswered' ? ` The call at ${lastStep.address} is unfinished: it has no result yet.` : '';
   const warnings = [
-    session.turnInFlight && `The session is in the middle of a turn, or was killed in one.${unfinished}`,
     !folderExists &&
       `The session's folder (${state.cwd ?? 'unknown'}) is gone or out of reach, so its files were not compared.`,
     !session.windowTokens &&

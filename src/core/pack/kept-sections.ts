@@ -26,7 +26,7 @@ export async function keptSections(
   const { pins, problems } = await listPins(history.threadIds);
   const checkpoint = await checkpointSection(history, budget < SMALL_BUDGET ? SMALL_CHECKPOINT : undefined);
   const saved = checkpoint ? [checkpoint] : [];
-  const room = budget - Math.max(BESIDE_PINS.least, budget * BESIDE_PINS.share) - textCost(renderSections(saved));
+  const room = roomForPins(budget) - textCost(renderSections(saved));
   // Nobody is there to choose a larger budget for a restore, so it must not fail for its pins.
   const pinned = fitPins(pins, reader === 'same-thread' ? room : Infinity);
   const sections = [...pinned.sections, ...saved];
@@ -48,6 +48,11 @@ export async function keptSections(
   };
 }
 
+/** The tokens that pins and the checkpoint may take of a restore's budget. */
+export function roomForPins(budget: number): number {
+  return Math.floor(budget - Math.max(BESIDE_PINS.least, budget * BESIDE_PINS.share));
+}
+
 /** The pins that fit, the user's own words first, and the names of the rest. */
 function fitPins(pins: Pin[], room: number): { sections: StateSection[]; warnings: string[] } {
   const cost = (some: Pin[]) => textCost(renderSections(pinSections(some)));
@@ -67,7 +72,7 @@ function fitPins(pins: Pin[], room: number): { sections: StateSection[]; warning
       ...pinSections(pins.filter((pin) => !rest.has(pin))),
       { id: 'pins-left-out', title: 'Pinned, but too long for this pack', origin: 'derived', body: names.text },
     ],
-    warnings: [`${counted(rest.size, 'pin')} did not fit the budget, and the pack only names what it left out.`],
+    warnings: [`${counted(rest.size, 'pin')} did not fit this restore, which only names what it left out.`],
   };
 }
 

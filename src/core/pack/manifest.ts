@@ -29,6 +29,8 @@ const manifestSchema = z.object({
   threadId: z.string(),
   sessionPath: z.string(),
   cwd: z.string().optional(),
+  /** The folder from which the briefing names files, where the session last worked. Older packs lack it. */
+  root: z.string().optional(),
   /** The opening of the latest request. */
   title: z.string(),
   /** The rollouts of the whole chain, oldest first. */

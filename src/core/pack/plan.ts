@@ -18,10 +18,11 @@ export interface PackPlan {
   evidence: Evidence;
   check: Briefing['check'];
   index: Briefing['index'];
+  root: Briefing['root'];
 }
 
 export function planPack(input: PlanInput): PackPlan {
-  const { sections, cost, check, whole, index, map } = writeBriefing(input);
+  const { sections, cost, check, whole, index, map, root } = writeBriefing(input);
   const room = Math.max(0, input.tokens - cost - textCost(renderSections([evidenceSection('')])) - 2);
   const mapTokens = input.holdsFiles
     ? Math.min(MAP.most, room * MAP.share)
@@ -37,5 +38,6 @@ export function planPack(input: PlanInput): PackPlan {
     evidence,
     check,
     index,
+    root,
   };
 }

@@ -131,6 +131,11 @@ describe('a pack', () => {
     assert.match(pack.manifest.warnings[0], /middle of a turn.*call at a6 is unfinished/);
   });
 
+  it('does not warn that a restore is made in mid-turn', async () => {
+    const { pack } = await packed(rollout().user('Go').command('make', 'ok'), { reader: 'same-thread' });
+    assert.doesNotMatch(pack.manifest.warnings.join(), /turn/);
+  });
+
   it('is private to the user', async () => {
     const { pack } = await packed(rollout().user('Go'));
     // Windows has no such modes. There the user's profile folder is private.
