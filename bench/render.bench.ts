@@ -12,6 +12,7 @@ import os from 'node:os';
 import path from 'node:path';
 import readline from 'node:readline';
 import crossSpawn from 'cross-spawn';
+import { CODEX_PROFILE } from '../src/agents/codex/models';
 import { pageTokens } from '../src/core/pages/cost';
 import { measurePages, renderPages } from '../src/core/pages/render';
 import { countTokens } from '../src/support/tokens';
@@ -50,11 +51,11 @@ export async function measure() {
       result,
       target,
     });
-    const peerBill = theirs[0]?.sizes.reduce((total, [width, height]) => total + pageTokens(width, height), 0);
+    const peerBill = theirs[0]?.sizes.reduce((total, [width, height]) => total + pageTokens(CODEX_PROFILE.pageFormat, { width, height }), 0);
     return [
       { measure: `Drawing ${name}, beside snapcompact`, result: compare(ours, theirs), target: 'at least 3x as fast' },
       ...Object.entries(TARGETS).map(([density, target]) =>
-        ratioRow(`\`${density}\``, ratio(measurePages([{ text }], { density, proof: false }).tokens), target),
+        ratioRow(`\`${density}\``, ratio(measurePages([{ text }], { density, format: CODEX_PROFILE.pageFormat, proof: false }).tokens), target),
       ),
       ...(peerBill ? [ratioRow('snapcompact 8x16, which drops indentation', ratio(peerBill), 'none')] : []),
     ];
@@ -80,7 +81,7 @@ async function race(text, file, scratch) {
     for (let run = 0; run <= RUNS; run++) {
       if (peer) theirs.push(await peer.draw());
       const start = performance.now();
-      renderPages([{ text }], { density: 'standard', proof: false });
+      renderPages([{ text }], { density: 'standard', format: CODEX_PROFILE.pageFormat, proof: false });
       ours.push({ milliseconds: performance.now() - start });
     }
   } finally {

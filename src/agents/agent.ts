@@ -1,6 +1,7 @@
 // What PackedIn asks of a coding agent. Features are written against this, and never ask which agent they have.
 import type { AttachedImage, SessionEvent } from '../core/history/events';
 import type { AgentId, Session, SessionMeta, SessionStatus, SessionSummary } from '../core/history/model';
+import type { ModelProfile } from '../core/pack/profile';
 import type { Reading, ThreadPlan } from './shared/history/reading';
 import type { Connector } from './shared/setup/connector';
 
@@ -21,6 +22,10 @@ export interface Agent {
   programSetting: ProgramSetting;
   home(): string;
   logs: Logs;
+  /** A model's pages and prices. Without a name, what is safe for any of the agent's models. */
+  profileOf(model?: string): ModelProfile;
+  /** How much of a window is left, as the agent itself shows it. */
+  percentLeft(usedTokens: number, windowTokens: number): number;
   /** How it is connected, checked and disconnected. */
   connector?: () => Promise<Connector>;
 }

@@ -1,5 +1,6 @@
 // The one file outside an agent's folder that imports from it.
-import type { AgentId } from '../core/history/model';
+import type { AgentId, Session } from '../core/history/model';
+import type { ModelProfile } from '../core/pack/profile';
 import type { Agent } from './agent';
 import { claude } from './claude';
 import { codex } from './codex';
@@ -16,4 +17,9 @@ export const ANY_AGENT = AGENTS.map(({ name }) => name).join(' or ');
 
 export function agentOf({ agent }: { agent: AgentId }): Agent {
   return BY_ID[agent];
+}
+
+/** The pages and prices of the model that a session last used. */
+export function sessionProfile({ meta, settings }: Pick<Session, 'meta' | 'settings'>): ModelProfile {
+  return agentOf(meta).profileOf(settings.model);
 }

@@ -32,9 +32,9 @@ export function readPageDensity(png: Buffer) {
   return findDensity(readPixels(png));
 }
 
-/** The answers to ACK 1 in a page's decoded text. */
+/** What the check asks of a page, from its decoded text. Stored pages may have either heading. */
 export function readProof(text: string) {
-  const [, number, seal = ''] = /^Page (\d+)\. (?:Seal: ([a-z ]+)\.)?/.exec(text) ?? [];
+  const [, number, seal = ''] = /^Page (\d+)\. (?:(?:Check words|Seal): ([a-z ]+)\.)?/.exec(text) ?? [];
   const probes = [...text.matchAll(PROBE)].map(([, label, value]) => ({ label, value }));
   return { number: Number(number), seal, probes };
 }
@@ -162,7 +162,7 @@ function readPixels(png) {
       data.push(png.subarray(at + 8, at + 8 + png.readUInt32BE(at)));
   }
   const scanlines = inflateSync(Buffer.concat(data));
-  const stride = 1 + width / 8;
+  const stride = 1 + Math.ceil(width / 8);
   const lastInk = scanlines.findLastIndex((byte, index) => byte !== 0xff && index % stride !== 0);
   return { scanlines, stride, width, inkHeight: Math.floor(lastInk / stride) + 1 };
 }

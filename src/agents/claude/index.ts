@@ -1,6 +1,7 @@
 import type { Agent } from '../agent';
 import { claudePath, HOME_VARIABLE, listLogs, readMeta, threadIdInName } from './logs/files';
 import { imagesIn, readNames, readStatus, sight } from './logs/glance';
+import { percentLeft, profileOf } from './models';
 
 export const claude: Agent = {
   id: 'claude',
@@ -9,6 +10,8 @@ export const claude: Agent = {
   threadVariable: 'CLAUDE_CODE_SESSION_ID',
   programSetting: 'claudePath',
   home: claudePath,
+  profileOf,
+  percentLeft,
   logs: {
     watched: () => [claudePath('projects')],
     list: listLogs,

@@ -1,9 +1,10 @@
 import type { Agent } from '../agent';
 import { codexPath } from './home';
+import { CODEX_PROFILE } from './models';
 import { currency, findMoved, isArchived, listRollouts } from './rollouts/files';
 import { imagesIn, readNames, sight, THREAD_NAMES_FILE } from './rollouts/glance';
 import { idsInName, readMeta } from './rollouts/meta';
-import { readStatus } from './rollouts/status';
+import { percentLeft, readStatus } from './rollouts/status';
 
 export const codex: Agent = {
   id: 'codex',
@@ -12,6 +13,8 @@ export const codex: Agent = {
   threadVariable: 'CODEX_THREAD_ID',
   programSetting: 'codexPath',
   home: codexPath,
+  profileOf: () => CODEX_PROFILE,
+  percentLeft,
   logs: {
     watched: () => [codexPath('sessions'), codexPath(THREAD_NAMES_FILE)],
     list: ({ includeArchived = false }) => listRollouts(includeArchived),

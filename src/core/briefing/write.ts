@@ -3,7 +3,6 @@ import { PackedInError } from '../../support/errors';
 import { sha256 } from '../../support/hash';
 import { formatNumber } from '../../support/text';
 import type { Address, SessionEvent } from '../history/events';
-import type { Subject } from '../pack/subjects';
 import { Folders } from '../work-tree/folders';
 import type { WorkTree } from '../work-tree/freshness';
 import type { WorkingState } from './derive';
@@ -27,7 +26,7 @@ import { defuse, Sheet, textCost } from './sections/fit';
 import { GIVEN } from './sections/given';
 import { PLAN, PROCESSES } from './sections/in-flight';
 import { mapSection, type MappedFile } from './sections/map';
-import { indexSection } from './sections/page-index';
+import { indexSection, type IndexedPage } from './sections/page-index';
 import { REPOSITORIES } from './sections/repositories';
 import { userSections } from './sections/requests';
 import { STANDING } from './sections/standing';
@@ -50,6 +49,8 @@ export interface BriefingInput {
   fixed: StateSection[];
   /** The pack's budget, less what the guide takes. */
   tokens: number;
+  /** The tokens that the reader's model bills for each of our estimate. */
+  textPrice: number;
 }
 
 export interface Briefing {
@@ -63,24 +64,24 @@ export interface Briefing {
   /** The folder from which it names files. */
   root: string | undefined;
   /** Its last section, which can be written only once the pages are drawn. */
-  index: (pages: { subjects: Subject[] }[]) => StateSection[];
+  index: (pages: IndexedPage[]) => StateSection[];
   /** Likewise, in room that the caller keeps for it. */
   map: (files: MappedFile[], tokens: number) => StateSection[];
 }
 
 /** Writes the briefing for a budget. What it does not take is left for the pages. */
-export function writeBriefing({ state, tree, reader, fixed, tokens }: BriefingInput): Briefing {
+export function writeBriefing({ state, tree, reader, fixed, tokens, textPrice }: BriefingInput): Briefing {
   const roots = tree.repositories.map(({ root }) => root);
   const facts: Facts = { ...state, tree, reader, folders: new Folders(state, roots), focus: findFocus(state) };
-  const indexTokens = Math.min(INDEX.most, tokens * INDEX.share);
+  const indexTokens = Math.min(INDEX.most, (tokens / textPrice) * INDEX.share);
   const [root] = facts.folders.roots;
   let cost = 0;
   for (let round = 0; round < SHRINK_ROUNDS; round++) {
-    const { sections, check } = withCheck(compose(facts, fixed, tokens, round), facts);
+    const { sections, check } = withCheck(compose(facts, fixed, tokens / textPrice, round), facts);
     const text = renderSections(sections);
-    cost = textCost(text) + indexTokens;
+    cost = textCost(text, textPrice) + indexTokens * textPrice;
     const index: Briefing['index'] = (pages) => indexSection(pages, facts.folders, indexTokens - 1);
-    const map: Briefing['map'] = (files, room) => mapSection(files, facts.folders, room);
+    const map: Briefing['map'] = (files, room) => mapSection(files, facts.folders, room / textPrice);
     if (cost <= tokens) return { sections, cost, check, whole: heldWhole(state.events, text), root, index, map };
   }
   const larger = reader === 'same-thread' ? 'size with `packedin setup --restore`' : 'budget';

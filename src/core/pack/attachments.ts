@@ -4,6 +4,7 @@ import type { StateSection } from '../briefing/section';
 import type { Address, AttachedImage } from '../history/events';
 import type { Request } from '../history/requests';
 import { pageTokens } from '../pages/cost';
+import type { PageFormat } from '../pages/model';
 import type { History } from './history';
 
 const MOST_IMAGES = 4;
@@ -11,6 +12,7 @@ const MOST_BUDGET_SHARE = 0.2;
 const MOST_BYTES = 2_000_000;
 /** The text of a full-screen capture stays legible at this size. */
 const LONGEST_SIDE = 1600;
+const SHRINK = 0.85;
 
 export interface Attachment {
   address: Address;
@@ -19,12 +21,12 @@ export interface Attachment {
 }
 
 /** The images of the requests that are still being worked on, as many of the latest as fit, in order. */
-export async function chooseAttachments(history: History, requests: Request[], budget: number): Promise<Attachment[]> {
+export async function chooseAttachments(history: History, requests: Request[], budget: number, format: PageFormat): Promise<Attachment[]> {
   const chosen: Attachment[] = [];
   let [tokens, bytes] = [budget * MOST_BUDGET_SHARE, MOST_BYTES];
   for (const { event } of liveRequests(requests).reverse()) {
     for (const image of (await history.readImages(event)).reverse()) {
-      const drawn = chosen.length < MOST_IMAGES ? await asPng(image).catch(() => undefined) : undefined;
+      const drawn = chosen.length < MOST_IMAGES ? await asPng(image, format).catch(() => undefined) : undefined;
       if (!drawn || drawn.tokens > tokens || drawn.png.length > bytes) continue;
       [tokens, bytes] = [tokens - drawn.tokens, bytes - drawn.png.length];
       chosen.unshift({ address: event.address, ...drawn });
@@ -54,11 +56,17 @@ function liveRequests(requests: Request[]): Request[] {
   return requests.slice(settled + 1);
 }
 
-async function asPng({ bytes }: AttachedImage): Promise<Omit<Attachment, 'address'>> {
+/** No larger than a page in patches or in bytes, so that the agent sends it on as it is. */
+async function asPng({ bytes }: AttachedImage, format: PageFormat): Promise<Omit<Attachment, 'address'>> {
   const { default: sharp } = await import('sharp');
-  const { data, info } = await sharp(bytes, { autoOrient: true })
-    .resize(LONGEST_SIDE, LONGEST_SIDE, { fit: 'inside', withoutEnlargement: true })
-    .png()
-    .toBuffer({ resolveWithObject: true });
-  return { png: data, tokens: pageTokens(info.width, info.height) };
+  for (let side = Math.min(LONGEST_SIDE, format.width); ; ) {
+    const { data, info } = await sharp(bytes, { autoOrient: true })
+      .resize(side, side, { fit: 'inside', withoutEnlargement: true })
+      .png()
+      .toBuffer({ resolveWithObject: true });
+    const tokens = pageTokens(format, info);
+    const excess = Math.max(tokens / pageTokens(format), data.length / format.mostBytes);
+    if (excess <= 1) return { png: data, tokens };
+    side = Math.floor(Math.max(info.width, info.height) * Math.min(SHRINK, excess ** -0.5));
+  }
 }

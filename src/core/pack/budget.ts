@@ -15,12 +15,8 @@ export function leastPromise(budget: Budget): number {
 }
 
 export const DEFAULT_BUDGET = 'balanced';
-/** The window of most of Codex's models, for a session that records none. */
-export const USUAL_WINDOW_TOKENS = 258_400;
 /** Below this, not even the headings of the state and the latest request fit. */
 const SMALLEST_BUDGET = 1000;
-/** The median first request of a real thread: Codex's instructions, tools and AGENTS.md. */
-const USUAL_INSTRUCTION_TOKENS = 16_800;
 
 /** Reads a preset's name or a number of tokens, as a person would write it: `lean`, `40000`, `40,000` or `40k`. */
 export function parseBudget(value: string | number): Budget {
@@ -35,12 +31,7 @@ export function parseBudget(value: string | number): Budget {
   );
 }
 
-export function budgetTokens(budget: Budget, windowTokens: number | null | undefined): number {
+export function budgetTokens(budget: Budget, windowTokens: number): number {
   if (typeof budget === 'number') return budget;
-  return Math.max(SMALLEST_BUDGET, Math.floor(PRESETS[budget] * (windowTokens ?? USUAL_WINDOW_TOKENS)));
-}
-
-/** An estimate of the new thread's context: the pack, and the instructions that every thread pays for again. */
-export function estimateContextAfter(packTokens: number, instructionTokens = USUAL_INSTRUCTION_TOKENS): number {
-  return packTokens + instructionTokens;
+  return Math.max(SMALLEST_BUDGET, Math.floor(PRESETS[budget] * windowTokens));
 }

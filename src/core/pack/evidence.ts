@@ -8,8 +8,9 @@ import type { MappedFile } from '../briefing/sections/map';
 import { defuse, textCost } from '../briefing/sections/fit';
 import { rebuildFiles } from '../files/rebuild';
 import type { WorkTree } from '../work-tree/freshness';
-import { countTokens } from '../../support/tokens';
+import { billedTokens } from '../../support/tokens';
 import type { PackContents } from './manifest';
+import type { ModelProfile } from './profile';
 import { measureCoverage, subjectsOf } from './selection/account';
 import { conversationEntries } from './selection/conversation';
 import { fileEntries } from './selection/files';
@@ -66,7 +67,7 @@ export class EvidencePlanner {
     private readonly history: WorkingState,
     private readonly tree: WorkTree,
     private readonly given: Set<Address>,
-    admission: Admission,
+    private readonly terms: Admission & Pick<ModelProfile, 'pageFormat' | 'textPrice'>,
   ) {
     const { events, steps } = history;
     const { files, linesTaken } = rebuildFiles(events, steps, tree);
@@ -75,12 +76,12 @@ export class EvidencePlanner {
       ...fileEntries(files),
       ...outputEntries(history, linesTaken),
     ];
-    this.candidates = findCandidates(this.entries, history, admission);
+    this.candidates = findCandidates(this.entries, history, terms);
   }
 
   plan(tokens: number, density: Density): Evidence {
     const drawn = density === 'text' ? undefined : this.draw(tokens, density);
-    const usesPages = drawn && drawn.pages.length > 0 && drawn.cost < countTokens(asText(drawn.passages));
+    const usesPages = drawn && drawn.pages.length > 0 && drawn.cost < billedTokens(asText(drawn.passages), this.terms.textPrice);
     const { selection, passages, cost } = usesPages ? drawn : this.write(tokens);
     const pages = usesPages ? drawn.pages : [];
     const drawnPassages = new Map<Passage, EntryPassage>(passages.map((passage) => [passage, passage]));
@@ -97,7 +98,7 @@ export class EvidencePlanner {
 
   private draw(tokens: number, density: ImageDensity): Fitted & { pages: Page[] } {
     const fitted = this.fit(tokens, density);
-    const pages = renderPages(fitted.passages, { density, proof: true });
+    const pages = renderPages(fitted.passages, { density, format: this.terms.pageFormat, proof: true });
     const bytes = pages.reduce((total, { png }) => total + Math.ceil(png.length / 3) * 4, 0);
     return bytes < MOST_BYTES
       ? { ...fitted, pages }
@@ -129,16 +130,18 @@ export class EvidencePlanner {
   private select(tokens: number, density: Density): Fitted {
     const selection = selectBlocks(this.candidates, { tokens, lineCost: this.costFunction(density) });
     const passages = toPassages(this.entries, selection);
+    const { pageFormat: format, textPrice } = this.terms;
     const cost =
-      density === 'text' ? textCost(asText(passages)) : measurePages(passages, { density, proof: true }).tokens;
+      density === 'text' ? textCost(asText(passages), textPrice) : measurePages(passages, { density, format, proof: true }).tokens;
     return { selection, passages, cost };
   }
 
   private costFunction(density: Density): (line: string) => number {
     const known = this.costs.get(density) ?? new Map<string, number>();
     this.costs.set(density, known);
+    const { pageFormat, textPrice } = this.terms;
     return (line) => {
-      const cost = known.get(line) ?? (density === 'text' ? textCost(`${line}\n`) : lineCost(line, density));
+      const cost = known.get(line) ?? (density === 'text' ? textCost(`${line}\n`, textPrice) : lineCost(line, density, pageFormat));
       known.set(line, cost);
       return cost;
     };

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { AGENT_IDS } from '../history/model';
 import { DENSITIES } from '../pages/model';
 import { ORIGINS } from '../briefing/section';
 import type { StoredFormat } from '../../support/stored';
@@ -10,7 +11,7 @@ const pageSchema = z.object({
   tokens: z.number(),
   bytes: z.number(),
   sha256: z.string(),
-  /** The answers to ACK 1. They are nowhere in the text layer. */
+  /** The page's check words and its probes. They are nowhere in the text layer. */
   seal: z.string(),
   probes: z.array(z.object({ label: z.string(), value: z.string() })),
   firstAddress: z.string().optional(),
@@ -26,6 +27,10 @@ const manifestSchema = z.object({
   createdAt: z.string(),
   /** Made in the background, and replaced by the thread's next draft. */
   draft: z.boolean(),
+  /** Whose session it is. Packs that name none are from before there was a second agent. */
+  agent: z.enum(AGENT_IDS).default('codex'),
+  /** Where it was drawn and priced for a model of another agent. */
+  drawnFor: z.enum(AGENT_IDS).optional(),
   threadId: z.string(),
   sessionPath: z.string(),
   cwd: z.string().optional(),
@@ -33,14 +38,14 @@ const manifestSchema = z.object({
   root: z.string().optional(),
   /** The opening of the latest request. */
   title: z.string(),
-  /** The rollouts of the whole chain, oldest first. */
+  /** The logs of the whole chain, oldest first. */
   files: z.array(z.object({ letter: z.string(), path: z.string(), threadId: z.string(), lines: z.number() })),
   /** The packs through which the chain came, oldest first. */
   earlierPackIds: z.array(z.string()),
   /** `text` also where pages were asked for and would have cost more than the same text. */
   density: z.enum(DENSITIES),
   budget: z.number(),
-  /** `text` is counted with o200k_base, and `pages` follows OpenAI's published formula. */
+  /** At the prices of the model that it was drawn for. */
   tokens: z.object({ pages: z.number(), text: z.number(), total: z.number() }),
   /** The source's context when it was packed, and an estimate of the new thread's, instructions included. */
   context: z.object({ before: z.number().nullable(), after: z.number(), window: z.number().nullable() }),

@@ -1,5 +1,5 @@
 // Shares a budget between the briefing and the pages. Pure: the same inputs always give the same plan.
-import type { Density } from '../pages/model';
+import type { Density, PageFormat } from '../pages/model';
 import { renderSections, type StateSection } from '../briefing/section';
 import { textCost } from '../briefing/sections/fit';
 import { writeBriefing, type Briefing, type BriefingInput } from '../briefing/write';
@@ -11,6 +11,7 @@ const MAP = { most: 600, mostForAllFiles: 2000, share: 0.03, shareForAllFiles: 0
 
 export interface PlanInput extends BriefingInput, Admission {
   density: Density;
+  pageFormat: PageFormat;
 }
 
 export interface PackPlan {
@@ -23,10 +24,10 @@ export interface PackPlan {
 
 export function planPack(input: PlanInput): PackPlan {
   const { sections, cost, check, whole, index, map, root } = writeBriefing(input);
-  const room = Math.max(0, input.tokens - cost - textCost(renderSections([evidenceSection('')])) - 2);
+  const room = Math.max(0, input.tokens - cost - textCost(renderSections([evidenceSection('')]), input.textPrice) - 2);
   const mapTokens = input.holdsFiles
-    ? Math.min(MAP.most, room * MAP.share)
-    : Math.min(MAP.mostForAllFiles, room * MAP.shareForAllFiles);
+    ? Math.min(MAP.most * input.textPrice, room * MAP.share)
+    : Math.min(MAP.mostForAllFiles * input.textPrice, room * MAP.shareForAllFiles);
   const planner = new EvidencePlanner(input.state, input.tree, new Set(whole), input);
   const evidence = planner.plan(room - mapTokens, input.density);
   return {

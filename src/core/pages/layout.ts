@@ -1,9 +1,9 @@
 import { ending } from '../../support/text';
 import { compose, type Composition, type Part } from './compose';
-import { PAGE_SIDE, pageTokens, PATCH_SIDE } from './cost';
+import { pageTokens } from './cost';
 import { GlyphStrip } from './glyph-strip';
 import { countMark, MARKS } from './marks';
-import type { Passage, RenderOptions } from './model';
+import type { PageFormat, Passage, RenderOptions } from './model';
 import { proofFor } from './proof';
 import { fillRows, type Row } from './rows';
 import { typefaceFor } from './typeface';
@@ -16,13 +16,15 @@ export interface Layout extends Composition {
 export interface Sheet {
   width: number;
   height: number;
-  seal: string;
+  checkWords: string;
   header: Row[];
   body: Row[];
   /** The glyphs [start, end) of the composition's strip. */
   start: number;
   end: number;
 }
+
+type FilledSheet = Omit<Sheet, 'checkWords'>;
 
 const LEGEND = [
   `${MARKS.lineEnd} line end`,
@@ -42,8 +44,8 @@ const EVENT_LEGEND = [
 
 /** A page ends with a whole line, unless that would leave more than this many rows empty. */
 const MOST_ROWS_GIVEN_UP = 2;
-/** A last page of a few rows is tried at these widths too, where less of its last patches is empty. */
-const NARROW_WIDTHS = [1024, 512];
+/** A last page of a few rows is tried at these shares of the width too, where less of its last patches is empty. */
+const NARROW_SHARES = [1 / 2, 1 / 4];
 const LONGEST_NAME = 120;
 const LINE_ENDS = [MARKS.lineEnd, MARKS.blankLine].map((mark) => mark.charCodeAt(0));
 
@@ -56,13 +58,13 @@ export function layOut(passages: Passage[], options: RenderOptions): Layout {
   const sheets: Sheet[] = [];
   for (let start = 0; start < strip.length; start = sheets.at(-1)?.end ?? strip.length) {
     const number = sheets.length + 1;
-    const seal = proof?.seal(number) ?? '';
-    const header = new GlyphStrip(typeface).addOwn(`Page ${number}. ${seal && `Seal: ${seal}. `}${legend}`);
+    const checkWords = proof?.checkWords(number) ?? '';
+    const header = new GlyphStrip(typeface).addOwn(`Page ${number}. ${checkWords && `Check words: ${checkWords}. `}${legend}`);
     const continued = continuedPassage(strip, parts, start);
     if (continued?.address)
       header.addText(`. Continues ${ending(continued.name ?? `@${continued.address}`, LONGEST_NAME)}`);
     header.addOwn(` ${MARKS.headerEnd}`);
-    sheets.push({ ...cheapestSheet(header, strip, start), seal });
+    sheets.push({ ...cheapestSheet(header, strip, start, options.format), checkWords });
   }
   return { strip, parts, sheets };
 }
@@ -74,27 +76,29 @@ function continuedPassage(strip: GlyphStrip, parts: Part[], start: number): Pass
   return opensPassage ? undefined : next?.passage;
 }
 
-function cheapestSheet(header: GlyphStrip, strip: GlyphStrip, start: number): Omit<Sheet, 'seal'> {
-  let best = fillSheet(header, strip, start, PAGE_SIDE);
-  for (const width of NARROW_WIDTHS) {
+function cheapestSheet(header: GlyphStrip, strip: GlyphStrip, start: number, format: PageFormat): FilledSheet {
+  let best = fillSheet(header, strip, start, format);
+  for (const share of NARROW_SHARES) {
+    const width = Math.floor((format.width * share) / format.patchSide) * format.patchSide;
     if (best.end < strip.length || best.height > width / 2) break;
-    const narrower = fillSheet(header, strip, start, width);
-    if (pageTokens(width, narrower.height) <= pageTokens(best.width, best.height)) best = narrower;
+    const narrower = fillSheet(header, strip, start, { ...format, width });
+    if (narrower.end === strip.length && pageTokens(format, narrower) <= pageTokens(format, best)) best = narrower;
   }
   return best;
 }
 
-function fillSheet(headerStrip: GlyphStrip, strip: GlyphStrip, start: number, width: number): Omit<Sheet, 'seal'> {
-  const header = fillRows(headerStrip, 0, { x: 0, y: 0, width, height: PAGE_SIDE });
+function fillSheet(headerStrip: GlyphStrip, strip: GlyphStrip, start: number, format: PageFormat): FilledSheet {
+  const { width, patchSide } = format;
+  const header = fillRows(headerStrip, 0, { x: 0, y: 0, width, height: format.height });
   // The body starts in the header's last row, since a row of its own would cost the page 0.8%.
   const shared = header.at(-1);
   const x = headerStrip.width(shared?.start);
-  const body = endWithWholeLine(fillRows(strip, start, { x, y: shared?.y ?? 0, width, height: PAGE_SIDE }));
+  const body = endWithWholeLine(fillRows(strip, start, { x, y: shared?.y ?? 0, width, height: format.height }));
   if (shared && body[0]) shared.height = body[0].height;
 
   const last = body.at(-1);
   if (!last) throw new Error('The header left no room on the page.');
-  const height = Math.ceil((last.y + last.height) / PATCH_SIDE) * PATCH_SIDE;
+  const height = Math.ceil((last.y + last.height) / patchSide) * patchSide;
   return { width, height, header, body, start, end: last.end };
 }
 

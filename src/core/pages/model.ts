@@ -4,9 +4,22 @@ export type Density = (typeof DENSITIES)[number];
 
 export type ImageDensity = Exclude<Density, 'text'>;
 
+/** The largest image that reaches a model unchanged, and how it is billed. */
+export interface PageFormat {
+  /** In pixels, and multiples of `patchSide`. */
+  width: number;
+  height: number;
+  /** Images are billed in squares of this many pixels a side. */
+  patchSide: number;
+  tokensPerPatch: number;
+  /** Of one PNG. It must allow a page that does not compress at all, at one bit a pixel. */
+  mostBytes: number;
+}
+
 export interface RenderOptions {
   density: ImageDensity;
-  /** Adds a seal to each page and 16 probes in all, which a model reads back to show that it sees the pages. */
+  format: PageFormat;
+  /** Adds check words to each page and 16 probes in all, which a model reads back to show that it sees the pages. */
   proof: boolean;
 }
 
@@ -77,7 +90,7 @@ export interface Page {
   /** The plain text: what the page shows, with real line ends and indentation and without our row breaks. */
   text: string;
   /** A few dictionary words. Empty unless proof was asked for. */
-  seal: string;
+  checkWords: string;
   probes: Probe[];
   runs: Run[];
   portions: Portion[];

@@ -7,9 +7,9 @@ const ONE_BIT_GREY = [1, 0, 0, 0, 0];
 /** The default level takes twice as long, for pages that are 5% smaller. */
 const COMPRESSION = { level: 4, memLevel: 9 };
 
-/** Draws rows of glyphs in black on white. The width is a multiple of 8. */
+/** Draws rows of glyphs in black on white. */
 export function drawPng(rows: Row[], width: number, height: number): Buffer {
-  const stride = 1 + width / 8;
+  const stride = 1 + Math.ceil(width / 8);
   const scanlines = Buffer.alloc(stride * height, 0xff);
   for (const row of rows) drawRow(scanlines, stride, row);
   // Each scanline opens with its filter, and 0 is none.

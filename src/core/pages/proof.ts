@@ -4,15 +4,15 @@ import type { Passage, Probe } from './model';
 /** What a model reads back to show that it can see the pages. None of it is in the plain text. */
 export interface Proof {
   probes: Probe[];
-  seal(pageNumber: number): string;
+  checkWords(pageNumber: number): string;
 }
 
 const PROBE_COUNT = 16;
 const PROBE_LENGTH = 8;
-const SEAL_LENGTH = 3;
+const WORDS_A_PAGE = 3;
 
 /** Everyday words that are rare in code and far from each other in spelling. */
-const SEAL_WORDS = `acorn almond anchor apricot badger bamboo banjo barley beaver biscuit blanket bonnet bridge bucket
+const CHECK_WORDS = `acorn almond anchor apricot badger bamboo banjo barley beaver biscuit blanket bonnet bridge bucket
   butter cabin camel candle canyon carrot castle cherry chimney clover coconut copper cotton cricket daisy dolphin
   donkey dragon eagle elbow falcon feather fiddle forest garden garlic giraffe glacier goose granite guitar hammer
   harbor hazel helmet honey island ivory jacket jungle kettle kitten ladder lagoon lantern lemon lizard lobster
@@ -29,11 +29,11 @@ export function proofFor(passages: Passage[], density: string): Proof {
     label: `P${index + 1}`,
     value: sha256(`${seed} probe ${index}`).slice(0, PROBE_LENGTH),
   }));
-  return { probes, seal: (pageNumber) => pickWords(sha256(`${seed} seal ${pageNumber}`)) };
+  return { probes, checkWords: (pageNumber) => pickWords(sha256(`${seed} words ${pageNumber}`)) };
 }
 
 function pickWords(hash: string): string {
-  const unused = [...SEAL_WORDS];
-  const bytes = Buffer.from(hash, 'hex').subarray(0, SEAL_LENGTH);
+  const unused = [...CHECK_WORDS];
+  const bytes = Buffer.from(hash, 'hex').subarray(0, WORDS_A_PAGE);
   return [...bytes].flatMap((byte) => unused.splice(byte % unused.length, 1)).join(' ');
 }

@@ -9,7 +9,8 @@ import { KnownSecrets } from '../../support/known-secrets';
 import { maskSecrets } from '../../support/secrets';
 import { readStored, writeStored, type StoredFormat } from '../../support/stored';
 import { counted } from '../../support/text';
-import { countTokens } from '../../support/tokens';
+import { billedTokens } from '../../support/tokens';
+import type { ModelProfile } from '../pack/profile';
 import type { Density } from './model';
 import { renderPages } from './render';
 
@@ -36,7 +37,7 @@ const RECORD_FORMAT: StoredFormat<{ sha256: Record<string, string> }> = {
 };
 
 /** Writes `01.png`, `01.txt` and so on for a text file, or `text.txt` at the `text` density. */
-export async function renderFile(file: string, folder: string, density: Density): Promise<RenderedFile> {
+export async function renderFile(file: string, folder: string, density: Density, { pageFormat: format, textPrice }: ModelProfile): Promise<RenderedFile> {
   const dir = path.resolve(folder);
   const { text: plain, warnings } = await readText(file);
   // As where an agent reads the file, its name may say that it is a secret.
@@ -45,10 +46,10 @@ export async function renderFile(file: string, folder: string, density: Density)
   if (density === 'text') {
     const textPath = path.join(dir, 'text.txt');
     await writeOutputs(file, dir, [[textPath, text]]);
-    return { dir, density, pages: [], textPath, tokens: countTokens(text), warnings };
+    return { dir, density, pages: [], textPath, tokens: billedTokens(text, textPrice), warnings };
   }
 
-  const drawn = renderPages([{ text }], { density, proof: false }).map((page, index, all) => {
+  const drawn = renderPages([{ text }], { density, format, proof: false }).map((page, index, all) => {
     const stem = path.join(dir, String(index + 1).padStart(Math.max(2, String(all.length).length), '0'));
     return { ...page, path: `${stem}.png`, textPath: `${stem}.txt` };
   });

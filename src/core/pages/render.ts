@@ -19,16 +19,16 @@ export function renderPages(passages: Passage[], options: RenderOptions): Page[]
   const plainText = strip.plainText();
   const countLines = lineCounter(plainText);
   return sheets.map((sheet) => {
-    const { width, height, seal, start, end } = sheet;
+    const { width, height, checkWords, start, end } = sheet;
     const partsOnPage = overlapping(parts, sheet);
     const pieces = sheet.body.flatMap((row) => piecesInRow(row, partsOnPage, strip.offsetOf(start), countLines));
     return {
       png: drawPng([...sheet.header, ...sheet.body], width, height),
       width,
       height,
-      tokens: pageTokens(width, height),
+      tokens: pageTokens(options.format, sheet),
       text: plainText.slice(strip.offsetOf(start), strip.offsetOf(end)),
-      seal,
+      checkWords,
       probes: partsOnPage.flatMap((part) => part.probe ?? []),
       runs: pieces.map(({ run }) => run),
       portions: portionsOf(pieces),
@@ -39,7 +39,7 @@ export function renderPages(passages: Passage[], options: RenderOptions): Page[]
 /** What `renderPages` would cost, without drawing anything. */
 export function measurePages(passages: Passage[], options: RenderOptions): { tokens: number; pageCount: number } {
   const { sheets } = layOut(passages, options);
-  const tokens = sheets.reduce((total, sheet) => total + pageTokens(sheet.width, sheet.height), 0);
+  const tokens = sheets.reduce((total, sheet) => total + pageTokens(options.format, sheet), 0);
   return { tokens, pageCount: sheets.length };
 }
 

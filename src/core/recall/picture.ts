@@ -1,4 +1,4 @@
-import type { ImageDensity, Page } from '../pages/model';
+import type { ImageDensity, Page, PageFormat } from '../pages/model';
 import { measurePages, renderPages } from '../pages/render';
 import type { SessionEvent } from '../history/events';
 import { takePortion, type Portion } from './range';
@@ -12,8 +12,9 @@ export function drawPortion(
   range: SessionEvent[],
   offset: number,
   density: ImageDensity,
+  format: PageFormat,
 ): Portion & { page: Page | undefined } {
-  const options = { density, proof: false };
+  const options = { density, format, proof: false };
   const passages = ({ events }: Portion) => events.map(({ address, kind, text }) => ({ address, label: kind, text }));
   let room = FEWEST_CHARACTERS;
   for (let step = MOST_CHARACTERS / 2; step >= FEWEST_CHARACTERS; step /= 2) {

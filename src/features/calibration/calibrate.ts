@@ -9,7 +9,8 @@ import { isRejection, reportRetries } from '../../agents/codex/app-server/model-
 import { isSample } from '../sample/is-sample';
 import { densityFor, rememberDensity } from '../handoff/densities';
 import { evidenceItems, type InjectionForm } from '../../agents/codex/app-server/injected-items';
-import { PAGE_SIDE, pageTokens } from '../../core/pages/cost';
+import { CODEX_PROFILE } from '../../agents/codex/models';
+import { pageTokens } from '../../core/pages/cost';
 import type { Density } from '../../core/pages/model';
 import { openHistory } from '../../agents/shared/history/open';
 import { PackedInError } from '../../support/errors';
@@ -50,7 +51,7 @@ export async function planCalibration(request: CalibrationRequest, { signal }: H
   const densities = (await describeModel(codex, model)).takesFullSizeImages ? DENSEST_FIRST : ['text' as const];
   // One more call, with nothing to read, shows what the questions alone are billed at.
   const calls = densities.length + 1;
-  const material = (densities.length - 1) * pageTokens(PAGE_SIDE, PAGE_SIDE) + TOKENS_AS_TEXT;
+  const material = (densities.length - 1) * pageTokens(CODEX_PROFILE.pageFormat) + TOKENS_AS_TEXT;
   const estimatedTokens = calls * TOKENS_PER_CALL + material;
   const current = await densityFor(provider, model);
   const effort = request.model ? undefined : settings.effort;
@@ -103,7 +104,7 @@ class Examiner {
 
   /** The page goes in just as it would in a handoff. */
   async sitAt(density: Density): Promise<Sitting> {
-    const { png, text } = drawPage(this.material, density === 'text' ? 'standard' : density);
+    const { png, text } = drawPage(this.material, density === 'text' ? 'standard' : density, CODEX_PROFILE.pageFormat);
     try {
       return await this.sit(
         density === 'text' ? evidenceItems(this.form, [], text) : evidenceItems(this.form, [png], ''),

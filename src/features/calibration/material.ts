@@ -1,6 +1,6 @@
 // What a model reads in calibration. It is new each time, so no answer can be known without reading.
 import { randomBytes, randomInt } from 'node:crypto';
-import type { ImageDensity, Passage } from '../../core/pages/model';
+import type { ImageDensity, PageFormat, Passage } from '../../core/pages/model';
 import { measurePages, renderPages } from '../../core/pages/render';
 import type { QuizQuestion } from './quiz';
 
@@ -72,7 +72,7 @@ export function makeMaterial(): Material {
 }
 
 /** One full page, with the asked entries scattered over it: a crowded page is harder to read than a sparse one. */
-export function drawPage({ asked, filler }: Material, density: ImageDensity): { png: Buffer; text: string } {
+export function drawPage({ asked, filler }: Material, density: ImageDensity, format: PageFormat): { png: Buffer; text: string } {
   const order = shuffled([...asked, ...filler]);
   const withFiller = (count: number): Passage[] => {
     const leftOut = new Set(filler.slice(count));
@@ -81,10 +81,10 @@ export function drawPage({ asked, filler }: Material, density: ImageDensity): { 
   let [fits, tooMany] = [0, filler.length + 1];
   while (tooMany - fits > 1) {
     const count = Math.floor((fits + tooMany) / 2);
-    if (measurePages(withFiller(count), { density, proof: false }).pageCount === 1) fits = count;
+    if (measurePages(withFiller(count), { density, format, proof: false }).pageCount === 1) fits = count;
     else tooMany = count;
   }
-  const [page] = renderPages(withFiller(fits), { density, proof: false });
+  const [page] = renderPages(withFiller(fits), { density, format, proof: false });
   if (!page) throw new Error('The calibration page is empty.');
   return page;
 }

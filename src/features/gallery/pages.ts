@@ -1,7 +1,6 @@
 import fs from 'node:fs/promises';
 import type { Pack } from '../../core/pack/manifest';
 import { openPack } from '../../core/pack/store';
-import { PAGE_SIDE } from '../../core/pages/cost';
 import { undefinedIfMissing } from '../../support/errors';
 import { listFolder, writeFileAtomically } from '../../support/files';
 import { sha256 } from '../../support/hash';
@@ -10,7 +9,7 @@ import type { PageDetail } from './views';
 import { openWholePack } from './open-pack';
 
 /** Twice the width at which they are shown, for dense screens. */
-const THUMBNAIL_WIDTH = PAGE_SIDE / 8;
+const THUMBNAIL_WIDTH = 256;
 /** Thin strokes fade to a pale grey when they are scaled down. */
 const CONTRAST = 2.2;
 

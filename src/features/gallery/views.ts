@@ -139,8 +139,8 @@ export interface ReviewView {
 
 export interface BudgetView {
   setting: string | number;
-  /** The presets, and the setting too if it is a number. `percentLeft` is what the gauge would then show. */
-  sizes: { budget: string | number; tokens: number; percentLeft: number }[];
+  /** The presets, and the setting too if it is a number. `percentLeft` is what the gauge would then show, if the window is known. */
+  sizes: { budget: string | number; tokens: number; percentLeft: number | null }[];
 }
 
 export interface PinView {

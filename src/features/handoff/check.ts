@@ -29,7 +29,7 @@ export function checkPrompt(manifest: Manifest): string {
 export function checkQuestions({ pages, cardCheck }: Manifest): string {
   const labels = pages.flatMap(({ probes }) => probes.map(({ label }) => label));
   const pixels = [
-    `- seals: for each of the ${pages.length} page images, its number and the words after "Seal:" in its top row.`,
+    `- seals: for each of the ${pages.length} page images, its number and the three check words after that number in its top row.`,
     `- strings: the value of each of these labels, printed on the pages as ◆LABEL=VALUE: ${labels.join(', ')}.`,
   ];
   return [

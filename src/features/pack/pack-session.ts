@@ -6,7 +6,7 @@ export interface SessionPackOptions extends PackOptions {
   sessionPath: string;
 }
 
-/** Packs a session as it now stands. Codex's files are only read. */
+/** Packs a session as it now stands. The agent's files are only read. */
 export async function packSession({ sessionPath, ...options }: SessionPackOptions): Promise<Pack> {
   return buildPack(await loadHistory(sessionPath, options.signal), options);
 }

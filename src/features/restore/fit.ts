@@ -2,6 +2,7 @@
 import type { Catalogue } from '../../agents/codex/app-server/abilities';
 import { compactedAtLimit } from '../../agents/codex/limits/compaction-cause';
 import { readThreadLimits } from '../../agents/codex/limits/thread-limits';
+import { sessionProfile } from '../../agents/list';
 import type { Session } from '../../core/history/model';
 import { budgetTokens, DEFAULT_BUDGET } from '../../core/pack/budget';
 import { buildPack } from '../../core/pack/build';
@@ -44,7 +45,7 @@ export async function readCircumstances(
   const wasFull = round.automatic && (await compactedAtLimit(session.meta.path, isWritten));
   const observedLimit = wasFull ? sizes.estimateTokensAtCompaction(before) : Infinity;
   return {
-    wantedTokens: budgetTokens(size === 'off' ? DEFAULT_BUDGET : size, session.windowTokens),
+    wantedTokens: budgetTokens(size === 'off' ? DEFAULT_BUDGET : size, session.windowTokens ?? sessionProfile(session).usualWindowTokens),
     limitTokens: Math.min(configuredLimit, observedLimit),
     usedTokens: round.countedTokens ?? sizes.estimateTokensAfter(before),
     closeInARow: wasFull ? sizes.countCloseCompactions(before.events) : 0,

@@ -22,9 +22,9 @@ async function printPack(session: string | undefined, options: PackFlags & JsonO
     density: options.density,
   });
   const { id, dir, handoffPath, transcriptPath, pages, manifest } = pack;
-  const { tokens, density, budget, secretsMasked } = manifest;
+  const { agent, tokens, density, budget, secretsMasked } = manifest;
   const warnings = [...manifest.warnings, littleGainWarning(manifest)].filter((warning) => warning !== undefined);
-  const result = { id, dir, handoffPath, transcriptPath, pages, tokens, budget, density, secretsMasked, warnings };
+  const result = { id, agent, dir, handoffPath, transcriptPath, pages, tokens, budget, density, secretsMasked, warnings };
   printResult(options, result, () => describePack(pack));
   if (!options.json) for (const warning of warnings) printNotice(`Note: ${warning}`);
 }
@@ -34,7 +34,7 @@ function describePack({ id, pages, handoffPath, transcriptPath, manifest: { toke
   return [
     `Pack     ${id}: ${formatNumber(tokens.total)} tokens of ${formatNumber(budget)} allowed (${parts})`,
     `Before   ${context.before === null ? 'unknown' : `${formatNumber(context.before)} tokens, as the session records`}`,
-    `After    about ${formatNumber(context.after)} tokens with Codex's own instructions (estimate)`,
+    `After    about ${formatNumber(context.after)} tokens with the agent's own instructions (estimate)`,
     `Pages    ${pages[0] ? pages[0].path.replace(/[\\/]01\.png$/, '') : 'none: the history is carried as text'}`,
     `Briefing ${handoffPath}`,
     `Archive  ${transcriptPath}`,

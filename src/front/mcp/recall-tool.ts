@@ -1,6 +1,7 @@
 import type { CallToolResult, McpServer } from '@modelcontextprotocol/server';
 import * as z from 'zod';
 import { densityFor } from '../../features/handoff/densities';
+import { sessionProfile } from '../../agents/list';
 import { openHistory } from '../../agents/shared/history/open';
 import { readThreadLimits } from '../../agents/codex/limits/thread-limits';
 import { readAttachedImages } from '../../agents/shared/history/read';
@@ -70,7 +71,7 @@ async function readRange(
   const { provider = 'openai', model = '' } = facts.settings;
   const density = asImage && (await takesImages(sessionPath)) ? await densityFor(provider, model) : 'text';
   if (density !== 'text') {
-    const drawn = drawPortion(range, offset, density);
+    const drawn = drawPortion(range, offset, density, sessionProfile(facts).pageFormat);
     if (drawn.page) return withImage(drawn.page.png, `The page shows ${address}.${continuation(drawn)}`);
   }
   return text;

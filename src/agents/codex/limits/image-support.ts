@@ -3,6 +3,7 @@
 import { randomInt } from 'node:crypto';
 import * as z from 'zod';
 import { renderPages } from '../../../core/pages/render';
+import { CODEX_PROFILE } from '../models';
 import { sha256 } from '../../../support/hash';
 import { storePath } from '../../../support/locations';
 import { readStored, type StoredFormat, undefinedIfDamaged, writeStored } from '../../../support/stored';
@@ -57,7 +58,8 @@ export async function probeImages(
 ): Promise<boolean> {
   const unused = [...PROBE_WORDS];
   const words = Array.from({ length: WORDS_SHOWN }, () => unused.splice(randomInt(unused.length), 1)).flat();
-  const pngs = renderPages([{ text: words.join(' ') }], { density: 'large', proof: false }).map(({ png }) => png);
+  const type = { density: 'large', format: CODEX_PROFILE.pageFormat, proof: false } as const;
+  const pngs = renderPages([{ text: words.join(' ') }], type).map(({ png }) => png);
   const threadId = await openSideThread(server, {
     ...options,
     config: { ...options.config, project_doc_max_bytes: 0 },

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Session, ThreadLimits } from '../../../core/history/model';
-import { USUAL_WINDOW_TOKENS } from '../../../core/pack/budget';
+import { CODEX_PROFILE } from '../models';
 import { abilitiesIn, type Catalogue } from '../app-server/abilities';
 import { AppServer } from '../app-server/client';
 import { locateCodex } from '../locate';
@@ -50,7 +50,7 @@ export async function readThreadLimits(thread: Thread, { asks, catalogue }: Inqu
       abilities?.toolOutputTokens ?? Infinity,
       ...configs.map((config) => config.tool_output_token_limit ?? Infinity),
     ),
-    compactionTokens: compactionTokens(thread.windowTokens ?? USUAL_WINDOW_TOKENS, possible[0].config),
+    compactionTokens: compactionTokens(thread.windowTokens ?? CODEX_PROFILE.usualWindowTokens, possible[0].config),
     keepsUserImages:
       endpoints.every(({ compactsRemotely }) => compactsRemotely) && !possible[0].config.features?.token_budget,
   };

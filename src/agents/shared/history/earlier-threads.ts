@@ -1,3 +1,4 @@
+import { sessionProfile } from '../../list';
 import { findThread } from '../sessions/discover';
 import type { HandoffEvent, SessionEvent } from '../../../core/history/events';
 import { maskKnown } from '../../../core/history/mask-events';
@@ -32,6 +33,7 @@ export async function withEarlierThreads(session: Session, signal?: AbortSignal)
   return {
     ...earlier,
     session,
+    profile: sessionProfile(session),
     events,
     readImages: readAttachedImages,
     files: [...earlier.files, ...session.files],

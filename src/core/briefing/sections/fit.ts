@@ -1,6 +1,6 @@
 import type { Address } from '../../history/events';
 import { ending, formatNumber, opening } from '../../../support/text';
-import { countTokens } from '../../../support/tokens';
+import { billedTokens } from '../../../support/tokens';
 
 /** The tokenizer of a future model may be less kind to prose than o200k, so no text is taken to be cheaper than this. */
 const MOST_CHARACTERS_A_TOKEN = 3.5;
@@ -8,9 +8,9 @@ const MOST_CHARACTERS_A_TOKEN = 3.5;
 const COUNT_TOKENS = 8;
 const SHORTEST_EXCERPT = 60;
 
-/** What text is charged against a budget. */
-export function textCost(text: string): number {
-  return Math.max(countTokens(text), text.length / MOST_CHARACTERS_A_TOKEN);
+/** What text is charged against a budget. Without a model's price, in tokens of our own estimate. */
+export function textCost(text: string, textPrice = 1): number {
+  return Math.max(billedTokens(text, textPrice), text.length / MOST_CHARACTERS_A_TOKEN);
 }
 
 /** A section's text, which takes lines only while they fit its allowance. */

@@ -1,7 +1,6 @@
 import * as vscode from 'vscode';
 import { estimateHandoffTokens } from '../../../features/handoff/cost';
-import { budgetTokens, estimateContextAfter } from '../../../core/pack/budget';
-import { percentLeft } from '../../../agents/codex/rollouts/status';
+import { budgetTokens } from '../../../core/pack/budget';
 import { describeError } from '../../../support/errors';
 import { formatNumber } from '../../../support/text';
 import { readBudget, readSettings } from '../settings';
@@ -70,15 +69,16 @@ function describeFigures(session: TrackedSession): string[] {
 }
 
 /** A pack of the session as it stands gives the size. Without one, the budget gives the most that it can be. */
-function forecast({ packs }: TrackedSession, usedTokens: number, windowTokens: number): string[] {
+function forecast(session: TrackedSession, usedTokens: number, windowTokens: number): string[] {
+  const agent = agentOf(session);
   try {
     const budget = budgetTokens(readBudget(), windowTokens);
-    const pack = packs.find((candidate) => candidate.context.before === usedTokens && candidate.budget === budget);
-    const contextAfter = pack?.context.after ?? estimateContextAfter(budget);
+    const pack = session.packs.find((candidate) => candidate.context.before === usedTokens && candidate.budget === budget);
+    const contextAfter = pack?.context.after ?? budget + agent.profileOf().instructionTokens;
     const cost = estimateHandoffTokens({ usedTokens, contextAfter, summary: readSettings().summary });
     const about = pack ? 'about' : 'up to about';
     return [
-      `After a pack: ${about} ${rounded(contextAfter)} tokens, ${percentLeft(contextAfter, windowTokens)}% left`,
+      `After a pack: ${about} ${rounded(contextAfter)} tokens, ${agent.percentLeft(contextAfter, windowTokens)}% left`,
       `A handoff costs ${about} ${rounded(cost)} input tokens, partly cached`,
     ];
   } catch (error) {

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import fc from 'fast-check';
+import { CODEX_PROFILE } from '../../../../src/agents/codex/models';
 import { planPack } from '../../../../src/core/pack/plan';
 import { findToolCalls } from '../../../../src/agents/codex/tools/code-mode';
 import { readSession } from '../../../../src/agents/shared/history/read';
@@ -55,6 +56,7 @@ async function survives(file, lines) {
   const { percentLeft } = await readStatus(file);
   const tree = { exists: false, repositories: [], files: new Map() };
   const plan = planPack({
+    ...CODEX_PROFILE,
     state: deriveState(events, settings.cwd),
     tree,
     reader: 'new-thread',
