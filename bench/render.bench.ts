@@ -51,11 +51,18 @@ export async function measure() {
       result,
       target,
     });
-    const peerBill = theirs[0]?.sizes.reduce((total, [width, height]) => total + pageTokens(CODEX_PROFILE.pageFormat, { width, height }), 0);
+    const peerBill = theirs[0]?.sizes.reduce(
+      (total, [width, height]) => total + pageTokens(CODEX_PROFILE.pageFormat, { width, height }),
+      0,
+    );
     return [
       { measure: `Drawing ${name}, beside snapcompact`, result: compare(ours, theirs), target: 'at least 3x as fast' },
       ...Object.entries(TARGETS).map(([density, target]) =>
-        ratioRow(`\`${density}\``, ratio(measurePages([{ text }], { density, format: CODEX_PROFILE.pageFormat, proof: false }).tokens), target),
+        ratioRow(
+          `\`${density}\``,
+          ratio(measurePages([{ text }], { density, format: CODEX_PROFILE.pageFormat, proof: false }).tokens),
+          target,
+        ),
       ),
       ...(peerBill ? [ratioRow('snapcompact 8x16, which drops indentation', ratio(peerBill), 'none')] : []),
     ];

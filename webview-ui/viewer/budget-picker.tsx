@@ -19,9 +19,11 @@ export function BudgetPicker({ budget: { setting, sizes } }: { budget: BudgetVie
               <input type="radio" name="budget" checked={budget === setting} onChange={() => choose(budget)} />
               {typeof budget === 'number' ? 'custom' : budget}
             </span>
-            {percentLeft !== null && (<span class="meter" aria-hidden>
-              <span style={{ width: `${100 - percentLeft}%` }} />
-            </span>)}
+            {percentLeft !== null && (
+              <span class="meter" aria-hidden>
+                <span style={{ width: `${100 - percentLeft}%` }} />
+              </span>
+            )}
             <span>Up to {formatNumber(tokens)} tokens a request</span>
             {percentLeft !== null && <span class="muted">Leaves about {percentLeft}% of the context</span>}
           </label>

@@ -21,7 +21,12 @@ export interface Attachment {
 }
 
 /** The images of the requests that are still being worked on, as many of the latest as fit, in order. */
-export async function chooseAttachments(history: History, requests: Request[], budget: number, format: PageFormat): Promise<Attachment[]> {
+export async function chooseAttachments(
+  history: History,
+  requests: Request[],
+  budget: number,
+  format: PageFormat,
+): Promise<Attachment[]> {
   const chosen: Attachment[] = [];
   let [tokens, bytes] = [budget * MOST_BUDGET_SHARE, MOST_BYTES];
   for (const { event } of liveRequests(requests).reverse()) {
@@ -59,7 +64,7 @@ function liveRequests(requests: Request[]): Request[] {
 /** No larger than a page in patches or in bytes, so that the agent sends it on as it is. */
 async function asPng({ bytes }: AttachedImage, format: PageFormat): Promise<Omit<Attachment, 'address'>> {
   const { default: sharp } = await import('sharp');
-  for (let side = Math.min(LONGEST_SIDE, format.width); ; ) {
+  for (let side = Math.min(LONGEST_SIDE, format.width); ;) {
     const { data, info } = await sharp(bytes, { autoOrient: true })
       .resize(side, side, { fit: 'inside', withoutEnlargement: true })
       .png()

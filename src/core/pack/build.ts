@@ -76,10 +76,17 @@ export async function buildPack(history: History, options: PackOptions = {}): Pr
     ...kept.warnings,
     ...midTurn,
     ...sessionWarnings(history, state, tree.exists),
-...guesses,
+    ...guesses,
   ];
   const images = attached.map(({ address, png }) => ({ address, sha256: sha256(png) }));
-  const described = { draft, budget, warnings, images, ...describeSource(history, state, profile), ...describePlan(plan) };
+  const described = {
+    draft,
+    budget,
+    warnings,
+    images,
+    ...describeSource(history, state, profile),
+    ...describePlan(plan),
+  };
   const id = sha256(JSON.stringify([described, plan.sections, reader])).slice(0, ID_LENGTH);
   const sections = [guideSection(id, gaps, reader), ...plan.sections, ...plan.index(described.pages)];
   const { pages, coverage } = plan.evidence;
@@ -190,11 +197,7 @@ function midTurnWarning({ steps }: WorkingState): string {
   return `The session was packed in the middle of a turn.${unfinished}`;
 }
 
-function sessionWarnings(
-  { session, secretsMasked }: History,
-  state: WorkingState,
-  folderExists: boolean,
-): string[] {
+function sessionWarnings({ session, secretsMasked }: History, state: WorkingState, folderExists: boolean): string[] {
   const warnings = [
     !folderExists &&
       `The session's folder (${state.cwd ?? 'unknown'}) is gone or out of reach, so its files were not compared.`,

@@ -81,7 +81,8 @@ export class EvidencePlanner {
 
   plan(tokens: number, density: Density): Evidence {
     const drawn = density === 'text' ? undefined : this.draw(tokens, density);
-    const usesPages = drawn && drawn.pages.length > 0 && drawn.cost < billedTokens(asText(drawn.passages), this.terms.textPrice);
+    const usesPages =
+      drawn && drawn.pages.length > 0 && drawn.cost < billedTokens(asText(drawn.passages), this.terms.textPrice);
     const { selection, passages, cost } = usesPages ? drawn : this.write(tokens);
     const pages = usesPages ? drawn.pages : [];
     const drawnPassages = new Map<Passage, EntryPassage>(passages.map((passage) => [passage, passage]));
@@ -132,7 +133,9 @@ export class EvidencePlanner {
     const passages = toPassages(this.entries, selection);
     const { pageFormat: format, textPrice } = this.terms;
     const cost =
-      density === 'text' ? textCost(asText(passages), textPrice) : measurePages(passages, { density, format, proof: true }).tokens;
+      density === 'text'
+        ? textCost(asText(passages), textPrice)
+        : measurePages(passages, { density, format, proof: true }).tokens;
     return { selection, passages, cost };
   }
 
@@ -141,7 +144,9 @@ export class EvidencePlanner {
     this.costs.set(density, known);
     const { pageFormat, textPrice } = this.terms;
     return (line) => {
-      const cost = known.get(line) ?? (density === 'text' ? textCost(`${line}\n`, textPrice) : lineCost(line, density, pageFormat));
+      const cost =
+        known.get(line) ??
+        (density === 'text' ? textCost(`${line}\n`, textPrice) : lineCost(line, density, pageFormat));
       known.set(line, cost);
       return cost;
     };

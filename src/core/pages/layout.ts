@@ -59,7 +59,9 @@ export function layOut(passages: Passage[], options: RenderOptions): Layout {
   for (let start = 0; start < strip.length; start = sheets.at(-1)?.end ?? strip.length) {
     const number = sheets.length + 1;
     const checkWords = proof?.checkWords(number) ?? '';
-    const header = new GlyphStrip(typeface).addOwn(`Page ${number}. ${checkWords && `Check words: ${checkWords}. `}${legend}`);
+    const header = new GlyphStrip(typeface).addOwn(
+      `Page ${number}. ${checkWords && `Check words: ${checkWords}. `}${legend}`,
+    );
     const continued = continuedPassage(strip, parts, start);
     if (continued?.address)
       header.addText(`. Continues ${ending(continued.name ?? `@${continued.address}`, LONGEST_NAME)}`);

@@ -37,7 +37,12 @@ const RECORD_FORMAT: StoredFormat<{ sha256: Record<string, string> }> = {
 };
 
 /** Writes `01.png`, `01.txt` and so on for a text file, or `text.txt` at the `text` density. */
-export async function renderFile(file: string, folder: string, density: Density, { pageFormat: format, textPrice }: ModelProfile): Promise<RenderedFile> {
+export async function renderFile(
+  file: string,
+  folder: string,
+  density: Density,
+  { pageFormat: format, textPrice }: ModelProfile,
+): Promise<RenderedFile> {
   const dir = path.resolve(folder);
   const { text: plain, warnings } = await readText(file);
   // As where an agent reads the file, its name may say that it is a secret.

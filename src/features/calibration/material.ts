@@ -72,7 +72,11 @@ export function makeMaterial(): Material {
 }
 
 /** One full page, with the asked entries scattered over it: a crowded page is harder to read than a sparse one. */
-export function drawPage({ asked, filler }: Material, density: ImageDensity, format: PageFormat): { png: Buffer; text: string } {
+export function drawPage(
+  { asked, filler }: Material,
+  density: ImageDensity,
+  format: PageFormat,
+): { png: Buffer; text: string } {
   const order = shuffled([...asked, ...filler]);
   const withFiller = (count: number): Passage[] => {
     const leftOut = new Set(filler.slice(count));

@@ -45,7 +45,10 @@ export async function readCircumstances(
   const wasFull = round.automatic && (await compactedAtLimit(session.meta.path, isWritten));
   const observedLimit = wasFull ? sizes.estimateTokensAtCompaction(before) : Infinity;
   return {
-    wantedTokens: budgetTokens(size === 'off' ? DEFAULT_BUDGET : size, session.windowTokens ?? sessionProfile(session).usualWindowTokens),
+    wantedTokens: budgetTokens(
+      size === 'off' ? DEFAULT_BUDGET : size,
+      session.windowTokens ?? sessionProfile(session).usualWindowTokens,
+    ),
     limitTokens: Math.min(configuredLimit, observedLimit),
     usedTokens: round.countedTokens ?? sizes.estimateTokensAfter(before),
     closeInARow: wasFull ? sizes.countCloseCompactions(before.events) : 0,

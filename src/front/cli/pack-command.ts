@@ -24,7 +24,19 @@ async function printPack(session: string | undefined, options: PackFlags & JsonO
   const { id, dir, handoffPath, transcriptPath, pages, manifest } = pack;
   const { agent, tokens, density, budget, secretsMasked } = manifest;
   const warnings = [...manifest.warnings, littleGainWarning(manifest)].filter((warning) => warning !== undefined);
-  const result = { id, agent, dir, handoffPath, transcriptPath, pages, tokens, budget, density, secretsMasked, warnings };
+  const result = {
+    id,
+    agent,
+    dir,
+    handoffPath,
+    transcriptPath,
+    pages,
+    tokens,
+    budget,
+    density,
+    secretsMasked,
+    warnings,
+  };
   printResult(options, result, () => describePack(pack));
   if (!options.json) for (const warning of warnings) printNotice(`Note: ${warning}`);
 }

@@ -145,7 +145,10 @@ describe('a page', () => {
   };
 
   it('is billed by its patches', () => {
-    assert.deepEqual([format, { width: 1600, height: 1600 }, { width: 33, height: 1 }].map((size) => pageTokens(format, size)), [4916, 3000, 3]);
+    assert.deepEqual(
+      [format, { width: 1600, height: 1600 }, { width: 33, height: 1 }].map((size) => pageTokens(format, size)),
+      [4916, 3000, 3],
+    );
   });
 
   it('is a PNG that another decoder opens, in black on white', async () => {
@@ -214,7 +217,11 @@ describe('a page', () => {
   });
 
   it('explains its marks, and names the event that it continues', () => {
-    const pages = renderPages([{ address: 'b7', text: 'x'.repeat(40_000) }], { density: 'standard', format, proof: false });
+    const pages = renderPages([{ address: 'b7', text: 'x'.repeat(40_000) }], {
+      density: 'standard',
+      format,
+      proof: false,
+    });
     const [first, second] = pages.map((page) => readPagePng(page.png).split('\n')[0]);
     assert.match(first, /^Page 1\. ↵ line end, .*■@address kind: .*\[= name\].*left out/);
     assert.doesNotMatch(first, /Continues/);

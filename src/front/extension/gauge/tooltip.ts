@@ -73,7 +73,9 @@ function forecast(session: TrackedSession, usedTokens: number, windowTokens: num
   const agent = agentOf(session);
   try {
     const budget = budgetTokens(readBudget(), windowTokens);
-    const pack = session.packs.find((candidate) => candidate.context.before === usedTokens && candidate.budget === budget);
+    const pack = session.packs.find(
+      (candidate) => candidate.context.before === usedTokens && candidate.budget === budget,
+    );
     const contextAfter = pack?.context.after ?? budget + agent.profileOf().instructionTokens;
     const cost = estimateHandoffTokens({ usedTokens, contextAfter, summary: readSettings().summary });
     const about = pack ? 'about' : 'up to about';
