@@ -6,7 +6,7 @@ import { useFreshHomes } from '../test/harness/isolate';
 
 const BY_DEFAULT = ['render', 'pack', 'history', 'hindsight', 'secrets'];
 /** These take minutes each, and the editor's needs Linux, so they run only when they are named. */
-const ON_REQUEST = ['recall', 'memory', 'library', 'restore', 'hook', 'editor', 'fuzz'];
+const ON_REQUEST = ['agents', 'recall', 'memory', 'library', 'restore', 'hook', 'editor', 'fuzz'];
 
 async function main(names) {
   const known = [...BY_DEFAULT, ...ON_REQUEST];

@@ -32,8 +32,8 @@ export interface Agent {
 
 /** Where an agent's sessions are, and what happened in them. A log is only ever read. */
 export interface Logs {
-  /** The folders in which logs appear, and any file whose change can rename a thread. */
-  watched(): string[];
+  /** Where logs appear, with how many folders lie between that one and a log, and the file that names threads. */
+  place(): { folder: string; depth: number; namesFile?: string };
   /** Every file in the agent's folder that may be a log. */
   list(filter: { includeArchived?: boolean; includeSubagents?: boolean }): Promise<string[]>;
   threadIdInName(file: string): string | undefined;

@@ -13,7 +13,7 @@ export const claude: Agent = {
   profileOf,
   percentLeft,
   logs: {
-    watched: () => [claudePath('projects')],
+    place: () => ({ folder: claudePath('projects'), depth: 1 }),
     list: listLogs,
     threadIdInName,
     readMeta,

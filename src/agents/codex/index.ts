@@ -16,7 +16,7 @@ export const codex: Agent = {
   profileOf: () => CODEX_PROFILE,
   percentLeft,
   logs: {
-    watched: () => [codexPath('sessions'), codexPath(THREAD_NAMES_FILE)],
+    place: () => ({ folder: codexPath('sessions'), depth: 3, namesFile: codexPath(THREAD_NAMES_FILE) }),
     list: ({ includeArchived = false }) => listRollouts(includeArchived),
     threadIdInName: (file) => idsInName(file).threadId,
     readMeta,

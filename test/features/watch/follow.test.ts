@@ -8,6 +8,7 @@ import { hasEndedTurn, hasGrown } from '../../../src/features/watch/changes';
 import { eventually } from '../../harness/eventually';
 import { scratchFolder, useFreshHomes } from '../../harness/isolate';
 import { rollout } from '../../harness/rollout-builder';
+import { claudeLog } from '../../harness/claude-log-builder';
 
 describe('following sessions', () => {
   let follower, cwd, home, stale, sessions;
@@ -39,6 +40,21 @@ describe('following sessions', () => {
   }
 
   const used = () => sessions.map(({ status }) => status?.usedTokens);
+
+  it("follows both agents' sessions as one list, from before either has any", async () => {
+    await follow();
+    const log = claudeLog({ cwd, startMs: Date.now() }).user('Round the totals.');
+    log.writeToHome();
+    rollout({ cwd }).user('Restyle the page.').writeToHome();
+    await until(() =>
+      assert.deepEqual(
+        sessions.map(({ agent }) => agent),
+        ['claude', 'codex'],
+      ),
+    );
+    log.answer('Done.').line({ type: 'ai-title', aiTitle: 'Rounding' }).writeToHome();
+    await until(() => assert.deepEqual([sessions[0].name, sessions[0].status.usedTokens], ['Rounding', 20_000]));
+  });
 
   it('waits for a Codex home that does not exist yet, and goes on into the next day', async () => {
     process.env.CODEX_HOME = home = path.join(home, 'not', 'yet');

@@ -10,6 +10,7 @@ import { scratchFolder, useFreshHomes } from '../../harness/isolate';
 import { rollout } from '../../harness/rollout-builder';
 import { story } from '../../harness/story';
 import { liveSession, tokensAt } from './live-session';
+import { claudeLog } from '../../harness/claude-log-builder';
 
 const packsOf = async ({ threadId }) => (await listPacks()).filter(({ manifest }) => manifest.threadId === threadId);
 
@@ -86,7 +87,7 @@ describe('the gauge, the sessions view and the first run, in a workspace of two 
       liveSession('A subagent', tokensAt(31), { cwd: web, meta: { source: { subagent: 'review' } } });
       liveSession('Another project', tokensAt(32), { cwd: scratchFolder() });
       liveSession('A script', tokensAt(33), { cwd: web, meta: { source: 'exec' } });
-      await editor.treeRow(/A script\s*67% left · exec · web/);
+      await editor.treeRow(/A script\s*Codex · 67% left · exec · web/);
       await gauge('80% left');
       assert.doesNotMatch((await editor.treeRows()).join(), /subagent|Another project/);
     },
@@ -168,6 +169,17 @@ describe('the gauge, the sessions view and the first run, in a workspace of two 
   step('shows its log', async () => {
     await editor.runCommand('PackedIn: Show Log');
     await editor.page.locator('.part.panel .view-line', { hasText: /Pruned\s1\spack/ }).waitFor();
+  });
+
+  step("follows a session of Claude Code's in the same list, and claims no window that it does not know", async () => {
+    const log = claudeLog({ cwd: api, startMs: Date.now() }).user('Weigh the hives');
+    log.usedTokens = 48_200;
+    log.answer('Forty kilos.').writeToHome();
+    const item = await editor.statusItem('Claude Code 48k tokens');
+    assert.match(await editor.tooltip(item), /^Weigh the hives[^]*Used: 48,200 tokens\. Claude Code has not said/);
+    await editor.treeRow(/Weigh the hives\s*Claude Code/);
+    await editor.treeRow(/Fix the invoice totals\s*Codex/);
+    await editor.screenshot('gauge-both-agents');
   });
 
   step("opens any session's file, shows its text as text, and explains a file that is none", async () => {

@@ -8,13 +8,13 @@ import { glanceAt, readThreadNames, type Glance } from './glance';
 import { rankSessions, type RankedSession } from './rank';
 import type { SessionSummary } from '../../../core/history/model';
 import { AGENTS } from '../../list';
+import type { Agent } from '../../agent';
+import { relativeInside } from '../../../support/paths';
 
 const MOST_SESSIONS = 50;
 const POLLED_SESSIONS = 8;
 const POLL_MS = 1500;
 const LOG_NAME = /\.jsonl(?:\.zst)?$/;
-/** It is no followed file, so touching it brings a new listing. */
-const ANYTHING = '';
 
 export interface FollowScope {
   /** The newest sessions that run in or below these are followed. */
@@ -35,7 +35,7 @@ export interface FollowedSession extends Glance, RankedSession {
  * until `read`, so its owner decides how often that happens.
  */
 export class SessionFollower {
-  private watcher: FSWatcher | undefined;
+  private watchers: FSWatcher[] | undefined;
   private isClosed = false;
   private sessions: FollowedSession[] = [];
   private readonly outside = new Set<string>();
@@ -71,31 +71,33 @@ export class SessionFollower {
     }
     this.sessions = sessions;
     this.poll([...sessions.slice(0, POLLED_SESSIONS).map((session) => session.path), ...this.scope.files]);
-    if (!this.isClosed) this.watcher ??= this.watchFolders();
+    if (!this.isClosed) this.watchers ??= AGENTS.map((agent) => this.watchLogs(agent));
     return sessions;
   }
 
   async close(): Promise<void> {
     this.isClosed = true;
     this.poll([]);
-    await this.watcher?.close();
+    await Promise.all(this.watchers?.map((watcher) => watcher.close()) ?? []);
   }
 
   /** A folder's watcher tells of its files too, so thousands of logs need none of their own. */
-  private watchFolders(): FSWatcher {
-    const watched = AGENTS.flatMap(({ logs }) => logs.watched());
-    const isLog = (file: string) => LOG_NAME.test(file) && !watched.includes(file);
+  private watchLogs({ logs }: Agent): FSWatcher {
+    const { folder: root, depth, namesFile } = logs.place();
+    const isLog = (file: string) => LOG_NAME.test(file) && file !== namesFile;
+    // The watcher's own `depth` counts from a parent where the folder is yet to be made.
+    const ignored = (file: string) => isLog(file) || (relativeInside(root, file)?.split('/').length ?? 0) > depth;
     const onRawEvent = (_event: string, name: string | null, details: unknown) => {
       const folder = asString(asRecord(details).watchedPath);
       if (name && folder && isLog(path.join(folder, name))) this.touch(path.join(folder, name));
     };
     return (
-      watch(watched, { ignored: isLog, ignoreInitial: true })
+      watch(namesFile ? [root, namesFile] : root, { ignored, ignoreInitial: true })
         .on('all', (_event, file) => this.touch(file))
         .on('raw', onRawEvent)
         .on('error', this.onError)
         // This catches up with whatever the first listing left out, or has changed since.
-        .on('ready', () => this.touch(ANYTHING))
+        .on('ready', () => this.touch(root))
     );
   }
 
@@ -122,7 +124,7 @@ export class SessionFollower {
     // Only a file that could be read before the listing is known to have been left out for good reason.
     const readable = await Promise.all(touched.map(summarizeLog));
     const { folders } = this.scope;
-    const isQuick = this.startsQuickly && !this.watcher;
+    const isQuick = this.startsQuickly && !this.watchers;
     const inFolders = await (isQuick ? listNewestSessions(folders) : listSessions({ folders }));
     const threads = new Map(inFolders.map((session) => [session.threadId, session]));
     this.outside.clear();

@@ -41,7 +41,7 @@ async function askWhichToPin(tracker: SessionTracker): Promise<void> {
 
 /** Pinning is what makes every view and command apply to the file. */
 async function openLog(tracker: SessionTracker): Promise<void> {
-  const folder = AGENTS.map(({ logs }) => logs.watched()[0] ?? '').find((sessions) => existsSync(sessions));
+  const folder = AGENTS.map(({ logs }) => logs.place().folder).find((sessions) => existsSync(sessions));
   const [file] =
     (await vscode.window.showOpenDialog({
       title: 'Open a Session',
