@@ -1,17 +1,25 @@
 // Finding: every distinct path and hash in the text of each public corpus session is a query on that session. A hit
 // counts if its excerpt holds the string as a whole, and not as the start or the end of a longer word. Without
 // ../shared, the sample session takes the corpus's place.
+// Answering: model-labelled questions, each asked of a real session as it was at some point.
 // Speed: wall time on the sample session, which fills about 80% of a window. Hooks run as whole processes.
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
+import path from 'node:path';
 import { loadHistory } from '../src/agents/shared/history/open';
+import { addressOrder } from '../src/core/history/address';
+import { Archive } from '../src/core/recall/archive';
+import { eventsInRange } from '../src/core/recall/range';
+import { searchArchive } from '../src/core/recall/search';
 import { recall } from '../src/features/recall/recall';
 import { writeSampleSession } from '../src/features/sample/sample-session';
 import { formatNumber } from '../src/support/text';
+import { TextIndex } from '../src/support/text-index';
 import { CLI } from '../test/harness/cli';
 import { corpusRollouts, SHARED } from '../test/harness/corpus';
 import { scratchFolder } from '../test/harness/isolate';
 import { median } from './median';
+import { HELD_OUT, TUNING } from './recall-questions';
 
 const PATH = /(?<![\w./\\@-])(?:[\w.@-]*[/\\])+[\w.@-]*\w\.[A-Za-z]\w{0,5}(?![\w-])/g;
 const HASH = /\b(?=[a-f]*\d)(?=\d*[a-f])[\da-f]{7,64}\b/g;
@@ -27,6 +35,7 @@ export async function measure() {
   return [
     { measure: `Recall: paths and hashes found, in ${material}`, result: share(found), target: 'all' },
     { measure: 'Recall: of those, in the first 5 hits', result: share(inFirstFive), target: '99%' },
+    ...(fs.existsSync(SHARED) ? [await answering('held-out', HELD_OUT), await answering('tuning', TUNING)] : []),
     { measure: 'Recall: a search in an open session, median', result: describeTimes(times), target: '' },
     {
       measure: 'Recall: `packedin recall` on the sample session, median',
@@ -54,6 +63,29 @@ export async function scoreFinding(rollouts) {
     }
   }
   return score;
+}
+
+async function answering(name, questions) {
+  const ranks = (await rankAnswers(questions)).map(({ rank }) => rank);
+  const within = (most) => ranks.filter((rank) => rank <= most).length;
+  const result = `first for ${within(1)} of ${ranks.length}, in the first 6 for ${within(6)}`;
+  return { measure: `Recall: the answer to ${name} questions`, result, target: '' };
+}
+
+export async function rankAnswers(questions: typeof TUNING) {
+  const ranked = [];
+  for (const [file, asked] of Object.entries(questions)) {
+    const { events, session } = await loadHistory(path.join(SHARED, file));
+    const archive = new Archive([], await TextIndex.build([]), session.settings.cwd);
+    for (const [query, upTo, answers] of asked) {
+      await archive.update(events.filter(({ address }) => addressOrder(address) <= addressOrder(upTo)));
+      const right = answers.split(' ').flatMap((range) => eventsInRange(events, range).map(({ address }) => address));
+      const hits = searchArchive(archive, query, 6);
+      ranked.push({ query, hits, rank: hits.findIndex(({ address }) => right.includes(address)) + 1 || Infinity });
+    }
+    archive.close();
+  }
+  return ranked;
 }
 
 function timeCommand(args) {
