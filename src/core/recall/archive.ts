@@ -1,6 +1,7 @@
 import { chunkEvents, type Chunk } from '../pack/chunks';
 import type { SessionEvent } from '../history/events';
 import { TextIndex } from '../../support/text-index';
+import { LaterSteps } from './later-steps';
 
 /** A sum of fractions that should come to 1 may fall just short. */
 const ALL_TERMS = 0.999;
@@ -17,6 +18,7 @@ export interface RankedPassage extends Chunk {
 /** A history with its search index. Call `close` to free the index. */
 export class Archive {
   private chunks: Chunk[];
+  private later: LaterSteps | undefined;
 
   /** `index` must have been built from the chunks of these events. */
   constructor(
@@ -31,12 +33,14 @@ export class Archive {
   async update(events: SessionEvent[]): Promise<void> {
     const chunks = chunkEvents(events);
     const texts = chunks.map(({ text }) => text);
-    if (this.chunks.every(({ text }, position) => text === texts[position])) {
+    const hasOnlyGrown = this.chunks.every(({ text }, position) => text === texts[position]);
+    if (hasOnlyGrown) {
       this.index.append(texts.slice(this.chunks.length), this.chunks.length);
     } else {
       this.index.close();
       this.index = await TextIndex.build(texts);
     }
+    if (events.length !== this.events.length || !hasOnlyGrown) this.later = undefined;
     this.events = events;
     this.chunks = chunks;
   }
@@ -50,6 +54,10 @@ export class Archive {
         return chunk ? { ...chunk, position, coverage, score: score * coverage, complete: coverage > ALL_TERMS } : [];
       })
       .sort((one, other) => other.score - one.score);
+  }
+
+  laterSteps(): LaterSteps {
+    return (this.later ??= new LaterSteps(this.events, this.cwd));
   }
 
   close(): void {

@@ -1,7 +1,9 @@
 import type { Address, SessionEvent, Source } from '../history/events';
 import { searchTerms } from '../../support/search-terms';
 import { ending, opening } from '../../support/text';
+import { answersAboutChecks, type RunAnswer } from './check-questions';
 import { presentText } from './present-text';
+import type { LaterSteps } from './later-steps';
 import { DEFINITION, failedPatches, standingOf } from './standing';
 import type { Archive, RankedPassage } from './archive';
 
@@ -10,6 +12,13 @@ const CHARACTERS_AFTER = 160;
 const LONGEST_QUERY = 1000;
 const MOST_MATCHES_IN_AN_EVENT = 200;
 const RIVAL_SHARE = 0.5;
+/** A question is mostly answered by what was said. A summary or a thought only repeats that, and less exactly. */
+const WEIGHTS: Partial<Record<SessionEvent['kind'], number>> = {
+  user: 1.5,
+  assistant: 1.5,
+  compaction: 0.5,
+  reasoning: 0.5,
+};
 const WORD_CHARACTER = /[\p{L}\p{N}_]/u;
 /** Rare in logs and code, so that BM25 would take them for the point of a question. */
 const QUESTION_WORDS =
@@ -30,6 +39,10 @@ export interface Hit {
   source: Source;
   /** On a first hit that is a definition which was edited since: its text as it now is, under a heading. */
   present?: string;
+  /** The later step that replaced what it says. */
+  replaced?: string;
+  /** On the answer to a question about the tests or the build: which run this is, and how it ended. */
+  run?: string;
 }
 
 interface Match {
@@ -40,7 +53,10 @@ interface Match {
   quality: number;
 }
 
-/** The best hits: events that hold the query itself, and then those with its words. Of two equals, the later comes first. */
+/**
+ * The best hits: events that hold the query itself, and then those with its words. Of two equals, one that still holds
+ * comes first, and then the later.
+ */
 export function searchArchive(archive: Archive, query: string, limit: number): Hit[] {
   const wanted = opening(query.trim(), LONGEST_QUERY);
   if (!wanted) return [];
@@ -49,36 +65,56 @@ export function searchArchive(archive: Archive, query: string, limit: number): H
   const ranked = archive.rank(words).filter(({ event }) => !echoes.has(event));
   const failed = failedPatches(archive.events);
   const pattern = literalPattern(wanted);
+  const later = archive.laterSteps();
   const matches = archive.events
     .flatMap((event) => (echoes.has(event) ? [] : (bestMatch(event, pattern, wanted, failed.has(event)) ?? [])))
+    .map((match) => ({ ...match, isReplaced: later.replacementOf(match.event, match.start) !== undefined }))
     .reverse()
-    .sort((one, other) => other.quality - one.quality);
+    .sort((one, other) => other.quality - one.quality || Number(one.isReplaced) - Number(other.isReplaced));
   const matched = new Set(matches.map(({ event }) => event));
   // Beside a real match, a passage with only part of a path or a phrase is noise.
   const related = ranked.filter(({ event, complete }) => !matched.has(event) && (complete || matches.length === 0));
-  const hits = distinctHits(candidates(matches, latestFirst(related), words), limit);
+  const runs = answersAboutChecks(words, archive.events, later);
+  const hits = distinctHits(candidates({ runs, matches, related }, words, later), limit);
   const [hit, best] = [hits[0], matches[0]];
-  if (hit && best && standingOf(best.event, best.start, best.end) === DEFINITION)
+  if (best && hit?.address === best.event.address && standingOf(best.event, best.start, best.end) === DEFINITION)
     hit.present = presentText(archive.events, archive.cwd, best.event, best.start);
   return hits;
 }
 
 /** Passages that answer about as well as the best are about one subject, and there the later word counts. */
-function latestFirst(ranked: RankedPassage[]): RankedPassage[] {
+function partRivals(passages: RankedPassage[]): [RankedPassage[], RankedPassage[]] {
+  const ranked = passages
+    .map((passage) => ({ ...passage, score: passage.score * (WEIGHTS[passage.event.kind] ?? 1) }))
+    .sort((one, other) => other.score - one.score);
   const [best] = ranked;
-  if (!best) return ranked;
   const isRival = ({ score, coverage }: RankedPassage) =>
-    coverage >= best.coverage && score >= best.score * RIVAL_SHARE;
+    best !== undefined && coverage >= best.coverage && score >= best.score * RIVAL_SHARE;
   const rivals = ranked.filter(isRival).sort((one, other) => other.position - one.position);
-  return [...rivals, ...ranked.filter((passage) => !isRival(passage))];
+  return [rivals, ranked.filter((passage) => !isRival(passage))];
 }
 
-function* candidates(matches: Match[], related: RankedPassage[], query: string): Generator<Hit> {
-  for (const { event, start, end } of matches) yield excerpt(event, start, end, true);
+function* candidates(
+  { runs, matches, related }: { runs: RunAnswer[]; matches: Match[]; related: RankedPassage[] },
+  query: string,
+  later: LaterSteps,
+): Generator<Hit> {
+  const marked = (event: SessionEvent, start: number, end: number, exact: boolean): Hit => {
+    const replaced = later.replacementOf(event, start);
+    return { ...excerpt(event, start, end, exact), ...(replaced && { replaced }) };
+  };
+  for (const { event, start, run } of runs) yield { ...excerpt(event, start, start, false), run };
+  for (const { event, start, end } of matches) yield marked(event, start, end, true);
   const terms = new Set(searchTerms(query));
-  for (const passage of related) {
-    const start = passage.offset + densestPlace(passage.text, terms);
-    yield excerpt(passage.event, start, start, false);
+  for (const passages of partRivals(related)) {
+    const outdated: Hit[] = [];
+    for (const { event, offset, text } of passages) {
+      const start = offset + densestPlace(text, terms);
+      const hit = marked(event, start, start, false);
+      if (hit.replaced) outdated.push(hit);
+      else yield hit;
+    }
+    yield* outdated;
   }
 }
 

@@ -4,8 +4,10 @@ import { loadHistory } from '../../agents/shared/history/open';
 import { readPackEvents } from '../../agents/shared/history/pack-events';
 import { openPackIndex } from '../../core/pack/check';
 import { openPack } from '../../core/pack/store';
+import { PackedInError } from '../../support/errors';
 import { TextIndex } from '../../support/text-index';
 import { Archive } from '../../core/recall/archive';
+import { looksLikePath, recallFile, type RecalledFile } from '../../core/recall/file';
 import { eventsInRange, parseRange, requireRange } from '../../core/recall/range';
 import { searchArchive, type Hit } from '../../core/recall/search';
 
@@ -27,6 +29,25 @@ export function recall(scope: Scope, query: string, limit: number): Promise<Hit[
     // What looks like an address, such as `b1204`, may also be the start of a hash.
     const others = searchArchive(archive, query, limit).filter((hit) => hit.exact || addressed.length === 0);
     return [...addressed, ...others];
+  });
+}
+
+/** A file as the history knows it. A pack is of its own time, so the work tree is not laid over it. */
+export async function lookUpFile(scope: Scope, path: string): Promise<RecalledFile> {
+  if ('packId' in scope) {
+    const pack = await openPack(scope.packId);
+    return recallFile({ events: await readPackEvents(pack), cwd: pack.manifest.cwd }, path);
+  }
+  const { events, session, knownSecrets } = await loadHistory(scope.sessionPath);
+  return recallFile({ events, cwd: session.settings.cwd, knownSecrets }, path);
+}
+
+/** The file that a query names, if it is just the path of one whose text is known. */
+export async function fileNamedBy(scope: Scope, query: string): Promise<RecalledFile | undefined> {
+  if (!looksLikePath(query)) return undefined;
+  return lookUpFile(scope, query).catch((error: unknown) => {
+    if (error instanceof PackedInError) return undefined;
+    throw error;
   });
 }
 

@@ -7,15 +7,16 @@ import { wholeNumber } from './whole-number';
 export function addAgentCommands(program: Command): void {
   program
     .command('recall')
-    .description("search a session's whole history, or print the text at an address")
-    .argument('<query>', 'any text, an address such as a412, or a range such as a412-a440')
+    .description("search a session's whole history, or print a file or the text at an address")
+    .argument('[query]', 'any text, a path, an address such as a412, or a range such as a412-a440')
+    .option('--path <path>', 'print this file as the session knows it now, or some lines: src/a.ts:120-180')
     .option('--pack <id>', 'search this pack')
     .option('--session <session>', "search this rollout or thread id (default: the current folder's newest)")
     .option('--limit <hits>', 'the most hits to list', wholeNumber, 10)
     .option(...JSON_FLAG)
     // A query may look like a flag, such as --force. A stray flag beside a query is still one argument too many.
     .allowUnknownOption()
-    .action(async (query: string, options: RecallOptions) =>
+    .action(async (query: string | undefined, options: RecallOptions) =>
       (await import('./recall-command')).runRecall(query, options),
     );
   program

@@ -1,6 +1,8 @@
 import { listPacks } from '../../core/pack/store';
 import { describeHits } from '../../core/recall/describe';
-import { recall, type Scope } from '../../features/recall/recall';
+import { describeFile } from '../../core/recall/describe-file';
+import type { RecalledFile } from '../../core/recall/file';
+import { fileNamedBy, lookUpFile, recall, type Scope } from '../../features/recall/recall';
 import { listSessions } from '../../agents/shared/sessions/discover';
 import { UsageError } from '../../support/errors';
 import { isInside } from '../../support/paths';
@@ -8,16 +10,34 @@ import { printNotice, printResult, type JsonOption } from './output';
 import { callingThread, resolveOwnSession } from './own-session';
 
 export interface RecallOptions extends JsonOption {
+  path?: string;
   pack?: string;
   session?: string;
   limit: number;
 }
 
-export async function runRecall(query: string, options: RecallOptions): Promise<void> {
-  if (query.trim() === '') throw new UsageError('The query is empty.', 'Give some text to look for, or an address.');
-  const hits = await recall(await chooseScope(options), query, options.limit);
-  const listed = hits.map(({ address, kind, text, exact, source }) => ({ address, kind, text, exact, source }));
-  printResult(options, listed, () => describeHits(hits));
+export async function runRecall(query: string | undefined, options: RecallOptions): Promise<void> {
+  if (options.path !== undefined) {
+    if (query !== undefined) throw new UsageError('A query and --path ask for two things.', 'Give one of them.');
+    const file = listFile(await lookUpFile(await chooseScope(options), options.path));
+    return printResult(options, [file], () => file.text);
+  }
+  if (!query?.trim()) throw new UsageError('The query is empty.', 'Give some text to look for, an address or --path.');
+  const scope = await chooseScope(options);
+  const named = await fileNamedBy(scope, query);
+  const files = named ? [listFile(named)] : [];
+  // A script also gets the places that mention the path.
+  const hits = named && !options.json ? [] : await recall(scope, query, options.limit);
+  const listed = hits.map(({ address, kind, text, exact, source, replaced }) => {
+    return { address, kind, text, exact, source, replaced };
+  });
+  const all = named ? [...files, ...listed].slice(0, options.limit) : listed;
+  printResult(options, all, () => files[0]?.text ?? describeHits(hits));
+}
+
+function listFile(recalled: RecalledFile) {
+  const { path, file, source } = recalled;
+  return { address: file.lastUse.address, kind: 'file', text: describeFile(recalled), exact: true, source, path };
 }
 
 async function chooseScope({ pack, session }: RecallOptions): Promise<Scope> {
@@ -33,6 +53,6 @@ async function packInPlaceOfSession(): Promise<string | undefined> {
   if ((await listSessions({ folders: [process.cwd()] })).length > 0) return undefined;
   const packs = await listPacks();
   const pack = packs.find(({ manifest }) => manifest.cwd && isInside(manifest.cwd, process.cwd())) ?? packs[0];
-  if (pack) printNotice(`This folder has no Codex session, so pack ${pack.id} is searched.`);
+  if (pack) printNotice(`This folder has no session, so pack ${pack.id} is searched.`);
   return pack?.id;
 }

@@ -31,6 +31,30 @@ describe('recall and time', () => {
     );
   });
 
+  it('answers a question about the tests with their latest run, and marks a failure that was mended', async () => {
+    const writer = rollout()
+      .command('npm test', 'Error: the test of rounding fails\n1 failing', 1)
+      .patch(update(version(1), version(2)))
+      .command('npm test', 'TypeError: rate is undefined\n1 failing', 1);
+    const ask = async (query) => describeHits(await recall({ sessionPath: writer.write() }, query, 5));
+    assert.match(
+      await ask('why does the test fail'),
+      /^@a\d+ output of `npm test`, the latest run \(failed\):\n {2}TypeError/,
+    );
+    writer.command('npm test', '2 passing');
+    assert.match(await ask('why does the test fail'), /^.*the latest run \(passed\):\n {2}2 passing/);
+    assert.match(await ask('rounding'), /^@a\d+ output \[out of date: run again at a\d+, which passed\]:/);
+  });
+
+  it('marks a line that a later patch changed, and no other', async () => {
+    const writer = rollout()
+      .command('cat a.ts', 'const timeoutSeconds = 30;\nconst retriesAllowed = 3;')
+      .patch(update('const timeoutSeconds = 30;', 'const timeoutSeconds = 90;'));
+    const marks = async (query) => (await recall({ sessionPath: writer.write() }, query, 5)).map((hit) => hit.replaced);
+    assert.match(String(await marks('timeoutSeconds')), /^,this line was changed at a\d+$/);
+    assert.deepEqual(await marks('retriesAllowed'), [undefined]);
+  });
+
   it('gives the later of two statements on one subject first', async () => {
     const writer = rollout()
       .answer('The cache timeout is 30 seconds.')
