@@ -35,6 +35,8 @@ const restoreSchema = z.object({
   /** What was added to the context, as estimated for the pack. Both are 0 where it stood aside. */
   tokens: z.number(),
   pages: z.number(),
+  /** Why it held less than the user's size allows: each a `Reduction` of outcome.ts, or a later release's. */
+  reduced: z.array(z.string()).optional(),
 });
 
 export type Restore = z.infer<typeof restoreSchema>;
