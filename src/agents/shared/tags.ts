@@ -19,6 +19,11 @@ export function isRestoreText(printed: string): boolean {
   return printed.replace(/^[{[][\w\s"{}[\]:,]{0,60}"text": ?"/, '').startsWith(RESTORE_TAG);
 }
 
+/** Whether such a text is the start of a pack, and no notice. */
+export function isPackText(text: string): boolean {
+  return text.startsWith(RESTORE_TAG) && text.includes('Pack id: ');
+}
+
 /** Starts every prompt of ours. Codex's picker shows the first prompt, so this one is readable. */
 export const PROMPT_TAG = '[PackedIn] ';
 

@@ -14,10 +14,21 @@ import {
   type ThreadPlan,
 } from '../../shared/history/reading';
 import { readRecords } from '../../shared/history/records';
+import { isPackText } from '../../shared/tags';
 import { startToolState, ToolEvents, type ToolState } from '../tools/tool-events';
 import { Conversation, startTurnState, type TurnState } from './conversation';
 import { readMessage } from './messages';
-import { blocksOf, FORMAT, isCompaction, isInTree, messageOf, modelOf, usageOf, type LogRecord } from './records';
+import {
+  blocksOf,
+  FORMAT,
+  isCompaction,
+  isInTree,
+  messageOf,
+  modelOf,
+  textsOf,
+  usageOf,
+  type LogRecord,
+} from './records';
 import { noRewinds, notePrompt, noteRecord, rewoundTo, type Rewinds } from './rewinds';
 import { isAtWorkAfter, isTurnSummary } from './turns';
 import { attachedFile } from '../tools/file-text';
@@ -29,6 +40,8 @@ interface ReaderState {
   rewinds: Rewinds;
   /** Every block of a reply repeats its usage. This tells the latest reply from the next. */
   countedReply?: string;
+  /** A restored pack is in the context. */
+  holdsPack?: boolean;
 }
 
 export async function plan(meta: SessionMeta): Promise<ThreadPlan> {
@@ -110,6 +123,7 @@ class RecordReader {
     else if (isTurnSummary(record)) conversation.endTurn('completed', place);
     else
       this.reading.events.push(...attachedFile(asRecord(record.attachment), place, this.cleaner, state.settings.cwd));
+    if (isCompaction(record)) state.holdsPack = undefined;
     noteRecord(state.rewinds, record, isResult || record.type === 'assistant');
     state.turn.isAtWork = isAtWorkAfter(record) ?? state.turn.isAtWork;
   }
@@ -136,6 +150,7 @@ class RecordReader {
 
   private addResults(record: LogRecord, place: Place): void {
     for (const block of blocksOf(messageOf(record).content).filter(({ type }) => type === 'tool_result')) {
+      if (textsOf(blocksOf(block.content)).some(isPackText)) this.state.holdsPack = true;
       for (const event of this.tools.result(block, record, place)) {
         if (event.kind === 'output') requireOpenCall(this.reading, event.callId);
         this.reading.events.push(event);
@@ -150,7 +165,12 @@ class RecordReader {
     const reply = `${String(messageOf(record).id)} ${tokens.inputTokens}`;
     if (reply === this.state.countedReply) this.reading.usage.pop();
     this.state.countedReply = reply;
-    const position = { address, time, eventCount: countEvents(this.reading) };
+    const position = {
+      address,
+      time,
+      eventCount: countEvents(this.reading),
+      ...(this.state.holdsPack && { holdsPack: true }),
+    };
     this.reading.usage.push({ ...position, ...tokens, reasoningTokens: 0, inherited: record.forkedFrom !== undefined });
   }
 }
