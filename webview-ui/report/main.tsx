@@ -3,6 +3,7 @@ import { useEffect, useState } from 'preact/hooks';
 import type { ReportRequest, ReportUpdate } from '../../src/front/extension/memory/messages';
 import type { ReportView } from '../../src/features/report/sections';
 import { connectToHost } from '../shared/host';
+import { Worth } from '../shared/worth';
 import { Chart } from './chart';
 import './report.css';
 
@@ -46,7 +47,7 @@ function Page() {
         {filter && <Filters filter={filter} hasProject={hasProject} onChange={measure} />}
       </header>
       <p class="muted" role="status">
-        {status || "From Codex's own counts. Nothing here leaves this machine."}
+        {status || "From the counts in your agents' logs. Nothing here leaves this machine."}
       </p>
       {report && <Report {...report} />}
     </main>
@@ -81,7 +82,7 @@ function Filters(props: { filter: Filter; hasProject: boolean; onChange: (filter
   );
 }
 
-function Report({ figures, sections, problems }: ReportView) {
+function Report({ figures, worth, sections, problems }: ReportView) {
   return (
     <>
       <dl>
@@ -92,7 +93,15 @@ function Report({ figures, sections, problems }: ReportView) {
           </div>
         ))}
       </dl>
-      {sections.length === 0 && <p>Codex has counted no tokens here yet.</p>}
+      {worth.map((view) => (
+        <section key={view.title} aria-label={view.title}>
+          <header>
+            <h2>{view.title}</h2>
+          </header>
+          <Worth worth={view} />
+        </section>
+      ))}
+      {sections.length === 0 && <p>The logs have counted no tokens here yet.</p>}
       {sections.map((section) => (
         <Chart key={section.title} {...section} onOpen={(source) => host.send({ type: 'source', ...source })} />
       ))}

@@ -6,6 +6,7 @@ import { readSession } from '../../agents/shared/history/read';
 import { describeError } from '../../support/errors';
 import { mapStrings, maskSecrets } from '../../support/secrets';
 import { readStored, undefinedIfDamaged, writeStored } from '../../support/stored';
+import { followSession } from '../follow-up/follow';
 import { readLeanChanges } from '../memory/lean';
 import { projectLocator, type Project } from '../memory/project';
 import { listRestores } from '../restore/records';
@@ -21,7 +22,7 @@ export interface UsageFilter {
   onProgress?: (done: number, total: number) => void;
 }
 
-/** The usage of Codex's threads, archived ones and subagents too. A rollout is read again only when it has changed. */
+/** The usage of every agent's threads, archived ones and subagents too. A log is read again only when it has changed. */
 export async function collectUsage(filter: UsageFilter): Promise<{ threads: ThreadUsage[]; problems: string[] }> {
   const locate = projectLocator();
   const wanted: [SessionSummary, Project][] = [];
@@ -45,7 +46,7 @@ export async function collectUsage(filter: UsageFilter): Promise<{ threads: Thre
   return { threads, problems };
 }
 
-/** What was last measured of a thread, even if its rollout is gone. */
+/** What was last measured of a thread, even if its log is gone. */
 export async function storedUsage(threadId: string): Promise<ThreadUsage | undefined> {
   const usage = await readStored(usageFile(threadId), USAGE_FORMAT).catch(undefinedIfDamaged);
   // An earlier release recognised fewer secrets in commands and titles.
@@ -55,16 +56,18 @@ export async function storedUsage(threadId: string): Promise<ThreadUsage | undef
 
 /** Only a whole thread's summary is stored, so a thread that began before `sinceMs` is read each time. */
 async function usageOf(summary: SessionSummary, project: Project, sinceMs = -Infinity): Promise<ThreadUsage> {
-  const { threadId, bytes, modifiedMs } = summary;
+  const { threadId, agent, bytes, modifiedMs } = summary;
   const restores = await listRestores(threadId);
   const placed = restores.filter(({ compactionAddress }) => compactionAddress).map(({ tokens }) => tokens);
   const stamp = [USAGE_FORMAT.version, bytes, modifiedMs, ...placed].join(' ');
-  const identity = { stamp, threadId, path: summary.path, project: { name: project.name, home: project.home } };
+  const identity = { stamp, threadId, agent, path: summary.path, project: { name: project.name, home: project.home } };
   const isWhole = ({ firstRequestAt }: ThreadUsage) => isSince(firstRequestAt, sinceMs);
   const known = await storedUsage(threadId);
   if (known?.stamp === stamp && isWhole(known)) return { ...known, ...identity };
   const surroundings = { project, restores, sinceMs, leanChanges: await readLeanChanges(threadId) };
-  const usage = { ...identity, ...(await measureThread(await readSession(summary.path), surroundings)) };
+  const session = await readSession(summary.path);
+  const followUps = (await followSession(session)).filter(({ time }) => isSince(time, sinceMs));
+  const usage = { ...identity, followUps, ...(await measureThread(session, surroundings)) };
   // The summary only saves time, so a store that cannot be written does not stop the report.
   if (isWhole(usage)) await writeStored(usageFile(threadId), usage, USAGE_FORMAT).catch(() => undefined);
   return usage;

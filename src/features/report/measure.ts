@@ -24,8 +24,8 @@ interface Surroundings {
 export async function measureThread(
   session: Session,
   { project, leanChanges, restores, sinceMs }: Surroundings,
-): Promise<Omit<ThreadUsage, 'stamp' | 'threadId' | 'path' | 'project'>> {
-  // The count that follows a compaction has no input: it is Codex's estimate, and no request.
+): Promise<Omit<ThreadUsage, 'stamp' | 'threadId' | 'agent' | 'path' | 'project' | 'followUps'>> {
+  // The count that follows a compaction has no input: it is the agent's estimate, and no request.
   const requests = session.usage.filter(({ inherited, inputTokens }) => !inherited && inputTokens > 0);
   const tasks = splitIntoTasks(session);
   const toProjectPath = await projectPathsFrom(project, session.meta.cwd ?? project.root);

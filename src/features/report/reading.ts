@@ -49,7 +49,7 @@ export function measureReading(
 }
 
 /**
- * Codex counts requests, not outputs. What a request's input has beyond the one before and its answer is what came in
+ * An agent counts requests, not outputs. What a request's input has beyond the one before and its answer is what came in
  * between, so that growth is shared among those outputs and messages by their length.
  */
 function outputCosts({ events }: Session, requests: UsageSample[]): Map<Address, number> {

@@ -1,3 +1,5 @@
+import { AGENT_IDS, type AgentId } from '../../core/history/model';
+import { addUpFollowUps, hasWork, type Totals } from '../follow-up/model';
 import { LEAN_LEVELS, PHASES, type LeanLevel, type Phase } from '../memory/kinds';
 import { locateProject } from '../memory/project';
 import { sum } from './sum';
@@ -58,13 +60,15 @@ export interface Report {
   };
   /** An estimate of the input that restored packs made up. It is part of the totals. */
   restores: RestoreUsage;
+  /** For each agent that compacted: what followed its restores, and its compactions that had none. */
+  followUps: { agent: AgentId; restored: Totals; without: Totals }[];
   /** What the handoffs themselves spent: summary, checks and first turn. */
   handoffCost: { attempts: number; tokens: number };
   lean: { level: LeanLevel; turns: number; output: number }[];
   problems: string[];
 }
 
-/** Where the tokens went, by Codex's own counts. Every list stands costliest first. */
+/** Where the tokens went, by the agents' own counts. Every list stands costliest first. */
 export async function buildReport({ cwd, days, handoffs, ...controls }: ReportRequest): Promise<Report> {
   const project = cwd === undefined ? undefined : await locateProject(cwd);
   const sinceMs = days === undefined ? undefined : Date.now() - days * DAY_MS;
@@ -85,6 +89,7 @@ export async function buildReport({ cwd, days, handoffs, ...controls }: ReportRe
     hotSpots: costliestFirst(projects.flatMap(({ name, own }) => hotSpotsOf(name, own))).slice(0, MOST_HOT_SPOTS),
     rereading: await rereading(threads),
     restores: addUpRestores(threads),
+    followUps: compareFollowUps(threads),
     handoffCost: costOfHandoffs(
       handoffs.filter(({ startedAt }) => isSince(startedAt, sinceMs ?? -Infinity)),
       threads,
@@ -105,6 +110,14 @@ function addUp(tasks: TaskUsage[]): Spending {
 function addUpRestores(threads: ThreadUsage[]): RestoreUsage {
   const total = (field: keyof RestoreUsage) => sum(threads.map(({ restores }) => restores[field]));
   return { count: total('count'), cached: total('cached'), uncached: total('uncached') };
+}
+
+function compareFollowUps(threads: ThreadUsage[]): Report['followUps'] {
+  return AGENT_IDS.flatMap((agent) => {
+    const all = threads.flatMap((thread) => (thread.agent === agent ? thread.followUps : [])).filter(hasWork);
+    const restored = addUpFollowUps(all.filter(({ restore }) => restore));
+    return all.length > 0 ? { agent, restored, without: addUpFollowUps(all.filter(({ restore }) => !restore)) } : [];
+  });
 }
 
 function byProject(threads: ThreadUsage[]): { name: string; home: string; own: ThreadUsage[] }[] {

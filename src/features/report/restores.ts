@@ -4,7 +4,7 @@ import type { RestoreUsage } from './usage';
 
 /**
  * What a thread's restores added to its requests: a pack is in each, from its call to the next compaction. It is an
- * estimate, since Codex counts a request as a whole. A cache holds the start of a request, and the pack is taken to stand
+ * estimate, since an agent counts a request as a whole. A cache holds the start of a request, and the pack is taken to stand
  * at the end of the first one that has it.
  */
 export function measureRestores(

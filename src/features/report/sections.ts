@@ -1,5 +1,7 @@
 // What the report says, apart from how it is drawn: the terminal and the editor's charts both show these sections.
+import { agentOf } from '../../agents/list';
 import { counted, formatNumber } from '../../support/text';
+import { viewTotals, worthLines, type WorthView } from '../follow-up/describe';
 import { PHASES, type Phase } from '../memory/kinds';
 import type { Report, Spending } from './report';
 
@@ -23,6 +25,8 @@ export interface ReportSection {
 export interface ReportView {
   title: string;
   figures: { label: string; value: string }[];
+  /** For each agent that had a restore. */
+  worth: (WorthView & { title: string })[];
   /** None where no tokens were counted. */
   sections: ReportSection[];
   problems: string[];
@@ -44,12 +48,18 @@ export function viewReport(report: Report): ReportView {
       { label: 'Requests', value: formatNumber(totals.requests) },
       { label: 'Threads', value: formatNumber(report.threads) },
     ],
+    worth: report.followUps
+      .filter(({ restored }) => restored.count > 0)
+      .map((own) => ({
+        title: `What followed restores in ${agentOf(own).name}`,
+        ...viewTotals(own.restored, own.without),
+      })),
     sections: totals.tokens > 0 ? sections : [],
     problems,
   };
 }
 
-export function reportText({ title, figures, sections }: ReportView): string {
+export function reportText({ title, figures, worth, sections }: ReportView): string {
   const table = (rows: [value: string, label: string][]) =>
     rows.map(([value, label]) => `${value.padStart(14)}  ${label}`);
   const blocks = sections.map(({ title, note, rows }) => [
@@ -60,8 +70,9 @@ export function reportText({ title, figures, sections }: ReportView): string {
     ...(note ? [`  ${note}`] : []),
   ]);
   const head = [title, ...table(figures.map(({ label, value }) => [value, label]))];
-  const body = blocks.length > 0 ? blocks : [['Codex has counted no tokens here yet.']];
-  return [head, ...body].map((lines) => lines.join('\n')).join('\n\n');
+  const body = blocks.length > 0 ? blocks : [['The logs have counted no tokens here yet.']];
+  const restores = worth.map((view) => [view.title, ...worthLines(view).map((line) => `  ${line}`)]);
+  return [head, ...restores, ...body].map((lines) => lines.join('\n')).join('\n\n');
 }
 
 function byPhase({ totals }: Report): ReportSection {
@@ -97,7 +108,7 @@ function byTask(report: Report): ReportSection {
 function hotSpots(report: Report): ReportSection {
   return {
     title: 'Hot spots',
-    note: "The files and commands that added most to the context: the growth of Codex's count, shared out by length.",
+    note: "The files and commands that added most to the context: the growth of the agent's count, shared out by length.",
     rows: report.hotSpots.map(({ type, name, uses, tokens, project }) => {
       return {
         label: name,

@@ -1,5 +1,7 @@
 import * as z from 'zod';
+import { AGENT_IDS } from '../../core/history/model';
 import type { StoredFormat } from '../../support/stored';
+import { followUpSchema } from '../follow-up/model';
 import { LEAN_LEVELS, PHASES } from '../memory/kinds';
 
 /** Re-reading is counted in this many steps after a compaction or a handoff. */
@@ -29,15 +31,17 @@ const hotSpotSchema = z.object({
 const restoresSchema = z.object({ count: z.number(), cached: z.number(), uncached: z.number() });
 
 const usageSchema = z.object({
-  /** The format's version, the rollout's size and time, and its restores, when it was measured. */
+  /** The format's version, the log's size and time, and its restores, when it was measured. */
   stamp: z.string(),
   threadId: z.string(),
+  agent: z.enum(AGENT_IDS).default('codex'),
   path: z.string(),
   project: z.object({ name: z.string(), home: z.string() }),
   /** When its first request was made. */
   firstRequestAt: z.string().optional(),
   tasks: z.array(taskSchema),
   restores: restoresSchema.default({ count: 0, cached: 0, uncached: 0 }),
+  followUps: z.array(followUpSchema).default([]),
   hotSpots: z.array(hotSpotSchema),
   turns: z.array(z.object({ lean: z.enum(LEAN_LEVELS), output: z.number() })),
   /** For each native compaction, the tokens that then went on files that had been read before it. */
@@ -55,9 +59,9 @@ export type TaskUsage = z.infer<typeof taskSchema>;
 export type RestoreUsage = z.infer<typeof restoresSchema>;
 export type HotSpot = z.infer<typeof hotSpotSchema>;
 
-export const USAGE_FORMAT: StoredFormat<ThreadUsage> = { name: 'usage summary', version: 3, schema: usageSchema };
+export const USAGE_FORMAT: StoredFormat<ThreadUsage> = { name: 'usage summary', version: 4, schema: usageSchema };
 
-/** The oldest rollouts have no times, and are then judged by when their file last changed. */
+/** The oldest logs have no times, and are then judged by when their file last changed. */
 export function isSince(time: string | undefined, sinceMs: number): boolean {
   return time === undefined || Date.parse(time) >= sinceMs;
 }
