@@ -2,6 +2,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { findThread } from '../../agents/shared/sessions/discover';
 import { readStatus, isInHome, readMeta } from '../../agents/shared/sessions/log';
 import { readSessionName } from '../../agents/shared/sessions/name';
+import { viewWorth, worthLines } from '../../features/follow-up/describe';
+import { readWorth } from '../../features/follow-up/worth';
 import { handedOffTo } from '../../features/handoff/records';
 import { chooseSession } from '../../features/handoff/session-state';
 import { readLastRestore } from '../../features/restore/last-restore';
@@ -18,7 +20,11 @@ export async function runStatus(session: string | undefined, options: JsonOption
   const file = await chooseSession(session);
   if (options.watch) return watch(file, options);
   const status = await readNamedStatus(file);
-  printResult(options, asJson(status), () => describeStatus(status));
+  const { restore, agent } = status;
+  const worth = typeof restore === 'object' ? await readWorth(restore, agent, file) : undefined;
+  const since = worth ? worthLines(viewWorth(worth)) : [];
+  const lines = since.map((line, index) => (index === 0 ? 'Since then' : '').padEnd(14) + line);
+  printResult(options, { ...asJson(status), worth }, () => [describeStatus(status), ...lines].join('\n'));
 }
 
 async function readNamedStatus(file: string) {
