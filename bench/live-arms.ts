@@ -1,11 +1,12 @@
 // The five arms. Each runs in threads that Codex never writes to disk, so the user's picker stays as it was.
 import { holdQuiz, type QuizMarks, type QuizQuestion } from '../src/features/calibration/quiz';
 import type { AppServer } from '../src/agents/codex/app-server/client';
-import { imageContent, textContent } from '../src/agents/codex/app-server/injected-items';
+import { imageContent, parcelItems, textContent } from '../src/agents/codex/app-server/injected-items';
 import { type ModelChoice, openSideThread } from '../src/agents/codex/app-server/side-thread';
-import { ask, runTurn, type TokenUsage } from '../src/agents/codex/app-server/turn';
+import { ask, runTurn } from '../src/agents/codex/app-server/turn';
+import type { TokenUsage } from '../src/agents/shared/threads/answer';
 import { checkPrompt } from '../src/features/handoff/check';
-import { buildInjection } from '../src/features/handoff/injection';
+import { buildParcel } from '../src/features/handoff/parcel';
 import { SUMMARY_PROMPT, summarySection } from '../src/features/handoff/summary';
 import { packSession } from '../src/features/pack/pack-session';
 import { readPackImages } from '../src/core/pack/store';
@@ -85,7 +86,7 @@ async function packedArm(trial: Trial, arm, density, summary): Promise<ArmResult
   const options = { sessionPath: trial.sessionPath, budget: trial.budget, density };
   const { budget } = (await packSession(options)).manifest;
   const pack = await packSession({ ...options, extraSections: [summarySection(summary.text, budget)] });
-  const { items } = await buildInjection(pack, 'tool-output');
+  const items = parcelItems(await buildParcel(pack, 'tool-output'));
   const check = await ask(trial.server, {
     threadId: await threadWith(trial, items),
     prompt: checkPrompt(pack.manifest),
@@ -104,7 +105,7 @@ async function compact(server: AppServer, threadId: string): Promise<TokenUsage 
 }
 
 async function quiz({ server, questions }: Trial, arm, threadId, preparation: TokenUsage[]): Promise<ArmResult> {
-  const { value, usage } = await holdQuiz(server, threadId, questions);
+  const { value, usage } = await holdQuiz((question) => ask(server, { threadId, ...question }), questions);
   const spentTokens = [...preparation, usage].reduce((sum, { input, output }) => sum + input + output, 0);
   return { arm, marks: value, contextTokens: usage.input, spentTokens };
 }

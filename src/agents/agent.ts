@@ -4,6 +4,7 @@ import type { AgentId, Session, SessionMeta, SessionStatus, SessionSummary } fro
 import type { ModelProfile } from '../core/pack/profile';
 import type { Reading, ThreadPlan } from './shared/history/reading';
 import type { Connector } from './shared/setup/connector';
+import type { Threads } from './shared/threads/threads';
 
 /** The name of a setting under `packedin.` that names an agent's program. */
 export type ProgramSetting = `${AgentId}Path`;
@@ -22,6 +23,8 @@ export interface Agent {
   programSetting: ProgramSetting;
   home(): string;
   logs: Logs;
+  /** How a thread is started, asked a question, stopped and resumed. */
+  threads?: () => Promise<Threads>;
   /** A model's pages and prices. Without a name, what is safe for any of the agent's models. */
   profileOf(model?: string): ModelProfile;
   /** How much of a window is left, as the agent itself shows it. */

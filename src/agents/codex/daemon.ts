@@ -4,6 +4,7 @@ import fs from 'node:fs/promises';
 import net from 'node:net';
 import WebSocket from 'ws';
 import { PackedInError } from '../../support/errors';
+import type { StopOutcome, ThreadActivity } from '../shared/threads/threads';
 import { codexPath } from './home';
 import { AppServer, type AppServerOptions, RefusedError } from './app-server/client';
 import type { LoadedThread } from './app-server/protocol';
@@ -18,15 +19,6 @@ const STOP_TIMEOUT_MS = 20_000;
  */
 const ONLOOKER = 'codex_app_server_daemon';
 
-/** `running` has a turn in flight. `open` has a terminal, or had one a short while ago. */
-export type ThreadActivity = 'running' | 'open';
-
-/**
- * `unreachable` means that the thread is not in the daemon, or that the daemon did not answer. It is closed, or it runs
- * in a process that only the user can stop: a terminal without the daemon, Codex's editor extension or its app.
- */
-export type StopOutcome = 'interrupted' | 'idle' | 'unreachable';
-
 /** The threads that the daemon holds, by id. It is empty where no daemon answers. */
 export async function listDaemonThreads(): Promise<Map<string, ThreadActivity>> {
   const threads = (await withDaemon(LOOK_TIMEOUT_MS, loadedThreads)) ?? [];
@@ -38,7 +30,10 @@ export async function threadActivity(threadId: string): Promise<ThreadActivity |
   return (await listDaemonThreads()).get(threadId);
 }
 
-/** Stops all work of a thread and its subagents: goals are paused, turns interrupted and running commands ended. */
+/**
+ * Stops all work of a thread and its subagents: goals are paused, turns interrupted and running commands ended.
+ * It cannot reach a terminal without the daemon, Codex's editor extension or its app.
+ */
 export async function stopThread(threadId: string): Promise<StopOutcome> {
   const outcome = await withDaemon(STOP_TIMEOUT_MS, async (daemon): Promise<StopOutcome> => {
     const family = familyOf(threadId, await loadedThreads(daemon));

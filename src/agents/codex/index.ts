@@ -27,5 +27,6 @@ export const codex: Agent = {
     reader: () => import('./rollouts/reader'),
     moves: { find: findMoved, isArchived, currency },
   },
+  threads: async () => (await import('./threads/threads')).codexThreads,
   connector: async () => (await import('./setup/connection')).codexConnector,
 };

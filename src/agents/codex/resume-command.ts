@@ -1,37 +1,27 @@
 import { isDeepStrictEqual } from 'node:util';
-import { join } from 'shlex';
-import type { ThreadSettings } from '../../core/history/model';
 import { asStrings, isRecord } from '../../support/json';
+import { commandFor, type ResumeCommand } from '../shared/threads/resume-command';
 import { restoresPermissions, takesUntrustedArgument } from './app-server/abilities';
 import { AppServer } from './app-server/client';
 import type { Config } from './app-server/protocol';
 import { type CarriedSettings, carrySettings, sandboxMode } from './app-server/thread-settings';
 import { threadActivity } from './daemon';
 import type { CodexProgram } from './locate';
+import type { CodexSettings } from './rollouts/settings';
 
 /** Values for `-c`, by dotted key. */
 type Overrides = Record<string, unknown>;
-
-/** Opens a thread in Codex's terminal interface. */
-export interface ResumeCommand {
-  program: string;
-  args: string[];
-  /** Variables to add to the environment. */
-  env: Record<string, string>;
-  cwd: string;
-  /** The same, quoted for a person to paste into a shell. */
-  command: string;
-}
 
 /** Opens any thread in Codex's terminal interface with the settings that it last had. */
 export async function resumeCommandFor(
   codex: CodexProgram,
   threadId: string,
-  settings: ThreadSettings,
+  settings: CodexSettings,
 ): Promise<ResumeCommand> {
   const carried = await carrySettings(codex, settings);
   // A thread in the daemon still has its settings, and any `-c` would find it locked.
-  if (await threadActivity(threadId)) return commandFor(codex, ['resume', threadId, '-C', carried.cwd], carried.cwd);
+  if (await threadActivity(threadId))
+    return commandFor('codex', codex, ['resume', threadId, '-C', carried.cwd], carried.cwd);
   const server = await AppServer.start(codex, { cwd: carried.cwd });
   const config = await server.readConfig(carried.cwd).finally(() => server.close());
   return buildResumeCommand(codex, threadId, carried, config);
@@ -64,7 +54,7 @@ export async function buildResumeCommand(
     ),
     ...(prompt ? [prompt] : []),
   ];
-  return commandFor(codex, args, cwd);
+  return commandFor('codex', codex, args, cwd);
 }
 
 /** Any `-c` makes Codex bypass its daemon, with a warning. So one is given only for a value that would be lost. */
@@ -102,12 +92,6 @@ function approvalOverrides({ approvalPolicy, approvalsReviewer }: CarriedSetting
   };
 }
 
-function commandFor(codex: CodexProgram, args: string[], cwd: string): ResumeCommand {
-  const shownProgram = codex.foundIn === 'PATH' ? ['codex'] : [codex.program, ...codex.args];
-  const command = forShell([...shownProgram, ...args]);
-  return { program: codex.program, args: [...codex.args, ...args], env: codex.env, cwd, command };
-}
-
 /**
  * It writes no double quote, because Windows PowerShell 5.1 drops those from a program's arguments. A string with an
  * apostrophe is left bare, which is no TOML, so that Codex takes it as it stands.
@@ -117,13 +101,4 @@ function toml(value: unknown): string {
   if (!isRecord(value)) return JSON.stringify(value);
   const fields = Object.entries(value).map(([key, field]) => `${key}=${toml(field)}`);
   return `{${fields.join(',')}}`;
-}
-
-/** For a POSIX shell, or on Windows for PowerShell, which shlex does not write and which also ends strings at ‘ and ’. */
-export function forShell(words: string[], platform = process.platform): string {
-  if (platform !== 'win32') return join(words);
-  const line = words
-    .map((word) => (/^[\w./:=-]+$/.test(word) ? word : `'${word.replace(/['‘-‛]/g, '$&$&')}'`))
-    .join(' ');
-  return line.startsWith("'") ? `& ${line}` : line;
 }

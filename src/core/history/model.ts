@@ -56,30 +56,12 @@ export interface ThreadLimits {
   keepsUserImages: boolean;
 }
 
-/** The thread's latest settings, in the rollout's own terms. */
+/** The thread's latest settings. An agent's reader adds those that only its own folder understands. */
 export interface ThreadSettings {
   cwd?: string;
   provider?: string;
   model?: string;
   effort?: string;
-  serviceTier?: string;
-  /** A name such as `on-request`, or an object for a granular policy. */
-  approvalPolicy?: unknown;
-  approvalsReviewer?: string;
-  sandbox?: {
-    /** `read-only`, `workspace-write`, `danger-full-access` or `external-sandbox`. */
-    mode: string;
-    writableRoots: string[];
-    networkAccess: boolean;
-    excludeTmpdir: boolean;
-    excludeSlashTmp: boolean;
-    /** The permission profile has rules that no sandbox mode expresses, such as paths that may not be read. */
-    hasFinerRules: boolean;
-  };
-  /** The name of the user's own permission profile, if one is in use. */
-  permissionProfile?: string;
-  /** `default` or `plan`. */
-  collaborationMode?: string;
 }
 
 /** The agent's own count for one request to the model. */

@@ -1,15 +1,9 @@
-import { describeModel } from '../../agents/codex/app-server/abilities';
-import { AppServer } from '../../agents/codex/app-server/client';
-import type { InjectedItem } from '../../agents/codex/app-server/protocol';
-import { rememberImages } from '../../agents/codex/limits/image-support';
-import { locateCodex } from '../../agents/codex/locate';
-import { openSideThread, resolveModel } from '../../agents/codex/app-server/side-thread';
-import { injectItems } from '../../agents/codex/app-server/threads';
-import { isRejection, reportRetries } from '../../agents/codex/app-server/model-error';
+import { agentOf, DEFAULT_AGENT } from '../../agents/list';
+import { isRejection } from '../../agents/shared/threads/model-error';
+import type { Driver, Evidence } from '../../agents/shared/threads/threads';
+import { locateProgram } from '../handoff/destination';
 import { isSample } from '../sample/is-sample';
 import { densityFor, rememberDensity } from '../handoff/densities';
-import { evidenceItems, type InjectionForm } from '../../agents/codex/app-server/injected-items';
-import { CODEX_PROFILE } from '../../agents/codex/models';
 import { pageTokens } from '../../core/pages/cost';
 import type { Density } from '../../core/pages/model';
 import { openHistory } from '../../agents/shared/history/open';
@@ -24,7 +18,7 @@ const DENSEST_FIRST: Density[] = ['dense', 'standard', 'large', 'text'];
 const PASS_SHARE = 0.75;
 const MOST_INVENTED = 2;
 
-/** For the estimate: Codex's instructions, the questions and the answers in each call, and a page's text as text. */
+/** For the estimate: the agent's instructions, the questions and the answers in each call, and a page's text as text. */
 const TOKENS_PER_CALL = 13_000;
 const TOKENS_AS_TEXT = 11_000;
 
@@ -35,7 +29,6 @@ interface Hooks {
 
 /** Works out which model would be tested and at what cost. No model is called. */
 export async function planCalibration(request: CalibrationRequest, { signal }: Hooks = {}): Promise<CalibrationPlan> {
-  const codex = await locateCodex(request.codexPath);
   const session = request.sessionPath ? await openHistory(request.sessionPath).facts() : undefined;
   if (session && isSample(session.meta))
     throw new PackedInError(
@@ -44,29 +37,31 @@ export async function planCalibration(request: CalibrationRequest, { signal }: H
     );
   const settings = session?.settings ?? {};
   const choice = request.model ? { provider: settings.provider, model: request.model } : settings;
-  const server = await AppServer.start(codex, { signal });
-  const { provider, model } = await resolveModel(server, { provider: choice.provider, model: choice.model }).finally(
-    () => server.close(),
-  );
-  const densities = (await describeModel(codex, model)).takesFullSizeImages ? DENSEST_FIRST : ['text' as const];
+  const agent = session ? agentOf(session.meta) : DEFAULT_AGENT;
+  const driver = await (await locateProgram(agent, request)).start({ signal });
+  const { provider, model, takesPages } = await driver
+    .chooseModel({ provider: choice.provider, model: choice.model })
+    .finally(() => driver.close());
+  const densities = takesPages ? DENSEST_FIRST : ['text' as const];
   // One more call, with nothing to read, shows what the questions alone are billed at.
   const calls = densities.length + 1;
-  const material = (densities.length - 1) * pageTokens(CODEX_PROFILE.pageFormat) + TOKENS_AS_TEXT;
+  const material = (densities.length - 1) * pageTokens(agent.profileOf(model).pageFormat) + TOKENS_AS_TEXT;
   const estimatedTokens = calls * TOKENS_PER_CALL + material;
   const current = await densityFor(provider, model);
   const effort = request.model ? undefined : settings.effort;
-  return { codexPath: request.codexPath, provider, model, effort, densities, current, calls, estimatedTokens };
+  const program = { agent: agent.id, [agent.programSetting]: request[agent.programSetting] };
+  return { ...program, provider, model, effort, densities, current, calls, estimatedTokens };
 }
 
 /** Runs the reading test at each density, and keeps the densest that passes for that model. */
 export async function calibrate(plan: CalibrationPlan, hooks: Hooks = {}): Promise<CalibrationResult> {
   const { provider, model } = plan;
-  const server = await AppServer.start(await locateCodex(plan.codexPath), { signal: hooks.signal });
+  const program = await locateProgram(agentOf(plan), plan);
+  const driver = await program.start({ signal: hooks.signal, onRetry: hooks.report });
   try {
-    reportRetries(server, (message) => hooks.report?.(message));
-    const examiner = new Examiner(server, plan, makeMaterial());
+    const examiner = new Examiner(driver, plan, makeMaterial());
     hooks.report?.('Measuring what the questions alone cost');
-    const baseline = await examiner.sit([]);
+    const baseline = await examiner.sit([], '');
     const results: DensityResult[] = [];
     for (const density of plan.densities) {
       hooks.report?.(`Testing the density "${density}"`);
@@ -75,10 +70,10 @@ export async function calibrate(plan: CalibrationPlan, hooks: Hooks = {}): Promi
     }
     const density = results.find(({ passed }) => passed)?.density ?? null;
     if (density) await rememberDensity({ provider, model, density, setBy: 'calibration' });
-    if (density && density !== 'text' && examiner.form === 'tool-output') await rememberImages(plan);
+    if (density && density !== 'text' && examiner.form === 'tool-output') await driver.notePagesRead(plan);
     return { provider, model, density, results, spentTokens: examiner.spentTokens };
   } finally {
-    await server.close();
+    await driver.close();
   }
 }
 
@@ -94,21 +89,23 @@ interface Sitting {
 /** Sets the same questions again and again, each time in a thread that has seen nothing else. */
 class Examiner {
   spentTokens = 0;
-  form: InjectionForm = 'tool-output';
+  form: Evidence['form'] = 'tool-output';
 
   constructor(
-    private readonly server: AppServer,
+    private readonly driver: Driver,
     private readonly plan: CalibrationPlan,
     private readonly material: Material,
   ) {}
 
   /** The page goes in just as it would in a handoff. */
   async sitAt(density: Density): Promise<Sitting> {
-    const { png, text } = drawPage(this.material, density === 'text' ? 'standard' : density, CODEX_PROFILE.pageFormat);
+    const { png, text } = drawPage(
+      this.material,
+      density === 'text' ? 'standard' : density,
+      agentOf(this.plan).profileOf(this.plan.model).pageFormat,
+    );
     try {
-      return await this.sit(
-        density === 'text' ? evidenceItems(this.form, [], text) : evidenceItems(this.form, [png], ''),
-      );
+      return await this.sit(density === 'text' ? [] : [png], density === 'text' ? text : '');
     } catch (error) {
       if (!isRejection(error) || this.form === 'quoted') throw error;
       this.form = 'quoted';
@@ -116,13 +113,14 @@ class Examiner {
     }
   }
 
-  async sit(items: InjectedItem[], isSecondTry = false): Promise<Sitting> {
-    const threadId = await openSideThread(this.server, this.plan);
-    if (items.length) await injectItems(this.server, threadId, items);
-    const { value, fault, usage } = await holdQuiz(this.server, threadId, this.material.questions);
+  async sit(pages: Buffer[], text: string, isSecondTry = false): Promise<Sitting> {
+    const { value, fault, usage } = await holdQuiz(
+      (question) => this.driver.askAside(this.plan, { form: this.form, pages, text }, question),
+      this.material.questions,
+    );
     this.spentTokens += usage.input + usage.output;
     if (value) return { marks: value, inputTokens: usage.input };
-    if (!isSecondTry) return this.sit(items, true);
+    if (!isSecondTry) return this.sit(pages, text, true);
     throw new PackedInError(
       `The reading test could not be marked, because ${fault}, twice.`,
       'Nothing was changed. Try again, or test another model.',

@@ -1,16 +1,16 @@
+import type { Programs } from '../../agents/agent';
+import type { AgentId } from '../../core/history/model';
 import type { Density } from '../../core/pages/model';
 import type { QuizMarks } from './quiz';
 
-export interface CalibrationRequest {
-  /** The session whose provider, model and effort are tested. Without one, Codex's defaults are. */
+export interface CalibrationRequest extends Programs {
+  /** The session whose provider, model and effort are tested. Without one, the agent's defaults are. */
   sessionPath?: string;
   model?: string;
-  /** The setting that names the Codex program. */
-  codexPath?: string;
 }
 
-export interface CalibrationPlan {
-  codexPath?: string;
+export interface CalibrationPlan extends Programs {
+  agent: AgentId;
   provider: string;
   model: string;
   effort?: string;

@@ -1,6 +1,5 @@
 import * as z from 'zod';
-import type { AppServer } from '../../agents/codex/app-server/client';
-import { askForJson, type StructuredAnswer } from '../../agents/codex/app-server/structured';
+import { type Ask, askForJson, type StructuredAnswer } from '../../agents/shared/threads/answer';
 import { isSameAnswer } from '../handoff/check';
 import { PROMPT_TAG } from '../../agents/shared/tags';
 
@@ -30,12 +29,8 @@ export interface QuizMarks {
 }
 
 /** Asks all the questions in one turn, and marks the reply by code. */
-export async function holdQuiz(
-  server: AppServer,
-  threadId: string,
-  questions: QuizQuestion[],
-): Promise<StructuredAnswer<QuizMarks>> {
-  const reply = await askForJson(server, threadId, quizPrompt(questions), replySchema);
+export async function holdQuiz(ask: Ask, questions: QuizQuestion[]): Promise<StructuredAnswer<QuizMarks>> {
+  const reply = await askForJson(ask, quizPrompt(questions), replySchema);
   if (reply.fault !== undefined) return reply;
   const given = questions.map(
     (_, index) => reply.value.answers.find(({ number }) => number === index + 1)?.answer ?? '',

@@ -1,3 +1,4 @@
+import { agentOf } from '../../agents/list';
 import { littleGainWarning } from '../../core/pack/gain';
 import type { Manifest } from '../../core/pack/manifest';
 import { PackedInError } from '../../support/errors';
@@ -6,7 +7,7 @@ import type { Concern } from './model';
 import { handedOffTo } from './records';
 import type { Source } from './source';
 
-/** As a share of the window. Codex compacts at about 95% of it. */
+/** As a share of the window. An agent compacts not far above it. */
 const FULLEST_START = 0.8;
 
 /** What the user should hear before any token is spent. */
@@ -30,10 +31,10 @@ export async function findConcerns(source: Source, manifest: Manifest, losses: s
   );
 }
 
-/** After Codex has compacted, a handoff is meant to bring back what was dropped, so growth is no concern. */
+/** After the agent has compacted, a handoff is meant to bring back what was dropped, so growth is no concern. */
 export function describeRestoration(source: Source, manifest: Manifest): string | undefined {
   if (!littleGainWarning(manifest) || !wasCompacted(source)) return undefined;
-  return `Codex has compacted this thread, and the handoff restores what it dropped: ${sizes(manifest.context)}.`;
+  return `${agentOf(source.session.meta).name} has compacted this thread, and the handoff restores what it dropped: ${sizes(manifest.context)}.`;
 }
 
 /** A thread that starts nearly full would be compacted at once, and lose the pack. */

@@ -1,9 +1,11 @@
-import { type CodexProgram, locateCodexFor } from '../../agents/codex/locate';
+import { agentOf } from '../../agents/list';
+import type { ThreadProgram } from '../../agents/shared/threads/threads';
 import { readMeta } from '../../agents/shared/sessions/log';
 import { readSessionName } from '../../agents/shared/sessions/name';
 import { canRetry, describeError, PackedInError, UsageError } from '../../support/errors';
 import { counted } from '../../support/text';
 import { isSample } from '../sample/is-sample';
+import { locateProgram } from './destination';
 import { HandoffError } from './failure';
 import { Journal } from './journal';
 import { withThreadLock } from './lock';
@@ -14,8 +16,8 @@ import { archiveAbandoned, archiveOpenThreads } from './recover';
 import { Transfer } from './transfer';
 
 /**
- * Moves a session to a new, verified thread, or stops with a question for the user. However it ends, our Codex has
- * exited and no thread but the one handed over is left unarchived. The source changes only after a success, when a
+ * Moves a session to a new, verified thread, or stops with a question for the user. However it ends, the agent that
+ * we started has exited, and no thread but the one handed over is left unarchived. The source changes only after a success, when a
  * turn that still runs is interrupted and its goal paused.
  */
 export async function continueSession(request: HandoffRequest, hooks: HandoffHooks = {}): Promise<HandoffOutcome> {
@@ -23,13 +25,13 @@ export async function continueSession(request: HandoffRequest, hooks: HandoffHoo
   const source = await readMeta(request.sessionPath);
   if (isSample(source))
     throw new PackedInError('The sample is made up, so it is not handed off.', 'Choose a session of your own.');
-  const codex = await locateCodexFor(source, request.codexPath);
+  const program = await locateProgram(agentOf(source), request, source);
   const journal = new Journal(source, await readSessionName(request.sessionPath), hooks);
   return withThreadLock(journal, async () => {
-    const transfer = new Transfer(codex, request, journal);
-    const outcome = await runToRecord(codex, transfer, journal);
+    const transfer = new Transfer(program, request, journal);
+    const outcome = await runToRecord(program, transfer, journal);
     if (outcome.outcome === 'done') {
-      await retireOldAgent(codex, transfer.goal, journal);
+      await retireOldAgent(agentOf(source), transfer.settle, journal);
       // The handoff is on record already, and only these last warnings would be missing there.
       await journal.save().catch(() => undefined);
     }
@@ -37,25 +39,25 @@ export async function continueSession(request: HandoffRequest, hooks: HandoffHoo
   });
 }
 
-async function runToRecord(codex: CodexProgram, transfer: Transfer, journal: Journal): Promise<HandoffOutcome> {
+async function runToRecord(program: ThreadProgram, transfer: Transfer, journal: Journal): Promise<HandoffOutcome> {
   try {
-    await tidyUp(codex, journal);
+    await tidyUp(program, journal);
     const outcome = await transfer.run();
     await (outcome.outcome === 'done' ? journal.succeed() : journal.end('cancelled'));
     return outcome;
   } catch (error) {
-    await abandon(codex, journal, journal.signal?.aborted ? undefined : describeError(error));
+    await abandon(program, journal, journal.signal?.aborted ? undefined : describeError(error));
     journal.signal?.throwIfAborted();
     throw withAftermath(error, journal);
   }
 }
 
 /** What earlier handoffs left must not stand in the way of this one, so trouble here only warns. */
-async function tidyUp(codex: CodexProgram, journal: Journal): Promise<void> {
+async function tidyUp(program: ThreadProgram, journal: Journal): Promise<void> {
   const warn = (problem: unknown) => journal.warn(describeError(problem));
   try {
     await listHandoffs(warn);
-    const { length } = await archiveAbandoned(codex, journal.record.source.threadId);
+    const { length } = await archiveAbandoned(program, journal.record);
     if (length) journal.warn(`Archived ${counted(length, 'thread')} that an interrupted handoff left.`);
   } catch (error) {
     warn(error);
@@ -63,8 +65,8 @@ async function tidyUp(codex: CodexProgram, journal: Journal): Promise<void> {
 }
 
 /** Neither step may hide the failure that led here. If one fails, the record stays open and the next run finishes it. */
-async function abandon(codex: CodexProgram, journal: Journal, failure: string | undefined): Promise<void> {
-  await archiveOpenThreads(codex, journal.record).catch(() => undefined);
+async function abandon(program: ThreadProgram, journal: Journal, failure: string | undefined): Promise<void> {
+  await archiveOpenThreads(program, journal.record).catch(() => undefined);
   await journal.end(failure === undefined ? 'cancelled' : 'failed', failure).catch(() => undefined);
 }
 

@@ -1,10 +1,6 @@
-import { openSideThread } from '../../agents/codex/app-server/side-thread';
-import { askForJson } from '../../agents/codex/app-server/structured';
-import type { InjectionForm } from '../../agents/codex/app-server/injected-items';
-import { archiveThread, configuredLimits, injectItems } from '../../agents/codex/app-server/threads';
-import { isRejection } from '../../agents/codex/app-server/model-error';
-import type { AppServer } from '../../agents/codex/app-server/client';
-import { rememberImages } from '../../agents/codex/limits/image-support';
+import { askForJson } from '../../agents/shared/threads/answer';
+import { isRejection } from '../../agents/shared/threads/model-error';
+import type { Driver, NewThread, Parcel } from '../../agents/shared/threads/threads';
 import type { Pack } from '../../core/pack/manifest';
 import type { Density } from '../../core/pages/model';
 import { TransientError } from '../../support/errors';
@@ -12,10 +8,9 @@ import { writeFileAtomically } from '../../support/files';
 import { counted } from '../../support/text';
 import { checkPrompt, checkReplySchema, markChecks } from './check';
 import { stepDown } from './densities';
-import { buildInjection } from './injection';
+import { buildParcel } from './parcel';
 import type { Journal } from './journal';
 import type { Check } from './model';
-import { type NewThread, startThread } from '../../agents/codex/app-server/new-thread';
 import { handoffsPath } from './records';
 
 export interface Delivery {
@@ -24,7 +19,7 @@ export interface Delivery {
 }
 
 interface Attempt extends Delivery {
-  form: InjectionForm;
+  form: Parcel['form'];
 }
 
 /**
@@ -32,60 +27,61 @@ interface Attempt extends Delivery {
  * their form, it starts again in a fresh thread with something plainer.
  */
 export async function deliver(
-  server: AppServer,
+  driver: Driver,
   first: Delivery,
   repack: (density: Density) => Promise<Pack>,
   journal: Journal,
 ): Promise<Delivery> {
   let attempt: Attempt = { ...first, form: 'tool-output' };
   for (;;) {
-    await inject(server, attempt, journal);
-    const next = await verify(server, attempt, journal).catch((error: unknown) =>
+    await inject(attempt, journal);
+    const next = await verify(driver, attempt, journal).catch((error: unknown) =>
       afterRefusal(error, attempt, journal),
     );
     if (!next) return attempt;
-    await discardThread(server, attempt.thread.id, journal);
+    await discardThread(attempt.thread, journal);
     const pack = next.density ? await repack(next.density) : attempt.pack;
-    attempt = { thread: await startThread(server, attempt.thread.settings), pack, form: next.form ?? attempt.form };
+    attempt = { thread: await driver.startThread(), pack, form: next.form ?? attempt.form };
   }
 }
 
-export async function discardThread(server: AppServer, threadId: string, { record }: Journal): Promise<void> {
-  await archiveThread(server, threadId);
-  record.openThreadIds = record.openThreadIds.filter((id) => id !== threadId);
+export async function discardThread(thread: NewThread, { record }: Journal): Promise<void> {
+  await thread.archive?.();
+  record.openThreadIds = record.openThreadIds.filter((id) => id !== thread.id);
 }
 
 /** What to do differently in the next attempt. */
 interface Change {
   density?: Density;
-  form?: InjectionForm;
+  form?: Parcel['form'];
 }
 
-async function inject(server: AppServer, { thread, pack, form }: Attempt, journal: Journal): Promise<void> {
+async function inject({ thread, pack, form }: Attempt, journal: Journal): Promise<void> {
   const pages = pack.pages.length;
   journal.begin('injecting', `Sending the briefing${pages ? ` and ${counted(pages, 'page')}` : ''} to a new thread`);
-  const { toolOutput } = await configuredLimits(server, thread.settings.cwd);
-  const { items, text } = await buildInjection(pack, form, toolOutput);
+  const parcel = await buildParcel(pack, form);
+  const text = `${parcel.message}\n\n${parcel.text}`;
   const textPath = handoffsPath(`${journal.record.id}.txt`);
-  const bytes = Buffer.byteLength(JSON.stringify(items));
+  const bytes = parcel.pages.reduce((sum, png) => sum + png.toString('base64').length, Buffer.byteLength(text));
   journal.record.sent = { density: pack.manifest.density, form, textPath, pages, bytes };
-  await journal.noteOpenThread(thread.id);
+  await (thread.archive ? journal.noteOpenThread(thread.id) : journal.save());
   await writeFileAtomically(textPath, text);
-  await injectItems(server, thread.id, items);
+  await thread.give(parcel);
 }
 
-async function verify(server: AppServer, attempt: Attempt, journal: Journal): Promise<Change | undefined> {
+async function verify(driver: Driver, attempt: Attempt, journal: Journal): Promise<Change | undefined> {
   const failed = (checks: Check[], name: Check['name']) => checks.find((check) => check.name === name && !check.passed);
-  let checks = await runChecks(server, attempt, journal);
+  let checks = await runChecks(attempt, journal);
   // One slip or stray tool call should not cost the user the handoff.
-  if (failed(checks, 'state')) checks = await runChecks(server, attempt, journal);
+  if (failed(checks, 'state')) checks = await runChecks(attempt, journal);
   if (failed(checks, 'state')) throw unverified(checks);
   const misread = failed(checks, 'pixels');
   if (!misread) {
-    if (attempt.form === 'tool-output' && attempt.pack.pages.length > 0) await rememberImages(attempt.thread.settings);
+    if (attempt.form === 'tool-output' && attempt.pack.pages.length > 0)
+      await driver.notePagesRead(attempt.thread.model);
     return undefined;
   }
-  const { provider, model } = attempt.thread.settings;
+  const { provider, model } = attempt.thread.model;
   const density = await stepDown(provider, model, misread.density);
   journal.warn(
     `${model} could not read the "${misread.density}" pages (${misread.detail}), so the handoff steps down to ` +
@@ -94,13 +90,12 @@ async function verify(server: AppServer, attempt: Attempt, journal: Journal): Pr
   return { density };
 }
 
-async function runChecks(server: AppServer, { thread, pack }: Attempt, journal: Journal): Promise<Check[]> {
+async function runChecks({ thread, pack }: Attempt, journal: Journal): Promise<Check[]> {
   journal.begin(
     'verifying',
     `Checking that the model can read the ${pack.pages.length ? 'pages and the ' : ''}briefing`,
   );
-  const fork = await openSideThread(server, { ...thread.settings, forkOf: thread.id });
-  const answer = await askForJson(server, fork, checkPrompt(pack.manifest), checkReplySchema);
+  const answer = await askForJson((question) => thread.ask(question), checkPrompt(pack.manifest), checkReplySchema);
   journal.record.earlierAcks.push(...journal.record.acks);
   journal.record.acks = markChecks(pack.manifest, answer.fault ?? answer.value);
   await journal.spend('verification', answer.usage);
@@ -120,7 +115,7 @@ function afterRefusal(error: unknown, { pack, form }: Attempt, journal: Journal)
   if (form === 'tool-output') {
     journal.warn(
       `The provider refused the pack as tool output (${error.detail}), so it goes in as a quoted message. ` +
-        "Codex's compaction may keep such a message instead of dropping it.",
+        'A compaction may keep such a message instead of dropping it.',
     );
     return { form: 'quoted' };
   }

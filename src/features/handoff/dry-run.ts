@@ -1,12 +1,11 @@
-import { AppServer } from '../../agents/codex/app-server/client';
-import { carrySettings } from '../../agents/codex/app-server/thread-settings';
-import { locateCodexFor } from '../../agents/codex/locate';
+import { agentOf } from '../../agents/list';
 import { readMeta } from '../../agents/shared/sessions/log';
 import { readSessionName } from '../../agents/shared/sessions/name';
 import { estimateHandoffTokens } from './cost';
+import { locateProgram } from './destination';
 import { Journal } from './journal';
 import type { HandoffHooks, HandoffRequest } from './model';
-import { type Plan, planHandoff } from './plan';
+import { planHandoff } from './plan';
 import { replaceDrafts } from '../storage/prune';
 import { readSource } from './source';
 import { wouldCompact } from './summary';
@@ -17,15 +16,14 @@ export type DryRun = Awaited<ReturnType<typeof dryRun>>;
 export async function dryRun(request: HandoffRequest, hooks: HandoffHooks = {}) {
   const meta = await readMeta(request.sessionPath);
   const journal = new Journal(meta, await readSessionName(request.sessionPath), hooks);
-  const codex = await locateCodexFor(meta, request.codexPath);
+  const program = await locateProgram(agentOf(meta), request, meta);
   const source = await readSource(request.sessionPath, hooks.signal);
-  const settings = await carrySettings(codex, source.session.settings);
-  const server = await AppServer.start(codex, { signal: hooks.signal, cwd: settings.cwd });
+  const driver = await program.start({ like: source.session, signal: hooks.signal });
   try {
-    const plan = await planHandoff({ codex, server, source, request, journal }, settings, { draft: true });
+    const plan = await planHandoff({ driver, source, request, journal }, { draft: true });
     const { pack, context, concerns, notices } = plan;
     await replaceDrafts(pack);
-    const summary = (request.summary ?? true) && !(await wouldCompact(server, source, settings.cwd));
+    const summary = (request.summary ?? true) && !wouldCompact(plan.thread, source);
     const { density, tokens } = pack.manifest;
     return {
       name: journal.sessionName,
@@ -36,7 +34,7 @@ export async function dryRun(request: HandoffRequest, hooks: HandoffHooks = {}) 
       pages: pack.pages.length,
       tokens,
       context,
-      carried: whatIsCarried(plan),
+      carried: plan.thread.carried,
       summary,
       estimatedInputTokens: estimateHandoffTokens({
         usedTokens: context.before ?? 0,
@@ -46,23 +44,6 @@ export async function dryRun(request: HandoffRequest, hooks: HandoffHooks = {}) 
       warnings: [...concerns.map(({ message }) => message), ...journal.record.warnings, ...notices],
     };
   } finally {
-    await server.close();
+    await driver.close();
   }
-}
-
-function whatIsCarried({ thread: { settings }, goal }: Plan) {
-  const { cwd, provider, model, effort, serviceTier, sandbox, profile, approvalPolicy, planMode } = settings;
-  return {
-    cwd,
-    provider,
-    model,
-    effort: effort ?? null,
-    serviceTier: serviceTier ?? null,
-    permissions: profile ?? sandbox.mode,
-    networkAccess: sandbox.networkAccess,
-    approvalPolicy,
-    planMode,
-    developerInstructions: settings.developerInstructions !== undefined,
-    goal: goal?.objective ?? null,
-  };
 }

@@ -1,3 +1,4 @@
+import { agentOf } from '../../agents/list';
 import { catchUp } from '../memory/learning/learn';
 import { buildPacket } from '../memory/packet';
 import { budgetTokens, DEFAULT_BUDGET } from '../../core/pack/budget';
@@ -43,7 +44,7 @@ export class HandoffPacks {
     const { journal } = this;
     journal.begin('packing', summary ? 'Packing the session with the summary' : 'Packing the session');
     this.memory ??= await this.recall();
-    const written = summary ? [summarySection(summary, this.budget)] : [];
+    const written = summary ? [summarySection(summary, this.budget, agentOf(this.source.session.meta).name)] : [];
     const options = {
       sessionPath: this.source.path,
       budget: this.request.budget,

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
-import type { TokenUsage } from '../../agents/codex/app-server/turn';
+import { agentOf } from '../../agents/list';
+import type { TokenUsage } from '../../agents/shared/threads/answer';
 import type { SessionMeta } from '../../core/history/model';
-import { codexPath } from '../../agents/codex/home';
 import type { HandoffHooks, HandoffProgress, HandoffRecord } from './model';
 import { deleteRecord, saveRecord } from './records';
 
@@ -15,6 +15,7 @@ export class Journal {
     source: SessionMeta,
     readonly sessionName: string,
     private readonly hooks: HandoffHooks,
+    target = agentOf(source),
   ) {
     const startedAt = new Date().toISOString();
     this.record = {
@@ -23,7 +24,8 @@ export class Journal {
       startedAt,
       status: 'running',
       source: { threadId: source.threadId, path: source.path, bytes: 0 },
-      codexHome: codexPath(),
+      agent: target.id,
+      home: target.home(),
       cwd: source.cwd,
       openThreadIds: [],
       acks: [],

@@ -1,17 +1,17 @@
 import * as z from 'zod';
-import type { ResumeCommand } from '../../agents/codex/resume-command';
+import type { Programs } from '../../agents/agent';
+import type { ResumeCommand } from '../../agents/shared/threads/resume-command';
+import { AGENT_IDS } from '../../core/history/model';
 import type { Budget } from '../../core/pack/budget';
 import { DENSITIES, type Density } from '../../core/pages/model';
 
-export interface HandoffRequest {
+export interface HandoffRequest extends Programs {
   sessionPath: string;
   budget?: Budget;
   /** By default, the density that is remembered for the session's model. */
   density?: Density;
-  /** False leaves out Codex's own summary. */
+  /** False leaves out the agent's own summary. */
   summary?: boolean;
-  /** The setting that names the Codex program. */
-  codexPath?: string;
   /** Whether the new thread is told to go on by itself. By default it is, where the work was cut off. */
   carryOn?: boolean;
   /** The concerns that the user has already agreed to. They become warnings. */
@@ -62,10 +62,11 @@ export const recordSchema = z.object({
   status: z.enum(['running', 'done', 'failed', 'cancelled']),
   /** Why it failed. */
   error: z.string().optional(),
-  /** `bytes` is the rollout's size when it was packed. */
+  /** `bytes` is the log's size when it was packed. */
   source: z.object({ threadId: z.string(), path: z.string(), bytes: z.number() }),
-  /** The Codex home that holds the threads. */
-  codexHome: z.string(),
+  /** The agent of the new threads, and its folder that holds them. */
+  agent: z.enum(AGENT_IDS),
+  home: z.string(),
   cwd: z.string().optional(),
   model: z.string().optional(),
   packId: z.string().optional(),
@@ -85,14 +86,14 @@ export const recordSchema = z.object({
       bytes: z.number(),
     })
     .optional(),
-  /** Codex's own summary, as it went into the pack. */
+  /** The agent's own summary, as it went into the pack. */
   summary: z.string().optional(),
   /** The checks of the last attempt. `earlierAcks` are those that led to it. */
   acks: z.array(checkSchema),
   earlierAcks: z.array(checkSchema),
   /** Tokens as the provider reported them, for each call to the model. `input` includes `cached`. */
   spent: z.array(z.object({ purpose: z.string(), input: z.number(), cached: z.number(), output: z.number() })),
-  /** The source's last count, and the new thread's after its first turn. Both are Codex's figures. */
+  /** The source's last count, and the new thread's with its pack. Both are the agents' own figures. */
   context: z.object({ before: z.number().nullable(), after: z.number(), window: z.number().nullable() }).optional(),
   warnings: z.array(z.string()),
 });

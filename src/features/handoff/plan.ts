@@ -1,12 +1,5 @@
 // All of a handoff that comes before the first token is spent. A dry run ends here.
-import { describeModel } from '../../agents/codex/app-server/abilities';
-import type { AppServer } from '../../agents/codex/app-server/client';
-import { type NewThread, startThread } from '../../agents/codex/app-server/new-thread';
-import type { Goal } from '../../agents/codex/app-server/protocol';
-import { type CarriedSettings, carryDeveloperInstructions } from '../../agents/codex/app-server/thread-settings';
-import { unfinishedGoal } from '../../agents/codex/app-server/threads';
-import type { CodexProgram } from '../../agents/codex/locate';
-import { readDeveloperInstructions } from '../../agents/codex/rollouts/developer-instructions';
+import type { Driver, NewThread } from '../../agents/shared/threads/threads';
 import type { Manifest, Pack } from '../../core/pack/manifest';
 import type { Density } from '../../core/pages/model';
 import { assertRoomToWork, describeRestoration, findConcerns } from './concerns';
@@ -18,8 +11,7 @@ import type { Source } from './source';
 
 /** What the steps of one handoff work with. */
 export interface Setting {
-  codex: CodexProgram;
-  server: AppServer;
+  driver: Driver;
   source: Source;
   request: HandoffRequest;
   journal: Journal;
@@ -28,7 +20,6 @@ export interface Setting {
 export interface Plan {
   /** It is not on disk until something is injected. */
   thread: NewThread;
-  goal: Goal | undefined;
   density: Density;
   packs: HandoffPacks;
   pack: Pack;
@@ -39,19 +30,12 @@ export interface Plan {
   notices: string[];
 }
 
-export async function planHandoff(
-  setting: Setting,
-  carried: CarriedSettings,
-  packing: { summary?: string; draft: boolean },
-): Promise<Plan> {
-  const { codex, server, source, request, journal } = setting;
-  const config = await server.readConfig(carried.cwd);
-  const instructions = await readDeveloperInstructions(source.path);
-  const thread = await startThread(server, carryDeveloperInstructions(carried, instructions, config));
-  const { provider, model, losses } = thread.settings;
-  const { takesFullSizeImages, windowTokens } = await describeModel(codex, model, config);
+export async function planHandoff(setting: Setting, packing: { summary?: string; draft: boolean }): Promise<Plan> {
+  const { driver, source, request, journal } = setting;
+  const thread = await driver.startThread();
+  const { provider, model, takesPages, windowTokens } = thread.model;
   const wanted = request.density ?? (await densityFor(provider, model));
-  const density = takesFullSizeImages ? wanted : 'text';
+  const density = takesPages ? wanted : 'text';
   const packs = new HandoffPacks(source, request, windowTokens, journal);
   const pack = await packs.build(density, packing);
   const context = { ...pack.manifest.context, window: windowTokens };
@@ -61,7 +45,6 @@ export async function planHandoff(
     describeRestoration(source, pack.manifest),
     ...pack.manifest.warnings,
   ].flatMap((notice) => notice || []);
-  const goal = await unfinishedGoal(server, source.session.meta.threadId);
-  const concerns = await findConcerns(source, pack.manifest, losses);
-  return { thread, goal, density, packs, pack, context, concerns, notices };
+  const concerns = await findConcerns(source, pack.manifest, thread.losses);
+  return { thread, density, packs, pack, context, concerns, notices };
 }

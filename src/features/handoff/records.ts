@@ -1,11 +1,20 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
+import * as z from 'zod';
+import { DEFAULT_AGENT } from '../../agents/list';
 import { listFolder } from '../../support/files';
+import { asRecord } from '../../support/json';
 import { storePath } from '../../support/locations';
 import { DamagedFileError, NewerFormatError, readStored, type StoredFormat, writeStored } from '../../support/stored';
 import { type HandoffRecord, recordSchema } from './model';
 
-const RECORD_FORMAT: StoredFormat<HandoffRecord> = { name: 'handoff record', version: 1, schema: recordSchema };
+/** A record of version 1 names no agent, and has its home under another name. */
+const storedSchema = z.preprocess((stored) => {
+  const { codexHome, ...fields } = asRecord(stored);
+  return { agent: DEFAULT_AGENT.id, home: codexHome, ...fields };
+}, recordSchema);
+
+const RECORD_FORMAT: StoredFormat<HandoffRecord> = { name: 'handoff record', version: 2, schema: storedSchema };
 
 /**
  * Every handoff that reached the model, newest first. A record that is damaged or of a newer format is left alone and

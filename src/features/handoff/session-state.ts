@@ -1,6 +1,6 @@
 // Sessions as a list or a status line shows them: with their names, and with what became of them.
 import pMap from 'p-map';
-import { listDaemonThreads } from '../../agents/codex/daemon';
+import { AGENTS } from '../../agents/list';
 import { resolveSession } from '../../agents/shared/sessions/discover';
 import { glanceAt, readThreadNames } from '../../agents/shared/sessions/glance';
 import { rankSessions, type RankedSession } from '../../agents/shared/sessions/rank';
@@ -10,7 +10,7 @@ import { listSuccessors } from './records';
 
 const FILES_AT_ONCE = 8;
 
-/** `working` has a turn in flight, or had one when it was killed. `open` is known only of threads in Codex's daemon. */
+/** `working` has a turn in flight, or had one when it was killed. `open` is known only of threads that can be reached. */
 export type SessionState = 'handed off' | 'archived' | 'working' | 'open' | 'idle';
 
 export interface DescribedSession extends RankedSession {
@@ -21,7 +21,7 @@ export interface DescribedSession extends RankedSession {
   handedOffTo: string | null;
 }
 
-/** The rollout that a SESSION argument means. The default passes over threads that were handed off. */
+/** The log that a SESSION argument means. The default passes over threads that were handed off. */
 export async function chooseSession(argument: string | undefined): Promise<string> {
   if (argument !== undefined) return resolveSession(argument);
   const successors = await listSuccessors();
@@ -29,15 +29,15 @@ export async function chooseSession(argument: string | undefined): Promise<strin
 }
 
 export async function describeSessions(sessions: SessionSummary[]): Promise<DescribedSession[]> {
-  const [names, successors, inDaemon] = await Promise.all([
+  const [names, successors, liveThreads] = await Promise.all([
     readThreadNames(sessions),
     listSuccessors(),
-    listDaemonThreads(),
+    listLiveThreads(sessions),
   ]);
   async function describe(session: RankedSession): Promise<DescribedSession> {
     const { threadId, archived } = session;
     const { firstRequest, status } = await glanceAt(session);
-    const activity = inDaemon.get(threadId) ?? (status?.turnInFlight ? 'running' : 'idle');
+    const activity = liveThreads.get(threadId) ?? (status?.turnInFlight ? 'running' : 'idle');
     const handedOffTo = successors.get(threadId)?.threadId ?? null;
     const live = activity === 'running' ? 'working' : activity;
     return {
@@ -49,4 +49,10 @@ export async function describeSessions(sessions: SessionSummary[]): Promise<Desc
     };
   }
   return pMap(await rankSessions(sessions), describe, { concurrency: FILES_AT_ONCE });
+}
+
+async function listLiveThreads(sessions: SessionSummary[]) {
+  const agents = AGENTS.filter(({ id }) => sessions.some(({ agent }) => agent === id));
+  const lists = await Promise.all(agents.map(async (agent) => (await agent.threads?.())?.live?.list()));
+  return new Map(lists.flatMap((list) => [...(list ?? [])]));
 }

@@ -2,11 +2,9 @@ import fs from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { loadHistory, openHistory } from '../../agents/shared/history/open';
 import { findThread } from '../../agents/shared/sessions/discover';
-import { relocateLog, readStatus } from '../../agents/shared/sessions/log';
+import { isInHome, relocateLog, readStatus } from '../../agents/shared/sessions/log';
 import type { Session, SessionStatus } from '../../core/history/model';
 import { typedText } from '../../core/history/user-text';
-import { codexPath } from '../../agents/codex/home';
-import { isInside } from '../../support/paths';
 import type { Journal } from './journal';
 
 const POLL_MS = 500;
@@ -36,7 +34,8 @@ export async function readSettledSource(path: string, journal: Journal): Promise
       lastChange = { size, time: isFirstLook ? Math.min(mtimeMs, Date.now()) : Date.now() };
     if (!(await readStatus(path)).turnInFlight || Date.now() - lastChange.time >= QUIET_MS)
       return readSource(path, journal.signal);
-    if (isFirstLook) journal.begin('waiting', 'Waiting for the turn in flight to end, which Esc in Codex does at once');
+    if (isFirstLook)
+      journal.begin('waiting', 'Waiting for the turn in flight to end, which Esc in its terminal does at once');
     await sleep(POLL_MS);
     journal.signal?.throwIfAborted();
   }
@@ -50,10 +49,10 @@ export async function readSource(path: string, signal?: AbortSignal): Promise<So
   return { path, bytes: size, status, session, threadIds, latestRequest: latest && typedText(latest) };
 }
 
-/** The thread's rollout if its history or its settings have changed since `source` was read. Merely opening it also adds records. */
+/** The thread's log if its history or its settings have changed since `source` was read. Merely opening it also adds records. */
 export async function findIfMovedOn(source: Source): Promise<string | undefined> {
   // Undoing a turn starts another file.
-  const current = isInside(codexPath(), source.path) ? await findThread(source.session.meta.threadId) : undefined;
+  const current = isInHome(source.path) ? await findThread(source.session.meta.threadId) : undefined;
   const path = current?.path ?? (await relocateLog(source.path));
   if (!path || (path === source.path && (await fs.stat(path)).size === source.bytes)) return undefined;
   const extent = ({ events, settings }: Session) => JSON.stringify([events.length, events.at(-1)?.address, settings]);

@@ -1,9 +1,7 @@
-import type { AppServer } from '../../agents/codex/app-server/client';
-import { type ModelChoice, openSideThread } from '../../agents/codex/app-server/side-thread';
-import { faultOf } from '../../agents/codex/app-server/structured';
-import { configuredLimits } from '../../agents/codex/app-server/threads';
-import { ask } from '../../agents/codex/app-server/turn';
-import { blocksEveryCall } from '../../agents/codex/app-server/model-error';
+import { faultOf } from '../../agents/shared/threads/answer';
+import { blocksEveryCall } from '../../agents/shared/threads/model-error';
+import type { NewThread } from '../../agents/shared/threads/threads';
+import { agentOf } from '../../agents/list';
 import { PROMPT_TAG } from '../../agents/shared/tags';
 import type { StateSection } from '../../core/briefing/section';
 import { describeError } from '../../support/errors';
@@ -24,29 +22,21 @@ export const SUMMARY_PROMPT =
   'three headings: Decisions (with reasons), Rejected ideas (and why), Already enough (what needs no more checking). ' +
   'Leave out a heading that would be empty. Use at most 350 words and no tool, and do no work on the task.';
 
-/**
- * Asks a fork of the source for what code cannot derive. A failure only warns, unless it would recur. In Codex 0.177 a
- * fork with the source's model, effort and tier keeps its cache key and its prefix. So does the daemon's `thread/sample`,
- * but that reports no retries, and waits in silence while the network is down.
- */
-export async function askForSummary(
-  server: AppServer,
-  source: Source,
-  settings: ModelChoice & { cwd: string },
-  journal: Journal,
-): Promise<string | undefined> {
-  const skip = (reason: string) => journal.warn(`Codex's own summary is left out. ${reason}`);
+/** Asks a copy of the source for what code cannot derive. A failure only warns, unless it would recur. */
+export async function askForSummary(thread: NewThread, source: Source, journal: Journal): Promise<string | undefined> {
+  if (!thread.askSource) return undefined;
+  const { name } = agentOf(source.session.meta);
+  const skip = (reason: string) => journal.warn(`${name}'s own summary is left out. ${reason}`);
   try {
-    if (await wouldCompact(server, source, settings.cwd)) {
-      skip('The thread is so full that Codex would compact it first.');
+    if (wouldCompact(thread, source)) {
+      skip(`The thread is so full that ${name} would compact it first.`);
       return undefined;
     }
     const { usedTokens } = source.status;
     const cost = usedTokens === null ? '' : ` (about ${formatNumber(usedTokens)} input tokens)`;
-    journal.begin('summarizing', `Asking Codex for its own summary${cost}`);
-    const threadId = await openSideThread(server, { ...settings, forkOf: source.session.meta.threadId });
+    journal.begin('summarizing', `Asking ${name} for its own summary${cost}`);
     await journal.noteCall();
-    const answer = await ask(server, { threadId, prompt: SUMMARY_PROMPT });
+    const answer = await thread.askSource({ prompt: SUMMARY_PROMPT });
     await journal.spend('summary', answer.usage);
     const fault = faultOf(answer) ?? (answer.text.trim() ? undefined : 'the reply was empty');
     if (!fault) return maskSecrets(withoutControls(answer.text.trim())).text;
@@ -60,20 +50,19 @@ export async function askForSummary(
 }
 
 /** Every line is quoted, so that the model's text cannot pose as a section of the state. */
-export function summarySection(summary: string, budget: number): StateSection {
+export function summarySection(summary: string, budget: number, author = 'The agent'): StateSection {
   const quoted = summary.replace(/^/gm, '> ');
   const kept = opening(quoted, Math.min(LONGEST_SUMMARY, budget * CHARACTERS_PER_BUDGET_TOKEN));
   const note = "Where this differs from the user's words or from the totals, they are right.";
   return {
     id: 'summary',
-    title: "Codex's own summary",
+    title: `${author}'s own summary`,
     origin: 'model',
     body: `${note}\n${kept}${kept === quoted ? '' : '…'}`,
   };
 }
 
-export async function wouldCompact(server: AppServer, { status }: Source, cwd: string): Promise<boolean> {
-  const { compaction } = await configuredLimits(server, cwd);
-  const room = Math.min(status.tokensBeforeCompaction ?? Infinity, compaction - (status.usedTokens ?? 0));
+export function wouldCompact({ compactionTokens }: NewThread, { status }: Source): boolean {
+  const room = Math.min(status.tokensBeforeCompaction ?? Infinity, compactionTokens - (status.usedTokens ?? 0));
   return room < ROOM_NEEDED;
 }

@@ -1,12 +1,5 @@
-import { AppServer } from '../../agents/codex/app-server/client';
-import { reportRetries } from '../../agents/codex/app-server/model-error';
-import type { NewThread } from '../../agents/codex/app-server/new-thread';
-import type { Goal } from '../../agents/codex/app-server/protocol';
-import { carrySettings } from '../../agents/codex/app-server/thread-settings';
-import { nameThread } from '../../agents/codex/app-server/threads';
-import { ask } from '../../agents/codex/app-server/turn';
-import type { CodexProgram } from '../../agents/codex/locate';
-import { buildResumeCommand } from '../../agents/codex/resume-command';
+import { agentOf } from '../../agents/list';
+import type { HandedOver, NewThread, ThreadProgram, Driver } from '../../agents/shared/threads/threads';
 import { readStatus } from '../../agents/shared/sessions/log';
 import { PROMPT_TAG } from '../../agents/shared/tags';
 import { requestedHandoff } from '../../core/checkpoint/store';
@@ -35,13 +28,12 @@ const MOVED_ON: Concern = {
 
 /** The steps of one handoff. It leaves to its caller the lock, the record's end and the archiving after a failure. */
 export class Transfer {
-  /** The source's unfinished goal, which moves once the handoff is on record. */
-  goal: Goal | undefined;
+  settle: HandedOver['settle'];
   private summary: string | undefined;
   private summaryPending: boolean;
 
   constructor(
-    private readonly codex: CodexProgram,
+    private readonly program: ThreadProgram,
     private readonly request: HandoffRequest,
     private readonly journal: Journal,
   ) {
@@ -56,44 +48,42 @@ export class Transfer {
     return typeof second === 'string' ? this.question([MOVED_ON]) : second;
   }
 
-  /** Gives the outcome or, where the source moved on and must not have, the path of its rollout. */
+  /** Gives the outcome or, where the source moved on and must not have, the path of its log. */
   private async attempt(path: string, mustBeCurrent: boolean): Promise<HandoffOutcome | string> {
-    const { codex, journal } = this;
+    const { journal } = this;
     const source = await readSettledSource(path, journal);
     Object.assign(journal.record.source, { path, bytes: source.bytes });
-    const settings = await carrySettings(codex, source.session.settings);
-    journal.begin('starting', 'Starting Codex');
-    const server = await AppServer.start(codex, { signal: journal.signal, cwd: settings.cwd });
+    journal.begin('starting', `Starting ${agentOf(journal.record).name}`);
+    const onRetry = (message: string) => journal.report(message);
+    const driver = await this.program.start({ like: source.session, signal: journal.signal, onRetry });
     try {
-      reportRetries(server, (message) => journal.report(message));
       const packing = { summary: this.summary, draft: this.summaryPending };
-      const plan = await planHandoff({ codex, server, source, request: this.request, journal }, settings, packing);
+      const plan = await planHandoff({ driver, source, request: this.request, journal }, packing);
       const unheard = plan.concerns.filter((concern) => !this.accepts(concern));
       if (unheard.length) return this.question(unheard);
-      this.goal = plan.goal;
-      const delivery = await this.carryOut(server, source, plan);
-      await this.putInPicker(server, delivery.thread);
+      const delivery = await this.carryOut(driver, source, plan);
+      await this.putInPicker(delivery.thread);
       const movedTo = await findIfMovedOn(source);
       if (movedTo && mustBeCurrent) {
-        await discardThread(server, delivery.thread.id, journal);
+        await discardThread(delivery.thread, journal);
         return movedTo;
       }
       if (movedTo) journal.warn(MOVED_ON.message);
-      return await this.finish(server, source, delivery);
+      return await this.finish(source, delivery);
     } finally {
-      await server.close();
+      await driver.close();
     }
   }
 
-  private async carryOut(server: AppServer, source: Source, plan: Plan): Promise<Delivery> {
+  private async carryOut(driver: Driver, source: Source, plan: Plan): Promise<Delivery> {
     const { journal } = this;
     const { thread, pack, packs, concerns, notices } = plan;
-    journal.record.model = thread.settings.model;
+    journal.record.model = thread.model.model;
     for (const notice of [...concerns.map(({ message }) => message), ...notices]) journal.warn(notice);
-    if (this.summaryPending) this.summary = await askForSummary(server, source, thread.settings, journal);
+    if (this.summaryPending) this.summary = await askForSummary(thread, source, journal);
     this.summaryPending = false;
     const repack = (density: Density) => packs.build(density, { summary: this.summary });
-    return deliver(server, { thread, pack: pack.manifest.draft ? await repack(plan.density) : pack }, repack, journal);
+    return deliver(driver, { thread, pack: pack.manifest.draft ? await repack(plan.density) : pack }, repack, journal);
   }
 
   private question(concerns: Concern[]): HandoffOutcome {
@@ -104,42 +94,35 @@ export class Transfer {
     return this.request.accept?.includes(kind) ?? false;
   }
 
-  /** Codex lists only threads that have had a turn. This one has no overrides, because those would persist. */
-  private async putInPicker(server: AppServer, thread: NewThread): Promise<void> {
-    this.journal.begin('listing', "Adding the thread to Codex's picker");
-    const answer = await ask(server, { threadId: thread.id, prompt: LISTING_PROMPT });
+  private async putInPicker(thread: NewThread): Promise<void> {
+    if (!thread.takeFirstTurn) return;
+    const { name } = agentOf(this.journal.record);
+    this.journal.begin('listing', `Adding the thread to ${name}'s picker`);
+    const answer = await thread.takeFirstTurn(LISTING_PROMPT);
     await this.journal.spend('first turn', answer.usage);
     if (answer.usedTool)
       this.journal.warn("The model called a tool in the new thread's first turn, and was interrupted.");
     if (answer.compacted) {
-      throw new PackedInError('Codex began to compact the new thread at once.', 'Choose a smaller budget.');
+      throw new PackedInError(`${name} began to compact the new thread at once.`, 'Choose a smaller budget.');
     }
   }
 
-  private async finish(server: AppServer, source: Source, { thread, pack }: Delivery): Promise<HandoffOutcome> {
+  private async finish(source: Source, { thread, pack }: Delivery): Promise<HandoffOutcome> {
     const { record } = this.journal;
     const { cutOff, context } = pack.manifest;
     this.journal.begin('finishing', 'Handing the thread over');
     const name = this.journal.sessionName;
-    await nameThread(server, thread.id, name);
-    const config = await server.readConfig(thread.settings.cwd);
-    await server.close();
     const carryOn = this.request.carryOn ?? (cutOff || (await requestedHandoff(source.status.threadId)) !== undefined);
-    const resume = await buildResumeCommand(
-      this.codex,
-      thread.id,
-      thread.settings,
-      config,
-      carryOn ? CARRY_ON_PROMPT : undefined,
-    );
-    const { usedTokens, windowTokens } = await readStatus(thread.path);
+    const { path, resume, settle } = await thread.handOver(name, carryOn ? CARRY_ON_PROMPT : undefined);
+    this.settle = settle;
+    const { usedTokens, windowTokens } = await readStatus(path);
     this.journal.signal?.throwIfAborted();
     record.context = {
       before: context.before,
       after: usedTokens ?? context.after,
       window: windowTokens ?? context.window,
     };
-    record.thread = { id: thread.id, path: thread.path, name };
+    record.thread = { id: thread.id, path, name };
     return { outcome: 'done', session: name, record, resume };
   }
 }

@@ -6,7 +6,7 @@ import type { Pack } from '../../core/pack/manifest';
 import { listPacks } from '../../core/pack/store';
 import { listFolder, pathExists } from '../../support/files';
 import { storePath } from '../../support/locations';
-import { codexPath } from '../../agents/codex/home';
+import { agentOf } from '../../agents/list';
 import { listHandoffs } from '../handoff/records';
 import { listRestores } from '../restore/records';
 
@@ -45,7 +45,7 @@ async function findLiveThreads(sessions: SessionSummary[], packs: Pack[], now: n
   const listed = new Set(sessions.map(({ threadId }) => threadId));
   const live = sessions.filter(({ archived, modifiedMs }) => !archived && isRecent(modifiedMs));
   const threadIds = new Set(live.map(({ threadId }) => threadId));
-  // A thread of another Codex home is known only from its packs.
+  // A thread of another home is known only from its packs.
   for (const { manifest } of packs.filter((pack) => !listed.has(pack.manifest.threadId))) {
     const stats = await fs.stat(manifest.sessionPath).catch(() => undefined);
     if (stats && isRecent(stats.mtimeMs)) threadIds.add(manifest.threadId);
@@ -64,9 +64,9 @@ async function handedOffPacks(sessions: SessionSummary[], packs: Pack[]): Promis
   }
   const surviving = new Set(sessions.flatMap(({ threadId, forkedFromId }) => [threadId, forkedFromId ?? threadId]));
   const needed: Need[] = [];
-  for (const { status, packId, thread, codexHome } of records) {
-    // The threads of another Codex home are not listed here, so they count as alive for as long as that home exists.
-    const survives = thread && (codexHome === codexPath() ? surviving.has(thread.id) : await pathExists(codexHome));
+  for (const { status, packId, thread, agent, home } of records) {
+    // The threads of another home are not listed here, so they count as alive for as long as that home exists.
+    const survives = thread && (home === agentOf({ agent }).home() ? surviving.has(thread.id) : await pathExists(home));
     if (!packId || !(survives || status === 'running')) continue;
     const reason = thread
       ? `Thread ${thread.id} continues from it, and its agent was told to search this archive.`

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import type { ResumeCommand } from '../../agents/codex/resume-command';
+import type { ResumeCommand } from '../../agents/shared/threads/resume-command';
 import { readMeta } from '../../agents/shared/sessions/log';
 import { continueSession } from '../../features/handoff/continue';
 import { dryRun } from '../../features/handoff/dry-run';
@@ -45,7 +45,7 @@ export async function runContinue(session: string | undefined, options: Continue
     launches ? text : withCommand,
   );
   if (!launches) return;
-  // Codex takes over the screen, so the result gets time to be read, and is there again when Codex ends.
+  // The agent takes over the screen, so the result gets time to be read, and is there again when it ends.
   await pause(`Opening the new thread in ${READING_SECONDS} seconds, or at Enter.`, READING_SECONDS * 1000);
   process.exitCode = await launch(resume);
   printNotice(withCommand);
@@ -74,9 +74,9 @@ function onProgress({ session, message, warning }: HandoffProgress): void {
 }
 
 async function launch({ program, args, env, cwd }: ResumeCommand): Promise<number> {
-  // Ctrl+C now belongs to Codex, which shares this terminal.
+  // Ctrl+C now belongs to the agent, which shares this terminal.
   process.on('SIGINT', () => undefined);
-  const codex = spawn(program, args, { cwd, env: { ...process.env, ...env }, stdio: 'inherit' });
-  const [code] = (await once(codex, 'exit')) as [number | null];
+  const agent = spawn(program, args, { cwd, env: { ...process.env, ...env }, stdio: 'inherit' });
+  const [code] = (await once(agent, 'exit')) as [number | null];
   return code ?? 1;
 }

@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import sharp from 'sharp';
-import { buildInjection } from '../../../src/features/handoff/injection';
+import { parcelItems } from '../../../src/agents/codex/app-server/injected-items';
+import { buildParcel } from '../../../src/features/handoff/parcel';
 import { packSession } from '../../../src/features/pack/pack-session';
 import { rollout } from '../../harness/rollout-builder';
 
@@ -26,7 +27,7 @@ describe('images that the user attached', () => {
     assert.equal((await sharp(pack.imagePaths[0]).metadata()).width, 640);
     assert.equal(pack.manifest.tokens.pages, 240);
     assert.match(fs.readFileSync(pack.handoffPath, 'utf8'), /1 image, attached at a\d+\.\nRecall .*: a2\./);
-    const { items } = await buildInjection(pack, 'tool-output');
+    const items = parcelItems(await buildParcel(pack, 'tool-output'));
     assert.ok(JSON.stringify(items).includes(fs.readFileSync(pack.imagePaths[0], 'base64')));
   });
 

@@ -5,7 +5,8 @@ import { threadActivity } from '../../../src/agents/codex/daemon';
 import { calibrate, planCalibration } from '../../../src/features/calibration/calibrate';
 import { continueSession } from '../../../src/features/handoff/continue';
 import { dryRun } from '../../../src/features/handoff/dry-run';
-import { buildInjection } from '../../../src/features/handoff/injection';
+import { parcelItems } from '../../../src/agents/codex/app-server/injected-items';
+import { buildParcel } from '../../../src/features/handoff/parcel';
 import { HandoffPacks } from '../../../src/features/handoff/handoff-packs';
 import { Journal } from '../../../src/features/handoff/journal';
 import { readSource } from '../../../src/features/handoff/source';
@@ -103,7 +104,7 @@ describe("a handoff on the user's Codex", () => {
     const journal = new Journal(source.session.meta, 'Logs', {});
     const bytesWithin = async (mostBytes) => {
       const pack = await new HandoffPacks(source, { budget: 500_000 }, 828_400, journal, mostBytes).build('dense', {});
-      return Buffer.byteLength(JSON.stringify((await buildInjection(pack, 'tool-output')).items));
+      return Buffer.byteLength(JSON.stringify(parcelItems(await buildParcel(pack, 'tool-output'))));
     };
     const whole = await bytesWithin(undefined);
     assert.deepEqual(journal.record.warnings, []);

@@ -35,7 +35,8 @@ describe("the store's bound", () => {
       id,
       startedAt: '',
       status: 'done',
-      codexHome: codexPath(),
+      agent: 'codex',
+      home: codexPath(),
       packId: id,
       source,
       thread,
@@ -74,7 +75,7 @@ describe("the store's bound", () => {
     const parent = await handOff(await pack());
     rollout({ meta: { forked_from_id: parent.writer.threadId } }).writeToHome();
     const running = await handOff(await pack(), { status: 'running', thread: undefined });
-    const elsewhere = await handOff(await pack(), { codexHome: scratchFolder() });
+    const elsewhere = await handOff(await pack(), { home: scratchFolder() });
     for (const thread of [parent, running, elsewhere]) fs.rmSync(thread.path);
     assert.deepEqual(await prunePacks(0, LATER), []);
   });

@@ -1,4 +1,5 @@
 import { CONTEXT_TOOL, EVIDENCE_TAG } from '../../shared/tags';
+import type { Evidence, Parcel } from '../../shared/threads/threads';
 import type { Content, InjectedItem } from './protocol';
 
 /** Codex cuts a tool output at 10,000 bytes for some models, and at four times that for the rest. */
@@ -7,11 +8,13 @@ const BYTES_PER_TOKEN = 3;
 const SMALLEST_PART_BYTES = 200;
 const LINE_END = 0x0a;
 
-export type InjectionForm = 'tool-output' | 'quoted';
+export function parcelItems({ message, form, pages, text }: Parcel, toolOutputTokenLimit?: number): InjectedItem[] {
+  return [userItem([textContent(message)]), ...evidenceItems(form, pages, text, toolOutputTokenLimit)];
+}
 
 /** Pages and text in a form that has no authority. `toolOutputTokenLimit` is the user's setting of that name. */
 export function evidenceItems(
-  form: InjectionForm,
+  form: Evidence['form'],
   pngs: Buffer[],
   text: string,
   toolOutputTokenLimit = Infinity,

@@ -12,7 +12,7 @@ const SANDBOX_WIDTHS: Record<string, number> = {
 const UNLIMITED = 2;
 const BY_HAND = 'Run "packedin pack", start Codex with the permissions that you want, and give it the handoff.md.';
 
-export interface NewThread {
+export interface CodexThread {
   id: string;
   path: string;
   /** What the thread really has. */
@@ -20,7 +20,7 @@ export interface NewThread {
 }
 
 /** Starts a thread and checks what Codex made of the settings. Nothing is on disk until the first injection. */
-export async function startThread(server: AppServer, wanted: CarriedSettings): Promise<NewThread> {
+export async function startThread(server: AppServer, wanted: CarriedSettings): Promise<CodexThread> {
   if (wanted.sandbox.hasFinerRules && !wanted.profile)
     return startThread(server, await withDefaultProfile(server, wanted));
   let started: StartedThread;

@@ -1,16 +1,14 @@
 // Which of a thread's settings a replacement gets. Whatever cannot be carried is narrowed, and never widened.
-import fs from 'node:fs/promises';
+import { folderToWorkIn } from '../../shared/threads/folder';
 import { restoresPermissions } from './abilities';
 import type { CodexProgram } from '../locate';
 import type { DeveloperInstructions } from '../rollouts/developer-instructions';
 import type { Config } from './protocol';
 import type { ModelChoice } from './side-thread';
-import type { ThreadSettings } from '../../../core/history/model';
+import type { CodexSettings, Sandbox } from '../rollouts/settings';
 import { isRecord } from '../../../support/json';
 import { oneLine } from '../../../support/text';
 import { quotable } from './quotable';
-
-type Sandbox = NonNullable<ThreadSettings['sandbox']>;
 
 const SANDBOX_MODES = ['read-only', 'workspace-write', 'danger-full-access'];
 const APPROVAL_POLICIES: unknown[] = ['untrusted', 'on-request', 'never'];
@@ -37,23 +35,19 @@ export interface CarriedSettings extends ModelChoice {
   losses: string[];
 }
 
-export async function carrySettings(codex: CodexProgram, source: ThreadSettings): Promise<CarriedSettings> {
-  const losses: string[] = [];
-  const cwd = source.cwd && (await isDirectory(source.cwd)) ? source.cwd : undefined;
-  if (!cwd) {
-    const cause = source.cwd ? `The directory ${source.cwd} is gone` : 'The session records no directory';
-    losses.push(`${cause}, so the new thread is read-only and runs in ${process.cwd()}.`);
-  }
+export async function carrySettings(codex: CodexProgram, source: CodexSettings): Promise<CarriedSettings> {
+  const { cwd, losses } = await folderToWorkIn(source.cwd);
+  const isFolderLost = losses.length > 0;
   const planMode = source.collaborationMode === 'plan' && (await restoresPermissions(codex));
   // Plan mode is what kept the agent from editing, so the sandbox has to take its place.
   const planModeLost = source.collaborationMode === 'plan' && !planMode;
   if (planModeLost) {
     losses.push('This Codex does not resume in Plan mode, so the new thread is read-only. /permissions changes that.');
   }
-  const readOnly = !cwd || planModeLost;
+  const readOnly = isFolderLost || planModeLost;
   const sandbox = carrySandbox(source.sandbox, losses);
   return {
-    cwd: cwd ?? process.cwd(),
+    cwd,
     provider: source.provider,
     model: source.model,
     effort: source.effort,
@@ -117,8 +111,4 @@ function carryApprovalPolicy(policy: unknown, losses: string[]): unknown {
     : 'The session records no approval policy';
   losses.push(`${cause}, so the new thread uses "on-request".`);
   return 'on-request';
-}
-
-async function isDirectory(path: string): Promise<boolean> {
-  return (await fs.stat(path).catch(() => undefined))?.isDirectory() ?? false;
 }

@@ -36,15 +36,3 @@ export async function pauseGoal(server: AppServer, threadId: string): Promise<vo
   if ((await unfinishedGoal(server, threadId))?.status !== 'active') return;
   await server.request('thread/goal/set', { threadId, status: 'paused' });
 }
-
-/** The limits that the user has set for threads in a directory, in tokens. */
-export async function configuredLimits(
-  server: AppServer,
-  cwd: string,
-): Promise<{ toolOutput: number; compaction: number }> {
-  const config = await server.readConfig(cwd);
-  return {
-    toolOutput: config.tool_output_token_limit ?? Infinity,
-    compaction: config.model_auto_compact_token_limit ?? Infinity,
-  };
-}

@@ -1,39 +1,23 @@
+import {
+  type Answer,
+  modelTimeoutMs,
+  offlinePatienceMs,
+  type Question,
+  type TokenUsage,
+} from '../../shared/threads/answer';
+import type { ModelError } from '../../shared/threads/model-error';
 import type { AppServer, Listener } from './client';
-import { type ModelError, modelError } from './model-error';
+import { modelError } from './model-error';
 import type { Requests, TokenCounts } from './protocol';
-
-/** Codex would wait for the network without end. */
-const OFFLINE_PATIENCE_MS = 30_000;
-const DEFAULT_TIMEOUT_SECONDS = 300;
 
 /** Every other kind of item, known or not, counts as the use of a tool. */
 const TALK_ITEMS = ['userMessage', 'hookPrompt', 'agentMessage', 'reasoning', 'plan', 'contextCompaction'];
 
-/** As the provider reported them. `input` includes `cached`. */
-export interface TokenUsage {
-  input: number;
-  cached: number;
-  output: number;
-}
-
-export interface Question {
-  threadId: string;
-  prompt: string;
-  /** A JSON Schema for the reply. Codex passes it on and does not check the reply against it. */
-  outputSchema?: object;
-}
-
-export interface Answer {
-  text: string;
-  /** The model reached for a tool, so the turn was interrupted and the text proves nothing. */
-  usedTool: boolean;
-  /** Codex began to compact the thread, so the turn was interrupted. */
-  compacted: boolean;
-  usage: TokenUsage;
-}
-
 /** Runs one turn that is meant to be only talk: it is interrupted at the first sign of a tool call or a compaction. */
-export async function ask(server: AppServer, { threadId, prompt, outputSchema }: Question): Promise<Answer> {
+export async function ask(
+  server: AppServer,
+  { threadId, prompt, outputSchema }: Question & { threadId: string },
+): Promise<Answer> {
   const answer: Answer = { text: '', usedTool: false, compacted: false, usage: { input: 0, cached: 0, output: 0 } };
   const responses = new Set<string>();
   const input = [{ type: 'text' as const, text: prompt }];
@@ -75,8 +59,7 @@ export async function runTurn<Method extends 'turn/start' | 'thread/compact/star
       started ||= notification === 'turn/started';
       if (started) observe?.(notification, fields);
       const setback = notification === 'error' ? modelError(fields.error) : undefined;
-      if (setback?.kind === 'network')
-        giveUp ??= setTimeout(resolve, Math.min(OFFLINE_PATIENCE_MS, modelTimeoutMs() / 2), setback);
+      if (setback?.kind === 'network') giveUp ??= setTimeout(resolve, offlinePatienceMs(), setback);
       else if (setback || notification.startsWith('item/')) {
         clearTimeout(giveUp);
         giveUp = undefined;
@@ -93,11 +76,6 @@ export async function runTurn<Method extends 'turn/start' | 'thread/compact/star
     clearTimeout(giveUp);
     stopListening();
   }
-}
-
-function modelTimeoutMs(): number {
-  const seconds = Number(process.env.PACKEDIN_MODEL_TIMEOUT);
-  return (seconds > 0 ? Math.min(seconds, 86_400) : DEFAULT_TIMEOUT_SECONDS) * 1000;
 }
 
 /** Codex may repeat a count, so responses are told apart by the thread's running total. */

@@ -9,11 +9,11 @@ import { storePath } from '../../../support/locations';
 import { readStored, type StoredFormat, undefinedIfDamaged, writeStored } from '../../../support/stored';
 import type { AppServer } from '../app-server/client';
 import { evidenceItems } from '../app-server/injected-items';
-import { isRejection } from '../app-server/model-error';
+import { isRejection } from '../../shared/threads/model-error';
 import { openSideThread, type SideThreadOptions } from '../app-server/side-thread';
-import { faultOf } from '../app-server/structured';
+import { type Answer, faultOf } from '../../shared/threads/answer';
 import { injectItems } from '../app-server/threads';
-import { ask, type Answer } from '../app-server/turn';
+import { ask } from '../app-server/turn';
 import { readFolderConfig } from './config';
 import { endpointOf } from './endpoint';
 

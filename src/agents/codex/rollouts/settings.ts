@@ -2,13 +2,35 @@ import { asArray, asRecord, asString, asStrings } from '../../../support/json';
 import type { ThreadSettings } from '../../../core/history/model';
 import { eventOf, type Payload, type RolloutRecord } from './records';
 
-type Sandbox = NonNullable<ThreadSettings['sandbox']>;
+/** In the rollout's own terms. */
+export interface CodexSettings extends ThreadSettings {
+  serviceTier?: string;
+  /** A name such as `on-request`, or an object for a granular policy. */
+  approvalPolicy?: unknown;
+  approvalsReviewer?: string;
+  sandbox?: {
+    /** `read-only`, `workspace-write`, `danger-full-access` or `external-sandbox`. */
+    mode: string;
+    writableRoots: string[];
+    networkAccess: boolean;
+    excludeTmpdir: boolean;
+    excludeSlashTmp: boolean;
+    /** The permission profile has rules that no sandbox mode expresses, such as paths that may not be read. */
+    hasFinerRules: boolean;
+  };
+  /** The name of the user's own permission profile, if one is in use. */
+  permissionProfile?: string;
+  /** `default` or `plan`. */
+  collaborationMode?: string;
+}
+
+export type Sandbox = NonNullable<CodexSettings['sandbox']>;
 
 /** Codex itself keeps these read-only inside every writable root. */
 const ALWAYS_PROTECTED = /[\\/]\.(?:git|agents|codex|aws)(?:[\\/]|$)/;
 
 /** The settings after a record. Most records change nothing. */
-export function updateSettings(settings: ThreadSettings, record: RolloutRecord): ThreadSettings {
+export function updateSettings(settings: CodexSettings, record: RolloutRecord): CodexSettings {
   const { name, body } = eventOf(record);
   if (record.type !== 'turn_context' && name !== 'thread_settings_applied') return settings;
   const fields = record.type === 'turn_context' ? record.payload : asRecord(body.thread_settings);

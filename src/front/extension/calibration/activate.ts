@@ -4,6 +4,7 @@ import { isSample } from '../../../features/sample/is-sample';
 import { registerCommand, toAbortSignal } from '../host/commands';
 import { ResultPage } from '../host/result-page';
 import type { Services } from '../host/services';
+import { readPrograms } from '../settings';
 import { WorkerClient } from '../../../support/worker-client';
 import type { TaskContext } from '../../../support/worker-server';
 import type { CalibrationTasks } from './calibration.worker';
@@ -20,9 +21,8 @@ async function runCalibration(
   worker: WorkerClient<CalibrationTasks>,
   page: ResultPage,
 ): Promise<void> {
-  const codexPath = vscode.workspace.getConfiguration('packedin').get<string>('codexPath');
   const { current } = session;
-  const request = { codexPath, sessionPath: current && !isSample(current) ? current.path : undefined };
+  const request = { ...readPrograms(), sessionPath: current && !isSample(current) ? current.path : undefined };
   const plan = await withProgress((context) => worker.run('planCalibration', request, context));
   const question = `Test how well ${plan.model} reads pages?`;
   if (!(await vscode.window.showInformationMessage(question, { modal: true, detail: describePlan(plan) }, 'Calibrate')))

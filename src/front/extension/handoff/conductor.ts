@@ -10,13 +10,13 @@ import type { Activity } from '../gauge/activity';
 import { isCancellation, plainMessage, showError, toAbortSignal } from '../host/commands';
 import type { Services } from '../host/services';
 import { offer, type Buttons } from '../offer';
-import { readBudget, readSettings } from '../settings';
+import { readBudget, readPrograms, readSettings } from '../settings';
 import { type NamedSession, targetSession } from '../tracker/target';
 import type { SessionTracker } from '../tracker/tracker';
 import { Attention } from './attention';
 import type { HandoffTasks } from './handoff.worker';
 import { OldAgents } from './old-agents';
-import { askWhichTerminal, startCodexTerminal } from './terminals';
+import { askWhichTerminal, startAgentTerminal } from './terminals';
 import { HandoffsUnderWay } from './under-way';
 
 const CODEX_EXTENSION = 'openai.chatgpt';
@@ -86,7 +86,7 @@ export class Conductor {
     }
   }
 
-  /** Shows a thread's terminal, and starts one if it has none. A second Codex on an open thread would be locked out. */
+  /** Shows a thread's terminal, and starts one if it has none. A second agent on an open thread would be locked out. */
   async resume(session: NamedSession): Promise<void> {
     if (this.declinesSample(session)) return;
     const { terminals } = this.tracker;
@@ -96,8 +96,8 @@ export class Conductor {
     const isUnsure = !known && possible.length > 0;
     const open = isUnsure ? await askWhichTerminal(possible, question, '$(add) No, open it in a new terminal') : known;
     if (open) terminals.link(open, session.threadId);
-    const request = { sessionPath: session.path, codexPath: readSettings().codexPath };
-    (open ?? startCodexTerminal(terminals, session, await this.worker.run('resumeCommand', request))).show();
+    const request = { sessionPath: session.path, ...readPrograms() };
+    (open ?? startAgentTerminal(terminals, session, await this.worker.run('resumeCommand', request))).show();
   }
 
   private declinesSample(session: NamedSession): boolean {
@@ -109,8 +109,16 @@ export class Conductor {
   }
 
   private async handOff(source: NamedSession, { carryOn, accept, unaskedBecause }: ContinueOptions) {
-    const { density, summary, codexPath } = readSettings();
-    const request = { sessionPath: source.path, budget: readBudget(), density, summary, codexPath, carryOn, accept };
+    const { density, summary } = readSettings();
+    const request = {
+      sessionPath: source.path,
+      budget: readBudget(),
+      density,
+      summary,
+      ...readPrograms(),
+      carryOn,
+      accept,
+    };
     const label = `${unaskedBecause ? 'Autopilot is handing' : 'Handing'} off "${source.title}"`;
     const appearance = {
       location: vscode.ProgressLocation.Notification,
@@ -161,7 +169,11 @@ export class Conductor {
       offer(this.services, record.warnings.length > 0 ? 'warning' : 'info', `${news} ${advice}`, buttons);
     const { terminals } = this.tracker;
     const start = () =>
-      startCodexTerminal(terminals, { threadId: record.thread?.id ?? '', title: source.title }, resume);
+      startAgentTerminal(
+        terminals,
+        { agent: record.agent, threadId: record.thread?.id ?? '', title: source.title },
+        resume,
+      );
     this.services.log.info(`The new thread opens with: ${resume.command}`);
     reach('handedOff');
     if (this.tracker.runsInApp(source) && !terminals.links.terminalOf(source.threadId)) {

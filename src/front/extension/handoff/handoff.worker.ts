@@ -1,20 +1,22 @@
-import { stopThread } from '../../../agents/codex/daemon';
-import { locateCodexFor } from '../../../agents/codex/locate';
+import type { Programs } from '../../../agents/agent';
+import { agentOf } from '../../../agents/list';
+import type { SessionMeta } from '../../../core/history/model';
+import { locateProgram } from '../../../features/handoff/destination';
+import { stopThread } from '../../../features/handoff/old-agent';
 import { continueSession } from '../../../features/handoff/continue';
 import type { HandoffRequest } from '../../../features/handoff/model';
 import { openHistory } from '../../../agents/shared/history/open';
-import { resumeCommandFor } from '../../../agents/codex/resume-command';
 import { serveTasks, type TaskContext } from '../../../support/worker-server';
 
 const tasks = {
-  stopThread: (threadId: string) => stopThread(threadId),
+  stopThread: (thread: Pick<SessionMeta, 'agent' | 'threadId'>) => stopThread(agentOf(thread), thread.threadId),
 
   continueSession: (request: HandoffRequest, { signal, report }: TaskContext) =>
     continueSession(request, { signal, onProgress: ({ message }) => report(message) }),
 
-  async resumeCommand({ sessionPath, codexPath }: { sessionPath: string; codexPath: string }) {
-    const { meta, settings } = await openHistory(sessionPath).facts();
-    return resumeCommandFor(await locateCodexFor(meta, codexPath), meta.threadId, settings);
+  async resumeCommand(request: Programs & { sessionPath: string }) {
+    const thread = await openHistory(request.sessionPath).facts();
+    return (await locateProgram(agentOf(thread.meta), request, thread.meta)).resumeCommand(thread);
   },
 };
 

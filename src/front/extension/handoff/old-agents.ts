@@ -53,8 +53,8 @@ export class OldAgents {
   }
 
   /** Outside the daemon, an agent ends with its terminal. */
-  private async stop({ threadId, title }: NamedSession, hasClosedTerminal = false): Promise<void> {
-    const outcome = await this.worker.run('stopThread', threadId);
+  private async stop({ agent, threadId, title }: NamedSession, hasClosedTerminal = false): Promise<void> {
+    const outcome = await this.worker.run('stopThread', { agent, threadId });
     if (outcome === 'interrupted')
       offer(this.services, 'info', `The old agent of "${title}" was at work, and is stopped.`);
     else if (hasClosedTerminal) this.services.log.info(`The old terminal of "${title}" is closed.`);

@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
-import type { ResumeCommand } from '../../../agents/codex/resume-command';
+import type { ResumeCommand } from '../../../agents/shared/threads/resume-command';
 import { PROMPT_TAG } from '../../../agents/shared/tags';
 import { terminalName } from '../../../features/watch/terminal-links';
-import { codexPath } from '../../../agents/codex/home';
+import { agentOf } from '../../../agents/list';
 import { oneLine } from '../../../support/text';
 import { withoutIcons } from '../offer';
 import type { NamedSession } from '../tracker/target';
@@ -11,14 +11,15 @@ import type { TerminalWatch } from '../tracker/terminal-watch';
 const NAME_LENGTH = 60;
 
 /**
- * Starts Codex as the terminal's own program, so no shell ever reads its arguments. The terminal starts hidden: the
+ * Starts an agent as the terminal's own program, so no shell ever reads its arguments. The terminal starts hidden: the
  * caller decides when it may appear, and Python's extension types its activation command into any that starts visible.
  */
-export function startCodexTerminal(
+export function startAgentTerminal(
   terminals: TerminalWatch,
-  { threadId, title }: Pick<NamedSession, 'threadId' | 'title'>,
+  { agent, threadId, title }: Pick<NamedSession, 'agent' | 'threadId' | 'title'>,
   { program, args, env, cwd }: ResumeCommand,
 ): vscode.Terminal {
+  const { homeVariable } = agentOf({ agent });
   const openNames = vscode.window.terminals.map((open) => open.name);
   const name = terminalName(withoutIcons(oneLine(title, NAME_LENGTH)), openNames);
   const terminal = vscode.window.createTerminal({
@@ -29,7 +30,7 @@ export function startCodexTerminal(
     cwd,
     // Terminal settings can name another home, so the variable is as ours is. Merely setting it makes Codex resolve
     // links, and then distrust the hooks of a linked home.
-    env: { ...env, CODEX_HOME: process.env.CODEX_HOME ? codexPath() : null },
+    env: { ...env, [homeVariable]: process.env[homeVariable] ? agentOf({ agent }).home() : null },
     hideFromUser: true,
     // After a restart VS Code starts a terminal's program again, which would set the agent to work unasked.
     isTransient: args.some((argument) => argument.startsWith(PROMPT_TAG)),

@@ -1,39 +1,23 @@
-import { evidenceItems, type InjectionForm, textContent, userItem } from '../../agents/codex/app-server/injected-items';
-import type { InjectedItem } from '../../agents/codex/app-server/protocol';
+import type { Parcel } from '../../agents/shared/threads/threads';
 import type { Pack } from '../../core/pack/manifest';
 import { checkPack } from '../../core/pack/check';
 import { readPackContents, readPackImages } from '../../core/pack/store';
 import { CONTEXT_TOOL, handoffTag } from '../../agents/shared/tags';
 import { renderSections, type StateSection } from '../../core/briefing/section';
 
-export interface Injection {
-  items: InjectedItem[];
-  /** All the text of the items, for the record. */
-  text: string;
-}
-
 /**
- * The items that put a pack in a thread. Only the user's own words go in the user's role. The rest is tool output,
- * which has no authority and which Codex's next compaction drops.
+ * A pack as it goes into a thread. Only the user's own words go in the user's role. The rest is tool output, which has
+ * no authority and which the next compaction drops.
  */
-export async function buildInjection(
-  pack: Pack,
-  form: InjectionForm,
-  toolOutputTokenLimit?: number,
-): Promise<Injection> {
+export async function buildParcel(pack: Pack, form: Parcel['form']): Promise<Parcel> {
   await checkPack(pack);
   const { sections } = await readPackContents(pack);
-  const message = userMessage(
-    pack,
-    form,
-    sections.filter(({ origin }) => origin === 'user'),
-  );
-  const state = renderSections(sections.filter(({ origin }) => origin !== 'user'));
-  const evidence = evidenceItems(form, await readPackImages(pack), state, toolOutputTokenLimit);
-  return { items: [userItem([textContent(message)]), ...evidence], text: `${message}\n\n${state}` };
+  const usersOwn = sections.filter(({ origin }) => origin === 'user');
+  const text = renderSections(sections.filter(({ origin }) => origin !== 'user'));
+  return { form, message: userMessage(pack, form, usersOwn), pages: await readPackImages(pack), text };
 }
 
-function userMessage(pack: Pack, form: InjectionForm, userSections: StateSection[]): string {
+function userMessage(pack: Pack, form: Parcel['form'], userSections: StateSection[]): string {
   const { threadId, files } = pack.manifest;
   const sourceLines = files.at(-1)?.lines ?? 0;
   const place = form === 'quoted' ? 'quoted message' : `${CONTEXT_TOOL} output`;

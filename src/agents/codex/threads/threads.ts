@@ -1,0 +1,37 @@
+import type { ThreadProgram, Threads } from '../../shared/threads/threads';
+import { AppServer, RefusedError } from '../app-server/client';
+import { archiveThread } from '../app-server/threads';
+import { listDaemonThreads, stopThread } from '../daemon';
+import { type CodexProgram, locateCodex, locateCodexFor } from '../locate';
+import { resumeCommandFor } from '../resume-command';
+
+export const codexThreads: Threads = {
+  locate: async (setting, source) => programOf(await (source ? locateCodexFor(source, setting) : locateCodex(setting))),
+  live: { list: listDaemonThreads, stop: stopThread },
+};
+
+function programOf(codex: CodexProgram): ThreadProgram {
+  return {
+    // A list of sessions needs none of it.
+    start: async (options) => (await import('./driver')).CodexDriver.start(codex, options),
+    resumeCommand: ({ meta, settings }) => resumeCommandFor(codex, meta.threadId, settings),
+    archive: (threadIds) => archiveAll(codex, threadIds),
+  };
+}
+
+async function archiveAll(codex: CodexProgram, threadIds: string[]): Promise<string[]> {
+  const archived: string[] = [];
+  const server = await AppServer.start(codex);
+  try {
+    for (const threadId of threadIds) {
+      await archiveThread(server, threadId);
+      archived.push(threadId);
+    }
+  } catch (error) {
+    // The Codex of a killed handoff may hold the thread a moment longer. The next run tries again.
+    if (!(error instanceof RefusedError)) throw error;
+  } finally {
+    await server.close();
+  }
+  return archived;
+}
