@@ -21,6 +21,11 @@ export function formatNumber(value: number): string {
   return String(Math.round(value)).replace(/\B(?=(\d{3})+$)/g, ',');
 }
 
+/** Local time to the minute. Swedish writes it in ISO order. */
+export function formatTime(time: number | string): string {
+  return new Date(time).toLocaleString('sv').slice(0, 16);
+}
+
 /** "1 page", "2 pages". */
 export function counted(count: number, singular: string, plural = `${singular}s`): string {
   return `${formatNumber(count)} ${count === 1 ? singular : plural}`;

@@ -1,4 +1,4 @@
-import { counted, ending, opening } from '../../support/text';
+import { counted, ending, formatTime, opening } from '../../support/text';
 import type { LatestCheckpoint, VerifiedCheckpoint } from './latest';
 import { STATEMENT_PARTS, type Checkpoint } from './model';
 import type { FileStatus, Movement, Verification } from './verify';
@@ -12,7 +12,20 @@ export interface Room {
   fileList: number;
 }
 
-const UNLIMITED: Room = { statement: Infinity, fileList: Infinity };
+/** How a reader is told a time, and the files that have not changed. */
+interface Manner extends Room {
+  time: (time: string) => string;
+  unchanged: (files: string[]) => string[];
+}
+
+const FOR_A_PERSON: Manner = {
+  statement: Infinity,
+  fileList: Infinity,
+  time: formatTime,
+  unchanged: (files) => (files.length > 0 ? [`- ${counted(files.length, 'file is', 'files are')} unchanged.`] : []),
+};
+
+type Described = VerifiedCheckpoint & Partial<LatestCheckpoint>;
 
 const AUTHORS: Record<Checkpoint['author'], string> = {
   agent: 'Written by the agent',
@@ -20,19 +33,31 @@ const AUTHORS: Record<Checkpoint['author'], string> = {
   automatic: 'Saved automatically by PackedIn',
 };
 
-/** A checkpoint and its verification as text. It holds no current time, so that equal packs stay equal. */
-export function describeCheckpoint(latest: VerifiedCheckpoint & Partial<LatestCheckpoint>, room = UNLIMITED): string {
+/**
+ * A checkpoint and its verification for an agent, which need not read an unchanged file again. It holds no current or
+ * local time, so that equal packs stay equal.
+ */
+export function describeCheckpoint(latest: Described, room: Room): string {
+  const unchanged = (files: string[]) => listFiles('Unchanged', files, room.fileList);
+  return describe(latest, { ...room, time: (time) => time, unchanged });
+}
+
+export function describeForPerson(latest: Described): string {
+  return describe(latest, FOR_A_PERSON);
+}
+
+function describe(latest: Described, manner: Manner): string {
   const { checkpoint, laterAutomatic, problems = [] } = latest;
   const lines = [
     sumUp(latest.verification),
-    `${AUTHORS[checkpoint.author]} at ${checkpoint.createdAt}${checkpoint.handoff ? ', asking for a handoff' : ''}.`,
-    ...describeStatement(checkpoint, room.statement),
+    `${AUTHORS[checkpoint.author]} at ${manner.time(checkpoint.createdAt)}${checkpoint.handoff ? ', asking for a handoff' : ''}.`,
+    ...describeStatement(checkpoint, manner.statement),
     `Verification, by code, of ${showPath(checkpoint.workTree.root)} against this checkpoint:`,
-    ...describeVerification(latest, room.fileList),
+    ...describeVerification(latest, manner),
   ];
   if (laterAutomatic) {
-    const heading = `Against the automatic checkpoint of ${laterAutomatic.checkpoint.createdAt}, before a compaction:`;
-    const differences = describeVerification(laterAutomatic, room.fileList);
+    const heading = `Against the automatic checkpoint of ${manner.time(laterAutomatic.checkpoint.createdAt)}, before a compaction:`;
+    const differences = describeVerification(laterAutomatic, manner);
     lines.push(...(laterAutomatic.verification.matches ? [`${heading} nothing differs.`] : [heading, ...differences]));
   }
   if (problems.length > 0) {
@@ -79,7 +104,8 @@ function describeStatement(checkpoint: Checkpoint, room: number): string[] {
   return parts.map(({ label, text }) => `> ${label}: ${text.replace(/\r\n?|\n/g, '\n>   ')}`);
 }
 
-function describeVerification({ checkpoint, verification }: VerifiedCheckpoint, room: number): string[] {
+function describeVerification({ checkpoint, verification }: VerifiedCheckpoint, manner: Manner): string[] {
+  const room = manner.fileList;
   const { branch, head, files } = verification;
   const { git, filesLeftOut } = checkpoint.workTree;
   const { changed, deleted, others, unchanged } = sortFiles(verification);
@@ -97,7 +123,7 @@ function describeVerification({ checkpoint, verification }: VerifiedCheckpoint, 
     ...listFiles('Changed', changed, room),
     ...listFiles('Deleted', deleted, room),
     ...listFiles('Changed or new, outside the checkpoint', others, room),
-    ...listFiles('Unchanged', unchanged, room),
+    ...manner.unchanged(unchanged),
     ...(files.length === 0 ? ['- The checkpoint holds no files.'] : []),
     ...(filesLeftOut > 0 ? [`- Not compared: ${counted(filesLeftOut, 'file')} that the checkpoint left out.`] : []),
   ];

@@ -1,7 +1,8 @@
 import { Option, type Command } from 'commander';
-import { JSON_FLAG, type JsonOption } from './output';
+import { JSON_FLAG } from './output';
 import type { RecallOptions } from './recall-command';
 import type { SetupOptions } from './setup-command';
+import type { VerifyOptions } from './verify-command';
 import { wholeNumber } from './whole-number';
 
 export function addAgentCommands(program: Command): void {
@@ -23,8 +24,9 @@ export function addAgentCommands(program: Command): void {
     .command('verify')
     .description("compare the repository with a session's latest checkpoint")
     .argument('[session]', "a rollout or a thread id (default: the current folder's newest)")
+    .option('--exit-code', 'exit with 1 if anything differs')
     .option(...JSON_FLAG)
-    .action(async (session: string | undefined, options: JsonOption) =>
+    .action(async (session: string | undefined, options: VerifyOptions) =>
       (await import('./verify-command')).runVerify(session, options),
     );
   program

@@ -6,9 +6,9 @@ import { deletePack, listPacks } from '../../core/pack/store';
 import { describeRemoval, planRemoval } from '../../features/storage/remove';
 import { pin, readPins, unpin } from '../../features/transcript/pin-tasks';
 import { PackedInError, UsageError } from '../../support/errors';
-import { counted, formatNumber, oneLine } from '../../support/text';
+import { counted, formatNumber, formatTime, oneLine } from '../../support/text';
 import { confirm, isInteractive } from './interaction';
-import { formatTable, formatTime, type JsonOption, printNotice, printResult } from './output';
+import { formatTable, type JsonOption, printNotice, printResult } from './output';
 import { callingThread, resolveOwnSession } from './own-session';
 
 const TEXT_WIDTH = 70;
@@ -84,7 +84,7 @@ export async function runPacks(session: string | undefined, options: PacksOption
     }));
   const rows = packs.map(({ id, createdAt, tokens, pages, draft, latestRequest }) => [
     id,
-    formatTime(Date.parse(createdAt)),
+    formatTime(createdAt),
     formatNumber(tokens.total),
     String(pages),
     `${draft ? '(draft) ' : ''}${oneLine(latestRequest, TEXT_WIDTH)}`,

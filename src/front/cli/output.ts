@@ -24,8 +24,3 @@ export function formatTable(rows: string[][]): string {
   const line = (row: string[]) => row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join('  ');
   return rows.map((row) => line(row).trimEnd()).join('\n');
 }
-
-/** Local time to the minute. Swedish writes it in ISO order. */
-export function formatTime(ms: number): string {
-  return new Date(ms).toLocaleString('sv').slice(0, 16);
-}

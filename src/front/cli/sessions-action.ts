@@ -1,7 +1,7 @@
 import { listSessions, describeHomes, homeVariables } from '../../agents/shared/sessions/discover';
 import { type DescribedSession, describeSessions } from '../../features/handoff/session-state';
-import { oneLine } from '../../support/text';
-import { formatTable, formatTime, type JsonOption, printResult } from './output';
+import { formatTime, oneLine } from '../../support/text';
+import { formatTable, type JsonOption, printResult } from './output';
 import { agentOf } from '../../agents/list';
 
 /** Some agents' ids start with the time, and this much of one gives the millisecond. */

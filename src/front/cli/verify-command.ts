@@ -1,14 +1,19 @@
-import { describeCheckpoint } from '../../core/checkpoint/describe';
+import { describeForPerson } from '../../core/checkpoint/describe';
 import { requireLatest, type VerifiedCheckpoint } from '../../core/checkpoint/latest';
 import { loadHistory } from '../../agents/shared/history/open';
 import { printNotice, printResult, type JsonOption } from './output';
 import { resolveOwnSession } from './own-session';
 
-export async function runVerify(session: string | undefined, options: JsonOption): Promise<void> {
+export interface VerifyOptions extends JsonOption {
+  exitCode?: boolean;
+}
+
+export async function runVerify(session: string | undefined, options: VerifyOptions): Promise<void> {
   const latest = await requireLatest(await loadHistory(await resolveOwnSession(session)));
   for (const problem of latest.problems) printNotice(problem);
   const laterAutomatic = latest.laterAutomatic ? asJson(latest.laterAutomatic) : null;
-  printResult(options, { ...asJson(latest), laterAutomatic }, () => describeCheckpoint(latest));
+  printResult(options, { ...asJson(latest), laterAutomatic }, () => describeForPerson(latest));
+  if (options.exitCode && !latest.verification.matches) process.exitCode = 1;
 }
 
 function asJson({ checkpoint: { workTree, ...checkpoint }, verification }: VerifiedCheckpoint): object {

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { checkpointSection } from '../../../src/core/checkpoint/section';
-import { describeCheckpoint } from '../../../src/core/checkpoint/describe';
+import { describeForPerson } from '../../../src/core/checkpoint/describe';
 import { requireLatest } from '../../../src/core/checkpoint/latest';
 import { dismissHandoffRequest, listCheckpoints, requestedHandoff } from '../../../src/core/checkpoint/store';
 import { takeCheckpoint } from '../../../src/core/checkpoint/take';
@@ -92,16 +92,28 @@ describe('verification', () => {
     const cwd = repository(FILES);
     const thread = session(cwd);
     await thread.checkpoint();
-    const verified = async () => describeCheckpoint(await requireLatest({ threadIds: [thread.threadId], events: [] }));
+    const verified = async () => describeForPerson(await requireLatest({ threadIds: [thread.threadId], events: [] }));
     assert.match(await verified(), /^Nothing has changed since the checkpoint\.\n/);
     for (const file of ['a.ts', 'other.ts']) fs.rmSync(path.join(cwd, file));
     assert.match(
       await verified(),
-      /^Since the checkpoint: 2 files deleted\.\n[^]*- Deleted \(2\): a\.ts, other\.ts\n- Unchanged/,
+      /^Since the checkpoint: 2 files deleted\.\n[^]*- Deleted \(2\): a\.ts, other\.ts\n- 2 files are unchanged\.$/,
     );
     writeFiles(cwd, { '.git/index': 'damaged' });
     assert.match(await verified(), /Branch and HEAD are unknown/);
     assert.doesNotMatch(await verified(), /moved/);
+  });
+
+  it('gives a person local time, and a script an exit code if it asks', async () => {
+    const cwd = repository(FILES);
+    const thread = session(cwd);
+    const { createdAt } = await thread.checkpoint();
+    const verify = (...flags) => runCli(['verify', thread.file, ...flags], { env: { TZ: 'Asia/Tokyo' } });
+    const same = await verify('--exit-code');
+    const inTokyo = new Date(Date.parse(createdAt) + 9 * 3_600_000).toISOString().slice(0, 16).replace('T', ' ');
+    assert.ok(same.stdout.includes(` at ${inTokyo}.`), same.stdout);
+    writeFiles(cwd, { 'a.ts': 'edited' });
+    assert.deepEqual([same.status, (await verify('--exit-code')).status, (await verify()).status], [0, 1, 0]);
   });
 
   it("in an agent's shell, uses that agent's thread and not the folder's newest", async () => {

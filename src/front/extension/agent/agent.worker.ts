@@ -1,4 +1,4 @@
-import { describeCheckpoint } from '../../../core/checkpoint/describe';
+import { describeForPerson } from '../../../core/checkpoint/describe';
 import { requireCheckpoint, requireLatest } from '../../../core/checkpoint/latest';
 import type { Statement } from '../../../core/checkpoint/model';
 import { takeCheckpoint } from '../../../core/checkpoint/take';
@@ -14,11 +14,11 @@ const tasks = {
   },
 
   async verifyLatest(sessionPath: string) {
-    return describeCheckpoint(await requireLatest(await loadHistory(sessionPath)));
+    return describeForPerson(await requireLatest(await loadHistory(sessionPath)));
   },
 
   async verify({ threadId, id }: { threadId: string; id: string }) {
-    return describeCheckpoint(await requireCheckpoint(threadId, id));
+    return describeForPerson(await requireCheckpoint(threadId, id));
   },
 };
 
