@@ -21,6 +21,8 @@ export interface Agent {
   /** The variable that names the thread in the agent's own shell. */
   threadVariable: string;
   programSetting: ProgramSetting;
+  /** The user's messages are still in the context after a compaction. */
+  keepsUserMessages: boolean;
   home(): string;
   logs: Logs;
   /** How a thread is started, asked a question, stopped and resumed. */

@@ -1,13 +1,13 @@
 import type { PackView } from '../../src/features/gallery/views';
 import type { Check } from '../../src/features/handoff/model';
-import { Notice } from './parts';
+import { capitalized, Notice, withCommands } from './parts';
 
 const CHECK_NAMES = { pixels: 'Check of the pages', state: 'Check of the briefing' };
-const RESTORE_RESULTS = {
-  verified: { icon: 'pass-filled', text: 'The agent got this pack after a compaction, and passed the check.' },
-  unverified: { icon: 'warning', text: 'The agent got this pack after a compaction, and has not taken the check.' },
-  failed: { icon: 'error', text: 'The agent got this pack after a compaction, and failed the check.' },
-  'stood-aside': { icon: 'circle-slash', text: 'This pack was not sent.' },
+const RESTORE_ICONS = {
+  verified: 'pass-filled',
+  unverified: 'warning',
+  failed: 'error',
+  'stood-aside': 'circle-slash',
 };
 
 /** How the checks went, and whatever went wrong with the pack, its restore or its handoff. */
@@ -19,11 +19,7 @@ export function Checks({ pack }: { pack: PackView }) {
         <p class="muted">This pack has not been sent. A restore or a handoff checks that the model can read it.</p>
       )}
       {restore && (
-        <Notice icon={RESTORE_RESULTS[restore.outcome].icon}>
-          {RESTORE_RESULTS[restore.outcome].text}
-          <br />
-          <span class="muted">{restore.reason}</span>
-        </Notice>
+        <Notice icon={RESTORE_ICONS[restore.outcome]}>{withCommands(capitalized(restore.explanation))}</Notice>
       )}
       {handoff?.status === 'running' && <Notice icon="loading">The handoff has not finished.</Notice>}
       {handoff?.status === 'cancelled' && <Notice icon="circle-slash">The handoff was cancelled.</Notice>}

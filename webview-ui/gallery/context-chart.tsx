@@ -13,7 +13,7 @@ const ARROW_STEPS: Record<string, number> = { ArrowLeft: -1, ArrowRight: 1, Home
 export function ContextChart({ context }: { context: ContextView }) {
   const { samples, marks } = context;
   const [picked, setPicked] = useState<number>();
-  if (samples.length < 2) return <p class="muted">Codex has not reported enough use for a chart.</p>;
+  if (samples.length < 2) return <p class="muted">The agent has not reported enough use for a chart.</p>;
 
   const last = samples.length - 1;
   const peak = Math.max(...samples.map((sample) => sample.usedTokens));

@@ -3,6 +3,7 @@ import type { FileView } from '../../src/features/gallery/views';
 import { host } from './host';
 
 const LISTED_AT_FIRST = 6;
+const SHOWN_FOLDERS = 2;
 const FORM_NOTES = { current: undefined, 'work-tree': 'work tree', uncertain: 'uncertain' };
 
 /** The files that the pages show. Each opens the viewer where it starts. */
@@ -23,12 +24,15 @@ export function FileList({ files }: { files: FileView[] }) {
 }
 
 function FileRow({ file: { path, form, start } }: { file: FileView }) {
-  const nameStart = Math.max(path.lastIndexOf('/'), path.lastIndexOf('\\')) + 1;
+  const folders = path.split(/[\\/]/);
+  const name = folders.pop();
+  // It is the last folders that tell files apart.
+  const folder = (folders.length > SHOWN_FOLDERS ? ['…', ...folders.slice(-SHOWN_FOLDERS)] : folders).join('/');
   const open = () => host.send({ type: 'open', to: { tab: 'pages', page: start.page, start } });
   return (
     <button class="list-row" title={path} onClick={open}>
       <span class="clipped">
-        {path.slice(nameStart)} <span class="muted">{path.slice(0, Math.max(0, nameStart - 1))}</span>
+        {name} <span class="muted">{folder}</span>
       </span>
       <span class="muted">{[form && FORM_NOTES[form], `p. ${start.page}`].filter(Boolean).join(' · ')}</span>
     </button>

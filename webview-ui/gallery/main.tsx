@@ -11,15 +11,9 @@ import './gallery.css';
 import { useModel } from './hooks';
 import { host } from './host';
 import { PageGrid } from './page-grid';
-import { formatTime, Icon, NoPack, Notice } from './parts';
+import { capitalized, formatTime, Icon, NoPack, Notice } from './parts';
 
 const HANDOFF_BADGES = { running: 'Unverified', done: 'Verified', failed: 'Failed', cancelled: 'Cancelled' };
-const RESTORE_BADGES = {
-  verified: 'Verified',
-  unverified: 'Unverified',
-  failed: 'Check failed',
-  'stood-aside': 'Not sent',
-};
 
 render(<Gallery />, document.body);
 
@@ -76,7 +70,7 @@ function Heading({ pack, model: { chosen, busy, problem } }: { pack: PackView; m
             {pack.title || 'Untitled session'}
           </span>
           {pack.draft && <span class="badge">Draft</span>}
-          {pack.restore && <span class="badge">{RESTORE_BADGES[pack.restore.outcome]}</span>}
+          {pack.restore && <span class="badge">{capitalized(pack.restore.check)}</span>}
           {pack.handoff && <span class="badge">{HANDOFF_BADGES[pack.handoff.status]}</span>}
         </h1>
         <p class="muted">

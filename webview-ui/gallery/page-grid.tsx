@@ -5,6 +5,7 @@ import { host } from './host';
 import { Boxes, Notice } from './parts';
 
 const LISTED_HITS = 5;
+const WIDEST_SHAPE = 2;
 
 interface Props {
   model: Partial<GalleryModel>;
@@ -38,13 +39,18 @@ export function PageGrid({ model, pack, query, onQuery }: Props) {
       {pack.pages.length === 0 && (
         <p class="muted">This pack has no pages. All that it holds is text, in the briefing.</p>
       )}
-      <ul class="thumbnails">
+      <ul class="thumbnails" style={{ '--page-shape': shapeOf(pack.pages) }}>
         {pack.pages.filter(hasHits).map((page) => (
           <Thumbnail key={page.number} page={page} source={model.thumbnails?.[page.number - 1]} search={search} />
         ))}
       </ul>
     </>
   );
+}
+
+/** Width over height. Pages differ by model, and the last of a pack may be only a few rows high. */
+function shapeOf(pages: PageView[]): number {
+  return Math.min(WIDEST_SHAPE, ...pages.map(({ width, height }) => width / height));
 }
 
 function hitsOn({ number }: PageView, search: SearchView | undefined): PageHit[] {
@@ -109,7 +115,7 @@ function Thumbnail({ page, source, search }: { page: PageView; source?: string |
           </svg>
           {search && <span class="badge">{hits.length}</span>}
         </span>
-        <span class="clipped">
+        <span class="caption">
           <b>{number}</b> <span class="muted">{caption}</span>
         </span>
       </button>

@@ -44,7 +44,7 @@ export function NoPack({ model, send }: { model: SharedModel; send: (request: Sh
         <p>
           {hasSession
             ? 'This session has no pack yet. A preview shows what the agent would get, and calls no model.'
-            : 'The pages of your Codex session will appear here.'}
+            : 'The pages of your session will appear here.'}
         </p>
       )}
       <button
@@ -55,6 +55,15 @@ export function NoPack({ model, send }: { model: SharedModel; send: (request: Sh
       </button>
     </div>
   );
+}
+
+export function capitalized(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+/** A message that the terminal shows too, with its commands set as code. */
+export function withCommands(message: string): ComponentChildren {
+  return message.split('`').map((piece, index) => (index % 2 === 1 ? <span class="code">{piece}</span> : piece));
 }
 
 export function formatTime(time: string): string {

@@ -10,9 +10,8 @@ export function BriefingTab({ model: { briefing }, pack, found: { hits = [], cur
   useEffect(() => host.send({ type: 'loadBriefing' }), [pack.id]);
   useEffect(() => document.querySelector('mark.current')?.scrollIntoView({ block: 'center' }), [briefing, current]);
   if (!briefing) return null;
-  const addresses = new Set(briefing.addresses);
-  const linked = (text: string) =>
-    text.split(ADDRESS).map((piece) => (addresses.has(piece) ? <AddressLink address={piece} /> : piece));
+  const linked = (addresses: string[]) => (text: string) =>
+    text.split(ADDRESS).map((piece) => (addresses.includes(piece) ? <AddressLink address={piece} /> : piece));
   const hitsIn = (section: number) => hits.filter((hit) => hit.tab === 'briefing' && hit.section === section);
 
   return (
@@ -20,12 +19,12 @@ export function BriefingTab({ model: { briefing }, pack, found: { hits = [], cur
       <p class="muted">
         The model gets these {formatNumber(pack.tokens.text)} tokens as text. Each heading says who wrote what follows.
       </p>
-      {briefing.sections.map(({ id, title, origin, body }, index) => (
+      {briefing.sections.map(({ id, title, origin, body, addresses }, index) => (
         <section key={id}>
           <h2>
             {title} <span class="badge">{origin}</span>
           </h2>
-          <pre>{marked(body, [0, body.length], { hits: hitsIn(index), current }, linked)}</pre>
+          <pre>{marked(body, [0, body.length], { hits: hitsIn(index), current }, { show: linked(addresses) })}</pre>
         </section>
       ))}
     </div>

@@ -1,49 +1,79 @@
 import { useState } from 'preact/hooks';
 import type { BudgetView } from '../../src/features/gallery/views';
 import { formatNumber } from '../../src/support/text';
+import { capitalized } from '../gallery/parts';
 import { host } from './host';
 
-/** The `packedin.budget` setting, with what each size costs. */
-export function BudgetPicker({ budget: { setting, sizes } }: { budget: BudgetView }) {
-  const [custom, setCustom] = useState('');
-  const choose = (budget: string | number) => host.send({ type: 'setBudget', budget: String(budget) });
-  const chooseCustom = () => custom.trim() && choose(custom);
+const choose = (budget: string | number) => host.send({ type: 'setBudget', budget: String(budget) });
+
+/** One size for restores and handoffs, with what each costs. The one that governs the pack on show is selected. */
+export function BudgetPicker({ budget, wasRestored }: { budget: BudgetView; wasRestored: boolean }) {
+  const { setting, restoreSize } = budget;
+  const governsRestore = wasRestored && restoreSize !== 'off';
+  const sizes = budget.sizes.filter((size) => !governsRestore || typeof size.budget === 'string');
   return (
-    <section aria-label="Budget">
-      <h2>Budget</h2>
-      <p class="muted">A larger pack keeps more, but it is sent again with every request and leaves less room.</p>
-      <div class="sizes" role="radiogroup" aria-label="Budget">
-        {sizes.map(({ budget, tokens, percentLeft }) => (
-          <label class="size" key={budget}>
-            <span class="name">
-              <input type="radio" name="budget" checked={budget === setting} onChange={() => choose(budget)} />
-              {typeof budget === 'number' ? 'custom' : budget}
-            </span>
-            {percentLeft !== null && (
-              <span class="meter" aria-hidden>
-                <span style={{ width: `${100 - percentLeft}%` }} />
-              </span>
-            )}
-            <span>Up to {formatNumber(tokens)} tokens a request</span>
-            {percentLeft !== null && <span class="muted">Leaves about {percentLeft}% of the context</span>}
-          </label>
+    <section aria-label="Size">
+      <h2>Size</h2>
+      <p class="muted">
+        {describeScope(budget)} A larger pack keeps more, but it is sent again with every request and leaves less room.
+      </p>
+      <div class="sizes" role="radiogroup" aria-label="Size">
+        {sizes.map((size) => (
+          <Size key={size.budget} size={size} checked={size.budget === (governsRestore ? restoreSize : setting)} />
         ))}
       </div>
-      <div class="entry">
-        <input
-          class="field"
-          inputMode="numeric"
-          aria-label="A budget in tokens"
-          placeholder="Other, in tokens"
-          maxLength={40}
-          value={custom}
-          onInput={(event) => setCustom(event.currentTarget.value)}
-          onKeyDown={({ key }) => key === 'Enter' && chooseCustom()}
-        />
-        <button class="button" disabled={!custom.trim()} onClick={chooseCustom}>
-          Set Budget
-        </button>
-      </div>
+      {!governsRestore && <OtherSize />}
     </section>
+  );
+}
+
+function describeScope({ setting, restoreSize }: BudgetView): string {
+  if (restoreSize === 'off') return 'This sets the size of handoffs. Restores are off.';
+  const handoffs = typeof setting === 'number' ? `${formatNumber(setting)} tokens` : capitalized(setting);
+  const apart =
+    setting === restoreSize ? '' : ` Now restores are ${capitalized(restoreSize)}, and handoffs ${handoffs}.`;
+  return `This sets the size of both restores and handoffs.${apart} A restore takes at most a third of the free context.`;
+}
+
+function Size({ size, checked }: { size: BudgetView['sizes'][number]; checked: boolean }) {
+  const { budget, tokens, isCeiling, percentLeft } = size;
+  return (
+    <label class="size">
+      <span class="name">
+        {/* A click on the selected size counts too, since the other setting may differ. */}
+        <input type="radio" name="budget" checked={checked} onClick={() => choose(budget)} />
+        {typeof budget === 'number' ? 'custom' : budget}
+      </span>
+      {percentLeft !== null && (
+        <span class="meter" aria-hidden>
+          <span style={{ width: `${100 - percentLeft}%` }} />
+        </span>
+      )}
+      <span>At most {formatNumber(tokens)} tokens</span>
+      <span class="muted">{isCeiling ? 'Only what is likely to be needed' : 'Filled with all that fits'}</span>
+      {percentLeft !== null && <span class="muted">Leaves about {percentLeft}% or more free</span>}
+    </label>
+  );
+}
+
+function OtherSize() {
+  const [text, setText] = useState('');
+  const chooseText = () => text.trim() && choose(text);
+  return (
+    <div class="entry">
+      <input
+        class="field"
+        inputMode="numeric"
+        aria-label="A budget in tokens"
+        placeholder="Tokens, for handoffs only"
+        maxLength={40}
+        value={text}
+        onInput={(event) => setText(event.currentTarget.value)}
+        onKeyDown={({ key }) => key === 'Enter' && chooseText()}
+      />
+      <button class="button" disabled={!text.trim()} onClick={chooseText}>
+        Set Budget
+      </button>
+    </div>
   );
 }

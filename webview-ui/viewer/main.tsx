@@ -6,7 +6,7 @@ import { useModel } from '../gallery/hooks';
 import { NoPack, Notice } from '../gallery/parts';
 import { BriefingTab } from './briefing-tab';
 import { host, type Move, type Place } from './host';
-import { keepFocus } from './keep-focus';
+import { focusContent, keepFocus } from './keep-focus';
 import { PagesTab } from './pages-tab';
 import './pages.css';
 import { ReviewTab } from './review-tab';
@@ -29,9 +29,10 @@ function restorePlace(): Place {
 function Viewer() {
   const [place, setPlace] = useState(restorePlace);
   const move: Move = (changes) => setPlace((current) => ({ ...current, ...changes }));
-  const model = useModel<ViewerModel>(host, (to) =>
-    move({ query: '', hit: undefined, start: undefined, seeking: true, ...to }),
-  );
+  const model = useModel<ViewerModel>(host, (to) => {
+    move({ query: '', hit: undefined, start: undefined, seeking: true, ...to });
+    focusContent();
+  });
   const found = useSearch({ model: model ?? {}, place, move });
   useEffect(() => {
     if (model?.pinnedNote?.text === place.note) move({ note: '' });

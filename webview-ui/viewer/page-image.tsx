@@ -1,6 +1,5 @@
-import { useEffect, useRef, useState } from 'preact/hooks';
-import type { TextSource } from '../../src/core/pages/model';
-import type { PackView, PageView, SourceView } from '../../src/features/gallery/views';
+import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import type { LabelledRun, PackView, PageView, SourceView } from '../../src/features/gallery/views';
 import { Boxes, formatTime, Notice } from '../gallery/parts';
 import type { PageContent } from './page-text';
 import { useInSight, usePan } from './pan';
@@ -50,15 +49,13 @@ export function PageImage({ pack, place, move, page, detail, hits, current, star
   useEffect(() => keepInSight({ x: 0, y: 0 }), [page.number]);
   useEffect(() => keepInSight(currentBoxes[0]), [currentBoxes[0], start]);
   useEffect(() => (hover ? undefined : keepInSight(runsOf(selected)[0])), [selected]);
+  useKeys({ ...keys, ...zoomKeys(place.zoom, (zoom) => move({ zoom })) }, () => setHover(undefined));
   if (detail?.image === null) return <MissingPage />;
 
-  const onKeyDown = (event: KeyboardEvent) => {
-    if (handleKey(event, { ...keys, ...zoomKeys(place.zoom, (zoom) => move({ zoom })) })) setHover(undefined);
-  };
   const size = { width: `${page.width * scale}px`, height: `${page.height * scale}px` };
   const label = `Page ${page.number}. ${KEY_HELP}`;
   return (
-    <div class="frame" ref={frame} role="application" tabIndex={0} aria-label={label} {...{ onKeyDown, onWheel }}>
+    <div class="frame" ref={frame} role="application" tabIndex={0} aria-label={label} onWheel={onWheel}>
       <div
         class="sheet"
         style={size}
@@ -79,17 +76,25 @@ export function PageImage({ pack, place, move, page, detail, hits, current, star
   );
 }
 
-export function isFrom(text: TextSource, source: SourceView): boolean {
-  return text.address === source.address && text.file === source.file;
+export function isFrom(run: Pick<LabelledRun, 'address' | 'label' | 'file'>, source: SourceView): boolean {
+  return run.address === source.address && run.label === source.label && run.file === source.file;
 }
 
-/** Says whether the key was one of ours. The editor's own shortcuts are left alone. */
-function handleKey(event: KeyboardEvent, keys: Props['keys']): boolean {
-  const action = event.ctrlKey || event.metaKey || event.altKey ? undefined : keys[event.key];
-  if (!action) return false;
-  event.preventDefault();
-  action();
-  return true;
+/** The keys work wherever the focus is in the viewer. Typing, a button's Enter and the editor's shortcuts are left alone. */
+function useKeys(keys: Props['keys'], afterwards: () => void): void {
+  useLayoutEffect(() => {
+    const onKeyDown = (event: KeyboardEvent) => {
+      const { key, target, ctrlKey, metaKey, altKey } = event;
+      const isTaken = target instanceof HTMLInputElement || (key === 'Enter' && target instanceof HTMLButtonElement);
+      const action = isTaken || ctrlKey || metaKey || altKey ? undefined : keys[key];
+      if (!action) return;
+      event.preventDefault();
+      action();
+      afterwards();
+    };
+    document.addEventListener('keydown', onKeyDown);
+    return () => document.removeEventListener('keydown', onKeyDown);
+  });
 }
 
 function MissingPage() {

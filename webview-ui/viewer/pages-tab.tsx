@@ -26,7 +26,7 @@ export function PagesTab(props: TabProps) {
     const offset = selected ? detail?.runs.find((run) => isFrom(run, selected))?.start : current?.start;
     if (offset !== undefined) openText(page.number, offset);
   };
-  const pin = () => selected && !selected.file && togglePin(selected.address, model.pins);
+  const pin = () => selected && !selected.file && togglePin(selected, model.pins);
   const turn = (by: number) => move({ page: Math.max(1, Math.min(pack.pages.length, page.number + by)) });
   const keys = {
     ArrowDown: () => step(1),
@@ -87,10 +87,10 @@ function Footer({ model, source }: TabProps & { source?: SourceView }) {
     <footer class="footer" aria-live="polite">
       {source ? (
         <>
-          {!source.file && <AddressLink address={source.address} />}
+          {!source.file && <AddressLink address={source.address} label={source.label} />}
           <b>{source.kind}</b>
           <span class="clipped">{source.summary}</span>
-          {!source.file && <PinButton address={source.address} pins={model.pins} />}
+          {!source.file && <PinButton event={source} pins={model.pins} />}
         </>
       ) : (
         <span class="clipped muted">Click text to open its source, or pick an event with ↑ and ↓. Drag to pan.</span>

@@ -1,6 +1,7 @@
 // Small pieces that the viewer's tabs share.
 import type { ComponentChildren } from 'preact';
 import type { EventView, Fate, Hit, PackView, PinView, Point, ViewerModel } from '../../src/features/gallery/views';
+import type { EventName } from '../../src/features/transcript/source';
 import { Icon } from '../gallery/parts';
 import { host, type Move, type Place } from './host';
 
@@ -47,8 +48,8 @@ export function openText(page: number, at: Point | number): void {
   host.send({ type: 'openText', page, at });
 }
 
-export function AddressLink({ address }: { address: string }) {
-  const open = () => host.send({ type: 'openSource', address });
+export function AddressLink({ address, label }: EventName) {
+  const open = () => host.send({ type: 'openSource', address, label });
   return (
     <button class="link code" title={`Open ${address} in the transcript`} onClick={open}>
       {address}
@@ -56,32 +57,49 @@ export function AddressLink({ address }: { address: string }) {
   );
 }
 
-/** The part [start, end) of a text with its hits marked. `show` draws what is between them. */
+interface Marking {
+  /** Draws what is between the hits. */
+  show?: (plain: string) => ComponentChildren;
+  /** The hits can be reached by keyboard, and Enter opens their source. */
+  areLinks?: boolean;
+}
+
+/** The part [start, end) of a text with its hits marked. */
 export function marked(
   text: string,
   [start, end]: [number, number],
   { hits = [], current }: Found,
-  show = (plain: string): ComponentChildren => plain,
+  { show = (plain) => plain, areLinks }: Marking,
 ): ComponentChildren {
   const inside = hits.filter((hit) => hit.start < end && hit.end > start);
   const pieces = inside.flatMap((hit, index) => [
     show(text.slice(inside[index - 1]?.end ?? start, hit.start)),
-    <mark class={hit === current ? 'current' : ''}>
+    <mark
+      class={hit === current ? 'current' : ''}
+      data-offset={hit.start}
+      {...(areLinks && { role: 'link', tabIndex: 0 })}
+    >
       {text.slice(Math.max(start, hit.start), Math.min(end, hit.end))}
     </mark>,
   ]);
   return [...pieces, show(text.slice(inside.at(-1)?.end ?? start, end))];
 }
 
-export function togglePin(address: string, pins: PinView[] = []): void {
-  const pin = pins.find((one) => one.address === address);
-  host.send(pin ? { type: 'unpin', id: pin.id } : { type: 'pin', address });
+function findPin({ address, label }: EventName, pins: PinView[] = []): PinView | undefined {
+  return pins.find((pin) => pin.address === address && pin.label === label);
 }
 
-export function PinButton({ address, pins }: { address: string; pins?: PinView[] }) {
-  const pinned = pins?.some((pin) => pin.address === address) ?? false;
+export function togglePin(event: EventName, pins?: PinView[]): void {
+  const pin = findPin(event, pins);
+  host.send(pin ? { type: 'unpin', id: pin.id } : { type: 'pin', address: event.address, label: event.label });
+}
+
+export function PinButton({ event, pins }: { event: EventName; pins?: PinView[] }) {
+  const pinned = findPin(event, pins) !== undefined;
   const icon = pinned ? 'pinned' : 'pin';
-  return <IconButton icon={icon} label={`Pin ${address}`} pressed={pinned} onClick={() => togglePin(address, pins)} />;
+  return (
+    <IconButton icon={icon} label={`Pin ${event.address}`} pressed={pinned} onClick={() => togglePin(event, pins)} />
+  );
 }
 
 export function fateName(fate: Fate, pack: PackView): string {

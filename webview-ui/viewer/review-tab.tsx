@@ -1,25 +1,26 @@
 import { useState } from 'preact/hooks';
-import { FATES, type Fate } from '../../src/features/gallery/views';
+import { FATES, type Fate, type PackView } from '../../src/features/gallery/views';
 import { formatNumber } from '../../src/support/text';
 import { useSettledEffect } from '../gallery/hooks';
-import { formatTime, Notice } from '../gallery/parts';
+import { formatTime, Notice, withCommands } from '../gallery/parts';
 import { BudgetPicker } from './budget-picker';
 import { host } from './host';
 import { AddressLink, describeFate, fateName, IconButton, PinButton, type TabProps } from './parts';
 
 const ROWS_AT_ONCE = 100;
+const LACKS = { newer: 'Not in this pack', 'no-room': 'Did not fit this pack' };
 
-/** What the pack keeps and leaves out, and the two ways to change that: the budget and pins. */
+/** What the pack keeps and leaves out, and the two ways to change that: its size and pins. */
 export function ReviewTab(props: TabProps) {
   const { model, pack } = props;
   const { total, text, pages } = pack.tokens;
   return (
-    <div class="document review">
+    <div class="document review" tabIndex={-1}>
       <section class="summary">
         <div>
-          <h1>{`${formatNumber(total)} tokens of a budget of ${formatNumber(pack.budget)}`}</h1>
+          <h1>{`${formatNumber(total)} tokens of at most ${formatNumber(pack.budget)}`}</h1>
           <p class="muted">
-            {formatNumber(text)} as text and {formatNumber(pages)} as pages · packed{' '}
+            {describePurpose(pack)} · {formatNumber(text)} as text and {formatNumber(pages)} as pages · packed{' '}
             <time>{formatTime(pack.createdAt)}</time>
           </p>
         </div>
@@ -34,27 +35,31 @@ export function ReviewTab(props: TabProps) {
           )}
         </p>
       </section>
-      {model.budget && <BudgetPicker budget={model.budget} />}
+      {model.budget && <BudgetPicker budget={model.budget} wasRestored={pack.restore !== undefined} />}
       <Pins {...props} />
       <Events {...props} />
     </div>
   );
 }
 
-function Pins({ model: { pins = [], busy }, place: { note }, move }: TabProps) {
+function describePurpose({ restore, handoff }: PackView): string {
+  return restore ? 'Sent by a restore' : handoff ? 'Made for a handoff' : 'Not sent';
+}
+
+function Pins({ model: { pins = [], pinWarning, busy }, place: { note }, move }: TabProps) {
   const add = () => note.trim() && host.send({ type: 'pinNote', text: note });
   return (
     <section aria-label="Pinned">
       <h2>Pinned</h2>
       <p class="muted">A pinned event or note stays as text in every later pack of this task.</p>
       <ul>
-        {pins.map(({ id, address, text, inPack }) => (
+        {pins.map(({ id, address, label, text, lack }) => (
           <li class="row pin" key={id}>
-            {address ? <AddressLink address={address} /> : <span class="muted">Note</span>}
+            {address ? <AddressLink address={address} label={label} /> : <span class="muted">Note</span>}
             <span class="clipped" title={text}>
               {text}
             </span>
-            <span class="muted">{!inPack && 'Not in this pack'}</span>
+            <span class="muted">{lack && LACKS[lack]}</span>
             <IconButton
               icon="close"
               label={`Unpin ${address ?? 'note'}`}
@@ -63,11 +68,12 @@ function Pins({ model: { pins = [], busy }, place: { note }, move }: TabProps) {
           </li>
         ))}
       </ul>
-      {!busy && pins.some(({ inPack }) => !inPack) && (
+      {!busy && pins.some(({ lack }) => lack === 'newer') && (
         <Notice icon="warning">
           This pack was made before some of the pins. Refresh packs the session again with them.
         </Notice>
       )}
+      {pinWarning && <Notice icon="warning">{withCommands(pinWarning)}</Notice>}
       <div class="entry">
         <input
           class="field"
@@ -117,14 +123,14 @@ function Events({ model: { review, pins }, pack }: TabProps) {
       </div>
       <ul>
         {review.events.map((event) => (
-          <li class="row event" key={event.address}>
-            <AddressLink address={event.address} />
+          <li class="row event" key={`${event.address} ${event.label} ${event.summary}`}>
+            <AddressLink address={event.address} label={event.label} />
             <span class="kind muted clipped">{event.kind}</span>
             <span class="clipped" title={event.summary}>
               {event.summary}
             </span>
             <span class={`fate ${event.fate}`}>{describeFate(event, pack)}</span>
-            <PinButton address={event.address} pins={pins} />
+            <PinButton event={event} pins={pins} />
           </li>
         ))}
       </ul>

@@ -9,6 +9,7 @@ export const claude: Agent = {
   homeVariable: HOME_VARIABLE,
   threadVariable: 'CLAUDE_CODE_SESSION_ID',
   programSetting: 'claudePath',
+  keepsUserMessages: false,
   home: claudePath,
   profileOf,
   percentLeft,

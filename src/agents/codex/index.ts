@@ -12,6 +12,7 @@ export const codex: Agent = {
   homeVariable: 'CODEX_HOME',
   threadVariable: 'CODEX_THREAD_ID',
   programSetting: 'codexPath',
+  keepsUserMessages: true,
   home: codexPath,
   profileOf: () => CODEX_PROFILE,
   percentLeft,

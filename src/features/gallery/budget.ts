@@ -1,8 +1,9 @@
-import { budgetTokens, parseBudget, PRESETS, type Budget } from '../../core/pack/budget';
+import { budgetTokens, leastPromise, parseBudget, PRESETS, type Budget } from '../../core/pack/budget';
 import { openPack } from '../../core/pack/store';
 import { agentOf } from '../../agents/list';
 import { UsageError } from '../../support/errors';
 import { formatNumber } from '../../support/text';
+import { readRestoreSize, writeRestoreSize } from '../restore/settings';
 import type { BudgetView } from './views';
 
 /** The most that each budget would cost for a pack's session. */
@@ -15,10 +16,16 @@ export async function describeBudget({ packId, setting }: { packId: string; sett
     return {
       budget,
       tokens: most,
+      isCeiling: leastPromise(budget) > 0,
       percentLeft: context.window === null ? null : reader.percentLeft(most + instructions, context.window),
     };
   });
-  return { setting, sizes };
+  return { setting, restoreSize: await readRestoreSize(), sizes };
+}
+
+/** A person thinks of one size. But restores that are off stay off, and they cannot be given a number. */
+export async function sizeRestoresAlike(budget: Budget): Promise<void> {
+  if (typeof budget === 'string' && (await readRestoreSize()) !== 'off') await writeRestoreSize(budget);
 }
 
 /** Reads a budget that was typed, and refuses one that the session's context could not hold. */

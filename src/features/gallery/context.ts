@@ -1,3 +1,5 @@
+import { agentOf } from '../../agents/list';
+import { addressOrder } from '../../core/history/address';
 import { listHandoffs } from '../handoff/records';
 import { describeRestore, listRestores, type Restore } from '../restore/records';
 import type { Manifest, Pack } from '../../core/pack/manifest';
@@ -42,7 +44,7 @@ export async function describeContext(input: { packId: string }): Promise<Contex
   };
 }
 
-/** The chart starts where the rollouts of the chain are gone. */
+/** The chart starts where the logs of the chain are gone. */
 async function readTimeline(path: string | undefined, seen: Set<string>, lastLine?: number): Promise<Timeline> {
   if (!path || seen.has(path)) return { samples: [], marks: [], restores: [] };
   const { meta, events, usage } = await (lastLine === undefined
@@ -99,28 +101,50 @@ function thinned({ samples, marks, restores }: Timeline): Timeline {
   };
 }
 
-/** Codex holds what came after its last compaction, with the user's earlier words and any restore, or after its own pack. */
-async function fillingBefore({ context, threadId }: Manifest, events: SessionEvent[]): Promise<Filling> {
-  const threadStart = events.findLastIndex(({ kind }) => kind === 'handoff');
+/** The agent holds what came after its last compaction and any restore, or after its own pack. */
+async function fillingBefore(manifest: Manifest, all: SessionEvent[]): Promise<Filling> {
+  const [restores, path] = [await listRestores(manifest.threadId), await relocateLog(manifest.sessionPath)];
+  const own = ownCompaction(manifest, all, restores);
+  const events = own ? all.slice(0, all.indexOf(own)) : all;
+  const total = own ? await countBefore(own, path) : manifest.context.before;
+
   const cut = events.findLastIndex(({ kind }) => kind === 'compaction' || kind === 'handoff');
   const boundary = events[cut];
-  const restore = (await listRestores(threadId)).findLast(
-    (one) => boundary && one.compactionAddress === boundary.address,
-  );
+  const restore = restores.findLast((one) => boundary && one.compactionAddress === boundary.address);
   const origin = await soundPack(boundary?.kind === 'handoff' ? boundary.packId : restore?.packId);
   const sizes: Sizes = { user: 0, agent: 0, calls: 0, output: 0 };
-  if (origin) Object.assign(sizes, { briefing: origin.manifest.tokens.text, pages: origin.manifest.tokens.pages });
+  if (origin && origin.manifest.createdAt < manifest.createdAt)
+    Object.assign(sizes, { briefing: origin.manifest.tokens.text, pages: origin.manifest.tokens.pages });
+  const userCut = agentOf(manifest).keepsUserMessages ? events.findLastIndex(({ kind }) => kind === 'handoff') : cut;
   for (const [position, { kind, text }] of events.entries()) {
     const share = SHARE_OF_KIND[kind];
-    const isHeld = position > (kind === 'user' ? threadStart : cut);
+    const isHeld = position > (kind === 'user' ? userCut : cut);
     if (share && isHeld) sizes[share] = (sizes[share] ?? 0) + countTokens(text);
   }
-  return { ...filling(sizes, context.before), measured: context.before !== null };
+  return { ...filling(sizes, total), measured: total !== null };
+}
+
+/** A restore's pack may be built once its compaction is in the log. "Before" then means before that. */
+function ownCompaction({ id }: Manifest, events: SessionEvent[], restores: Restore[]): SessionEvent | undefined {
+  const restore = restores.findLast(({ packId }) => packId === id);
+  const last = events.findLast(({ kind }) => kind === 'compaction');
+  if (!restore || !last) return undefined;
+  const { compactionAddress, time } = restore;
+  const isOwn = compactionAddress
+    ? compactionAddress === last.address
+    : Date.parse(last.time ?? '') >= Date.parse(time);
+  return isOwn ? last : undefined;
+}
+
+async function countBefore(event: SessionEvent, path: string | undefined): Promise<number | null> {
+  const usage = path ? (await openHistory(path).session()).usage : [];
+  const earlier = usage.filter(({ address }) => addressOrder(address) < addressOrder(event.address));
+  return earlier.findLast(({ inputTokens }) => inputTokens > 0)?.usedTokens ?? null;
 }
 
 type Sizes = Partial<Record<ShareKind, number>>;
 
-/** What the sizes leave of the total is `other`. Codex cuts long outputs, so sizes that exceed it are scaled down. */
+/** What the sizes leave of the total is `other`. An agent cuts long outputs, so sizes that exceed it are scaled down. */
 function filling(sizes: Sizes, total: number | null): Omit<Filling, 'measured'> {
   const known = Object.values(sizes).reduce((sum, size) => sum + size, 0);
   const tokens = total ?? known;

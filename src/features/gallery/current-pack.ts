@@ -1,6 +1,6 @@
 import type { HandoffRecord } from '../handoff/model';
 import { listHandoffs } from '../handoff/records';
-import { listRestores } from '../restore/records';
+import { describeCheck, explainRestore, listRestores } from '../restore/records';
 import { isSample, SAMPLE_NAME } from '../sample/is-sample';
 import { relocateLog } from '../../agents/shared/sessions/log';
 import { readSessionName } from '../../agents/shared/sessions/name';
@@ -17,12 +17,24 @@ export interface ShownPack {
   chosen: boolean;
 }
 
+export interface Choice {
+  chosenId?: string;
+  /** Set on a preview, which lasts until the active thread's next restore: how many had sent a pack by then. */
+  restoresSent?: number;
+}
+
+export async function countRestoresSent(threadId: string): Promise<number> {
+  return (await listRestores(threadId)).filter(({ packId }) => packId).length;
+}
+
 /** The chosen pack while it exists, or else the active thread's. */
-export async function findPackToShow(wanted: { threadId?: string; chosenId?: string }): Promise<ShownPack | undefined> {
+export async function findPackToShow(wanted: Choice & { threadId?: string }): Promise<ShownPack | undefined> {
   const [packs, handoffs] = await Promise.all([listPacks(), listHandoffs()]);
   await pruneThumbnails(packs);
   const followed = wanted.threadId ? await packOfThread(wanted.threadId, packs, handoffs) : undefined;
-  const pack = (wanted.chosenId ? await findPack(wanted.chosenId) : undefined) ?? followed;
+  const { chosenId, threadId, restoresSent = Infinity } = wanted;
+  const isOutdated = threadId !== undefined && (await countRestoresSent(threadId)) > restoresSent;
+  const pack = (chosenId && !isOutdated ? await findPack(chosenId) : undefined) ?? followed;
   if (!pack) return undefined;
   const handoff = handoffs.find(({ packId }) => packId === pack.id);
   return {
@@ -59,7 +71,12 @@ async function describePack({ manifest }: Pack, handoff: HandoffRecord | undefin
     warnings,
     pages: describePages(manifest),
     files: listFiles(manifest),
-    restore: restore && { time: restore.time, outcome: restore.outcome, reason: restore.reason },
+    restore: restore && {
+      time: restore.time,
+      outcome: restore.outcome,
+      check: describeCheck(restore),
+      explanation: explainRestore(restore),
+    },
     handoff: handoff && {
       status: handoff.status,
       error: handoff.error,

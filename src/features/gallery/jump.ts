@@ -1,23 +1,25 @@
 // From a place on a page to the same text in its event, or in the work tree.
 import fs from 'node:fs/promises';
+import type { SessionEvent } from '../../core/history/events';
+import { labelOf } from '../../core/pack/transcript';
 import { textLocator } from '../../core/pages/locate';
 import type { Run } from '../../core/pages/model';
 import { pathRulesFor } from '../../support/paths';
 import type { Spot } from '../transcript/parts';
 import type { Position } from '../transcript/shown-text';
-import { openWholePack, type OpenPack } from './open-pack';
+import { literalPattern } from './literal-pattern';
+import { eventsOfRun, openWholePack, type OpenPack, type PageText } from './open-pack';
 import type { Point } from './views';
 
 /** So many lines on either side tell a `}` from the others. */
 const NEIGHBOURS = [-3, -2, -1, 1, 2, 3];
 /** What a page puts before a line of its source: the heading of a passage, or a listing's line number. */
 const LEAD = /^(?:@[a-z]{1,3}\d+ \w+: )?(?:\d+:)?\s*/;
+const HEADING = /^@[a-z]{1,3}\d+ \w+: /;
 /** A page shortens long lines and rules, so a line is known by its opening. */
 const OPENING_LENGTH = 60;
 
 export type Origin = { spot: Spot } | { file: string; position: Position };
-
-type PageText = OpenPack['pages'][number];
 
 /** A page's lines, and the place among them that was picked. */
 interface Picked extends Position {
@@ -31,10 +33,12 @@ export async function findOrigin(input: { packId: string; page: number; at: Poin
   const open = await openWholePack(input.packId);
   const page = open.pages[input.page - 1];
   const offset = typeof input.at === 'number' ? input.at : page && offsetAt(page, input.at, open);
-  const run = offset === undefined ? undefined : page?.runs.find(({ start, end }) => start <= offset && offset < end);
+  // A line's end, or white space at a row's end, may be in no run.
+  const run = offset === undefined ? undefined : page?.runs.findLast(({ start }) => start <= offset);
   if (!page || !run || offset === undefined) return null;
   const picked = pick(page, run, offset);
-  return run.file === undefined ? { spot: spotInEvent(open, run, picked) } : inWorkTree(open, run.file, picked);
+  if (run.file !== undefined) return inWorkTree(open, run.file, picked);
+  return { spot: spotInEvent(eventsOfRun(open, page, run), run, picked) };
 }
 
 function offsetAt(page: PageText, { x, y }: Point, { pack }: OpenPack): number | undefined {
@@ -59,19 +63,33 @@ function pick({ text }: PageText, run: Run, offset: number): Picked {
   };
 }
 
-/** Messages that survive only in a compaction's record share its address, so each of them is tried. */
-function spotInEvent({ events }: OpenPack, { address }: Run, picked: Picked): Spot {
-  const sharers = events.filter((event) => event.address === address);
-  for (const { text } of sharers) {
-    const lines = text.split('\n');
-    const isCertain = sharers.length === 1 && picked.expected !== undefined;
-    const line = isCertain ? picked.expected : findLine(lines, picked);
-    if (line === undefined || line >= lines.length) continue;
-    const lineStart = lines.slice(0, line).reduce((total, { length }) => total + length + 1, 0);
-    const offset = lineStart + columnIn(lines[line] ?? '', picked);
-    return { address, offset, text: text.slice(offset, offset + OPENING_LENGTH) };
+/** Messages that survive only in a compaction's record share an address and a label, so each of them is tried. */
+function spotInEvent(candidates: SessionEvent[], { address }: Run, picked: Picked): Spot {
+  for (const event of candidates) {
+    const { text } = event;
+    const offset = offsetInJoinedLines(text, picked) ?? offsetInLine(text, picked, candidates.length === 1);
+    if (offset === undefined) continue;
+    return { address, label: labelOf(event), offset, text: text.slice(offset, offset + OPENING_LENGTH) };
   }
-  return { address };
+  return { address, label: candidates[0] && labelOf(candidates[0]) };
+}
+
+/** A page shows a command, or a message that the briefing holds, as its opening on one line. */
+function offsetInJoinedLines(text: string, { lines, line, column, expected }: Picked): number | undefined {
+  const shown = lines[line] ?? '';
+  const start = HEADING.exec(shown)?.[0].length;
+  if (expected !== undefined || start === undefined) return undefined;
+  const upToPicked = shown.slice(start, Math.max(start, column) + 1);
+  const match = literalPattern(upToPicked).exec(text);
+  return match?.[0] ? match.index + match[0].length - 1 : undefined;
+}
+
+function offsetInLine(text: string, picked: Picked, isOnlyCandidate: boolean): number | undefined {
+  const lines = text.split('\n');
+  const line = (isOnlyCandidate ? picked.expected : undefined) ?? findLine(lines, picked);
+  if (line === undefined || line >= lines.length) return undefined;
+  const lineStart = lines.slice(0, line).reduce((total, { length }) => total + length + 1, 0);
+  return lineStart + columnIn(lines[line] ?? '', picked);
 }
 
 /** The file may have been edited since it was drawn, so the line is followed to where it now is. */

@@ -2,19 +2,24 @@ import fs from 'node:fs/promises';
 import type { Pack, PackContents } from '../../core/pack/manifest';
 import { readPackEvents } from '../../agents/shared/history/pack-events';
 import { openPack, readPackContents, readPackRuns } from '../../core/pack/store';
-import type { Page } from '../../core/pages/model';
+import { labelOf } from '../../core/pack/transcript';
+import type { Page, Run } from '../../core/pages/model';
 import type { SessionEvent } from '../../core/history/events';
 import { undefinedIfMissing } from '../../support/errors';
+import { likeliestFirst } from '../transcript/source';
 import { summarize } from '../transcript/summary';
 import type { EventView, Fate } from './views';
+
+export type PageText = Pick<Page, 'text' | 'runs'>;
 
 export interface OpenPack {
   pack: Pack;
   contents: PackContents;
-  pages: Pick<Page, 'text' | 'runs'>[];
+  pages: PageText[];
   events: SessionEvent[];
+  eventsAt: Map<string, SessionEvent[]>;
   /** The events that have text, in order. */
-  eventViews: Map<string, EventView>;
+  eventViews: Map<SessionEvent, EventView>;
 }
 
 type Coverage = PackContents['coverage'][number];
@@ -30,6 +35,17 @@ export function openWholePack(packId: string): Promise<OpenPack> {
   return last.loading;
 }
 
+/** The events that a run may show, the likeliest first. Its passage's heading tells, or else its text. */
+export function eventsOfRun({ eventsAt }: OpenPack, { text }: PageText, run: Run): SessionEvent[] {
+  const sharers = likeliestFirst(eventsAt.get(run.address) ?? []);
+  if (sharers.length < 2) return sharers;
+  const heading = [...text.matchAll(/^@(\w+) (\w+):/gm)].findLast(({ index }) => index <= run.start);
+  const named = sharers.filter((event) => event.address === heading?.[1] && labelOf(event) === heading[2]);
+  if (named.length > 0) return named;
+  const [line = ''] = text.slice(run.start, run.end).trim().split('\n');
+  return [...new Set([...sharers.filter((event) => event.text.includes(line)), ...sharers])];
+}
+
 async function load(packId: string): Promise<OpenPack> {
   const pack = await openPack(packId);
   const [contents, runs, events] = await Promise.all([
@@ -43,29 +59,31 @@ async function load(packId: string): Promise<OpenPack> {
       runs: runs[index] ?? [],
     })),
   );
-  const coverage = coverageWithPins(contents);
+  const eventsAt = groupBy(events, ({ address }) => address);
+  return { pack, contents, pages, events, eventsAt, eventViews: viewEvents(events, contents) };
+}
+
+function viewEvents(events: SessionEvent[], contents: PackContents): OpenPack['eventViews'] {
+  const coverage = groupBy(contents.coverage, ({ address, kind }) => `${address} ${kind}`);
+  // A pack's coverage knows what its briefing and its pages hold, but nothing of pins.
+  const pins = contents.sections.filter(({ id }) => id.startsWith('pinned-'));
+  const pinned = new Set(pins.flatMap(({ body }) => body.match(/(?<=^@)[a-z]+\d+ \w+(?=:)/gm) ?? []));
   const summaries = summarize(events);
-  const views = events.flatMap(({ address, time }, index): EventView[] => {
-    const [covered, summary] = [coverage.get(address), summaries[index]];
-    return covered && summary ? [{ address, time, ...summary, ...judge(covered) }] : [];
-  });
-  return { pack, contents, pages, events, eventViews: new Map(views.map((view) => [view.address, view])) };
+  const views: OpenPack['eventViews'] = new Map();
+  for (const [index, event] of events.entries()) {
+    const [{ address, kind, time }, label] = [event, labelOf(event)];
+    const [covered, summary] = [coverage.get(`${address} ${kind}`)?.shift(), summaries[index]];
+    if (!covered || !summary) continue;
+    const inState = covered.inState || pinned.has(`${address} ${label}`);
+    views.set(event, { address, label, time, ...summary, ...judge({ ...covered, inState }) });
+  }
+  return views;
 }
 
-/** A pack's coverage knows what its briefing and its pages hold, but nothing of pins. */
-function coverageWithPins(contents: PackContents): Map<string, Coverage> {
-  const pinned = pinnedAddresses(contents);
-  return new Map(
-    contents.coverage.map((entry) => [
-      entry.address,
-      { ...entry, inState: entry.inState || pinned.has(entry.address) },
-    ]),
-  );
-}
-
-function pinnedAddresses({ sections }: PackContents): Set<string> {
-  const pins = sections.filter(({ id }) => id.startsWith('pinned-'));
-  return new Set(pins.flatMap(({ body }) => body.match(/(?<=^@)[a-z]+\d+(?= \w+:)/gm) ?? []));
+function groupBy<Item>(items: Item[], keyOf: (item: Item) => string): Map<string, Item[]> {
+  const groups = new Map<string, Item[]>();
+  for (const item of items) groups.set(keyOf(item), [...(groups.get(keyOf(item)) ?? []), item]);
+  return groups;
 }
 
 /** Text that is shown at another address counts as kept. */

@@ -5,8 +5,8 @@ import { undefinedIfMissing } from '../../support/errors';
 import { listFolder, writeFileAtomically } from '../../support/files';
 import { sha256 } from '../../support/hash';
 import { storePath } from '../../support/locations';
-import type { PageDetail } from './views';
-import { openWholePack } from './open-pack';
+import type { PageDetail, SourceView } from './views';
+import { eventsOfRun, openWholePack } from './open-pack';
 
 /** Twice the width at which they are shown, for dense screens. */
 const THUMBNAIL_WIDTH = 256;
@@ -14,17 +14,19 @@ const THUMBNAIL_WIDTH = 256;
 const CONTRAST = 2.2;
 
 export async function readPage({ packId, number }: { packId: string; number: number }): Promise<PageDetail | null> {
-  const { pack, pages, eventViews } = await openWholePack(packId);
-  const page = pages[number - 1];
+  const open = await openWholePack(packId);
+  const page = open.pages[number - 1];
   if (!page) return null;
-  const png = await readSoundPage(pack, number - 1);
-  const distinct = new Map(page.runs.map((run) => [`${run.address} ${run.file ?? ''}`, run]));
-  const sources = [...distinct.values()].flatMap(({ address, file }) => {
-    const view = eventViews.get(address);
-    if (!view) return [];
-    return file === undefined ? view : { ...view, file, kind: 'Work tree', summary: file };
+  const png = await readSoundPage(open.pack, number - 1);
+  const sources = new Map<string, SourceView>();
+  const runs = page.runs.map((run) => {
+    const [view] = eventsOfRun(open, page, run).flatMap((event) => open.eventViews.get(event) ?? []);
+    const { address, file } = run;
+    const inTree = file === undefined ? {} : { file, kind: 'Work tree', summary: file };
+    if (view) sources.set(`${address} ${view.label} ${file ?? ''}`, { ...view, ...inTree });
+    return { ...run, label: view?.label };
   });
-  return { number, image: png ? dataUrl(png) : null, ...page, sources };
+  return { number, image: png ? dataUrl(png) : null, text: page.text, runs, sources: [...sources.values()] };
 }
 
 export async function readThumbnails({ packId }: { packId: string }): Promise<(string | null)[]> {

@@ -18,7 +18,7 @@ export async function reviewEvents({ packId, fate, query, limit }: ReviewFilter)
   const pattern = query.trim() ? literalPattern(query) : undefined;
   const found = events
     .filter(({ address, text }) => !pattern || address === query.trim() || text.search(pattern) >= 0)
-    .flatMap(({ address }) => eventViews.get(address) ?? []);
+    .flatMap((event) => eventViews.get(event) ?? []);
   const counts = { briefing: 0, pages: 0, partly: 0, repeat: 0, omitted: 0 };
   for (const view of found) counts[view.fate]++;
   const matching = found.filter((view) => !fate || view.fate === fate);
@@ -27,11 +27,13 @@ export async function reviewEvents({ packId, fate, query, limit }: ReviewFilter)
 
 /** The pins as they are now, each with whether this pack has it. */
 export async function reviewPins(source: { packId: string; sessionPath?: string }): Promise<ViewerModel['pins']> {
-  const { sections } = await readPackContents(await openPack(source.packId));
+  const pack = await openPack(source.packId);
+  const { sections } = await readPackContents(pack);
   const isInPack = (pin: Pin) =>
     pinSections([pin]).every((alone) => {
       const body = `\n${sections.find(({ id }) => id === alone.id)?.body ?? ''}\n`;
-      return body.includes(pin.event ? `\n@${pin.event.address} ` : `\n${alone.body}\n`);
+      return body.includes(pin.event ? `\n@${pin.event.address} ${pin.event.label}:` : `\n${alone.body}\n`);
     });
-  return (await pinsOf(source)).map((pin) => ({ ...describePin(pin), inPack: isInPack(pin) }));
+  const lackOf = (pin: Pin) => (pin.createdAt > pack.manifest.createdAt ? 'newer' : 'no-room');
+  return (await pinsOf(source)).map((pin) => ({ ...describePin(pin), lack: isInPack(pin) ? undefined : lackOf(pin) }));
 }

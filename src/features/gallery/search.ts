@@ -21,7 +21,7 @@ export async function searchPack({ packId, query }: { packId: string; query: str
   };
 }
 
-/** The session as it is now, which goes on past its pack. The pack's archive stands in once the rollout is gone. */
+/** The session as it is now, which goes on past its pack. The pack's archive stands in once the log is gone. */
 export async function findWholeHistory({ packId, sessionPath }: HistorySource): Promise<HistorySource> {
   const path = sessionPath && (await relocateLog(sessionPath));
   return path ? { sessionPath: path } : { packId };

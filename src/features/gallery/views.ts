@@ -1,6 +1,7 @@
 // What the gallery and the viewer show. It is plain data, since it goes from the worker through the host to a webview.
 import type { Check } from '../handoff/model';
 import type { Restore } from '../restore/records';
+import type { RestoreSize } from '../restore/settings';
 import type { FileForm } from '../../core/pack/subjects';
 import type { Box, Run } from '../../core/pages/model';
 import type { StateSection } from '../../core/briefing/section';
@@ -18,7 +19,7 @@ export interface PackView {
   files: FileView[];
   warnings: string[];
   /** The restore that sent this pack. */
-  restore?: Pick<Restore, 'time' | 'outcome' | 'reason'>;
+  restore?: Pick<Restore, 'time' | 'outcome'> & { check: string; explanation: string };
   /** The latest handoff that used this pack. */
   handoff?: {
     status: 'running' | 'done' | 'failed' | 'cancelled';
@@ -47,6 +48,7 @@ export interface PagePlace extends Point {
 }
 
 export interface FileView {
+  /** As the briefing names it. */
   path: string;
   form?: FileForm;
   start: PagePlace;
@@ -54,7 +56,7 @@ export interface FileView {
 
 export interface ContextView {
   window: number | null;
-  /** Codex's count at each request, along the whole chain of handoffs. */
+  /** The agent's count at each request, along the whole chain of handoffs. */
   samples: { address: string; usedTokens: number }[];
   /** Each stands before the sample with that index. */
   marks: { kind: (typeof MARK_KINDS)[number]; index: number }[];
@@ -71,7 +73,7 @@ export type ShareKind = 'user' | 'agent' | 'calls' | 'output' | 'briefing' | 'pa
 /** What fills a context. The shares are always estimates. */
 export interface Filling {
   tokens: number;
-  /** The total is Codex's own count. */
+  /** The total is the agent's own count. */
   measured: boolean;
   shares: { kind: ShareKind; tokens: number }[];
 }
@@ -101,6 +103,8 @@ export type Fate = (typeof FATES)[number];
 
 export interface EventView {
   address: string;
+  /** As on the pages, such as `out`. It tells apart the events of one address. */
+  label: string;
   kind: string;
   summary: string;
   time?: string;
@@ -114,10 +118,12 @@ export interface PageDetail {
   /** A data URL, or null where the page is missing or is not as it was drawn. */
   image: string | null;
   text: string;
-  runs: Run[];
+  runs: LabelledRun[];
   /** In the order in which the page first shows them. */
   sources: SourceView[];
 }
+
+export type LabelledRun = Run & { label?: string };
 
 /** An event or, with `file`, a file of the work tree which that event was the last to use. */
 export interface SourceView extends EventView {
@@ -125,9 +131,8 @@ export interface SourceView extends EventView {
 }
 
 export interface BriefingView {
-  sections: StateSection[];
-  /** The words in the sections that are addresses of events. */
-  addresses: string[];
+  /** `addresses` are the words in a section that stand for events. */
+  sections: (StateSection & { addresses: string[] })[];
 }
 
 export interface ReviewView {
@@ -138,15 +143,18 @@ export interface ReviewView {
 }
 
 export interface BudgetView {
+  /** The size of handoffs and drafts. */
   setting: string | number;
-  /** The presets, and the setting too if it is a number. `percentLeft` is what the gauge would then show, if the window is known. */
-  sizes: { budget: string | number; tokens: number; percentLeft: number | null }[];
+  restoreSize: RestoreSize;
+  /** The presets, and the setting too if it is a number. `percentLeft` is what the gauge would show, in a known window. */
+  sizes: { budget: string | number; tokens: number; isCeiling: boolean; percentLeft: number | null }[];
 }
 
 export interface PinView {
   id: string;
   /** Absent for a note. */
   address?: string;
+  label?: string;
   text: string;
 }
 
@@ -174,8 +182,10 @@ export interface ViewerModel extends SharedModel {
   briefing: BriefingView | null;
   review: ReviewView | null;
   budget: BudgetView | null;
-  /** `inPack` is false for a pin that was made after the pack. */
-  pins: (PinView & { inPack: boolean })[];
+  /** `lack` says why the pack does not hold a pin. */
+  pins: (PinView & { lack?: 'newer' | 'no-room' })[];
+  /** Set where the next restore would not hold all the pins. */
+  pinWarning: string | null;
   /** The note that was last pinned from the viewer, which keeps it in its field until then. */
   pinnedNote: { text: string };
 }

@@ -5,7 +5,7 @@ import { deriveSteps } from '../../core/history/steps';
 import { pathRulesFor } from '../../support/paths';
 import { oneLine } from '../../support/text';
 import { asShown, positionInEntry, type Position } from './shown-text';
-import { findEvent, loadSource, type HistorySource } from './source';
+import { eventsNamed, findEvent, loadSource, type EventName, type HistorySource } from './source';
 import { summarize } from './summary';
 
 /** A document much larger than this stalls the extension host while it is handed to the editor. */
@@ -42,8 +42,7 @@ export interface FileLink {
 }
 
 /** An event, or a character of its text. */
-export interface Spot {
-  address: string;
+export interface Spot extends EventName {
   offset?: number;
   /** What stands at the offset, which tells apart events that share an address. */
   text?: string;
@@ -59,13 +58,13 @@ export interface Target {
 export async function locateEvent({ source, spot }: { source: HistorySource; spot?: Spot }) {
   const history = await loadSource(source, spot?.address);
   const parts = splitIntoParts(history.events);
-  const { packId, rolloutGone = false } = history;
-  const place = { source: { ...source, packId }, rolloutGone };
+  const { packId, logGone = false } = history;
+  const place = { source: { ...source, packId }, logGone };
   if (!spot) return { ...place, part: parts.length, target: undefined };
 
-  const { address, offset, text = '' } = spot;
-  const holder = history.events.find((one) => one.address === address && one.text.startsWith(text, offset));
-  const event = holder ?? findEvent(history, address);
+  const { offset, text = '' } = spot;
+  const holder = eventsNamed(history, spot).find((one) => one.text.startsWith(text, offset));
+  const event = holder ?? findEvent(history, spot);
   const part = parts.findIndex((events) => events.includes(event));
   const position = offset === undefined || !holder?.text ? undefined : positionInEntry(holder, offset);
   const target: Target = { index: parts[part]?.indexOf(event) ?? 0, position };
@@ -86,7 +85,7 @@ export async function readPart({ source, part }: { source: HistorySource; part: 
       ...entry,
       line: entry.line + HEADING_LINES,
       ...(summaries[index] ?? { kind: entry.label, summary: '' }),
-      files: files.get(entry.address) ?? [],
+      files: (isOfStep(events[index]) && files.get(entry.address)) || [],
     })),
     partCount: parts.length,
   };
@@ -107,6 +106,11 @@ function splitIntoParts(events: SessionEvent[]): SessionEvent[][] {
     size += event.text.length;
   }
   return parts;
+}
+
+/** A message can share the address of an output. */
+function isOfStep(event: SessionEvent | undefined): boolean {
+  return event?.kind === 'call' || event?.kind === 'output';
 }
 
 /** The files that each call read or changed, for the call and for its outputs. */

@@ -2,24 +2,24 @@ import { addPin, listPins, removePin, type Pin } from '../../core/pack/pins';
 import { relocateLog, readMeta } from '../../agents/shared/sessions/log';
 import { oneLine } from '../../support/text';
 import type { PinView } from '../gallery/views';
-import { findEvent, loadSource, type HistorySource } from './source';
+import { findEvent, loadSource, type EventName, type HistorySource } from './source';
 
 const SHOWN_LENGTH = 400;
 
-export type PinSubject = { address: string } | { note: string };
+export type PinSubject = EventName | { note: string };
 
 export async function readPins(source: HistorySource): Promise<PinView[]> {
   return (await pinsOf(source)).map(describePin);
 }
 
 export function describePin({ id, event, text }: Pin): PinView {
-  return { id, address: event?.address, text: oneLine(text, SHOWN_LENGTH) };
+  return { id, address: event?.address, label: event?.label, text: oneLine(text, SHOWN_LENGTH) };
 }
 
 export async function pin({ source, subject }: { source: HistorySource; subject: PinSubject }): Promise<void> {
   const address = 'address' in subject ? subject.address : undefined;
   const history = await loadSource(source, address);
-  const pinned = 'note' in subject ? subject.note : findEvent(history, subject.address);
+  const pinned = 'note' in subject ? subject.note : findEvent(history, subject);
   await addPin(history.threadId, pinned, history.knownSecrets);
 }
 

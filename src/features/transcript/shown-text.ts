@@ -23,7 +23,7 @@ export interface Position {
 /** The event with its text as the transcript shows it. */
 export function asShown(event: SessionEvent): SessionEvent {
   const rest = event.text.length - MOST_CHARACTERS;
-  const note = rest > 0 ? `\n[… ${formatNumber(rest)} more characters are in the rollout]` : '';
+  const note = rest > 0 ? `\n[… ${formatNumber(rest)} more characters are in the log]` : '';
   return { ...event, text: shownUpTo(event, event.text.length) + note };
 }
 

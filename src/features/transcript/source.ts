@@ -4,6 +4,7 @@ import { readPackHistory } from '../../agents/shared/history/pack-events';
 import { findPack, listPacks, openPack } from '../../core/pack/store';
 import { relocateLog, threadIdInName } from '../../agents/shared/sessions/log';
 import type { SessionEvent } from '../../core/history/events';
+import { labelOf } from '../../core/pack/transcript';
 import { PackedInError } from '../../support/errors';
 import type { Fingerprint } from '../../support/known-secrets';
 
@@ -11,6 +12,13 @@ import type { Fingerprint } from '../../support/known-secrets';
 export interface HistorySource {
   packId?: string;
   sessionPath?: string;
+}
+
+/** One line of a log can hold several events, such as a call and its output. Their labels tell them apart. */
+export interface EventName {
+  address: string;
+  /** As on the pages, such as `out`. */
+  label?: string;
 }
 
 export interface LoadedHistory {
@@ -22,8 +30,8 @@ export interface LoadedHistory {
   cwd: string | undefined;
   /** The pack whose archive this is. Undefined for a live session. */
   packId?: string;
-  /** The archive stands in for a rollout that was asked for. */
-  rolloutGone?: boolean;
+  /** The archive stands in for a log that was asked for. */
+  logGone?: boolean;
 }
 
 let last: LoadedHistory | undefined;
@@ -41,14 +49,28 @@ export async function loadSource({ packId, sessionPath }: HistorySource, address
   const latest = (await listPacks()).find(({ manifest }) =>
     manifest.files.some((file) => file.path === sessionPath || file.threadId === threadId),
   );
-  if (latest) return { ...(await loadArchive(latest)), rolloutGone: true };
-  throw new PackedInError(`The rollout ${sessionPath} is gone, and no pack holds its history.`, 'Restore the file.');
+  if (latest) return { ...(await loadArchive(latest)), logGone: true };
+  throw new PackedInError(`The log ${sessionPath} is gone, and no pack holds its history.`, 'Restore the file.');
 }
 
-export function findEvent({ events }: LoadedHistory, address: string): SessionEvent {
-  const event = events.find((candidate) => candidate.address === address);
+/** The events of one address, the likeliest first: the user's words, and then the last that has text. */
+export function likeliestFirst(sharers: SessionEvent[]): SessionEvent[] {
+  const others = sharers.filter(({ kind }) => kind !== 'user').reverse();
+  const ordered = [...sharers.filter(({ kind }) => kind === 'user'), ...others];
+  return [...ordered.filter(({ text }) => text !== ''), ...ordered.filter(({ text }) => text === '')];
+}
+
+export function eventsNamed({ events }: LoadedHistory, { address, label }: EventName): SessionEvent[] {
+  return likeliestFirst(events.filter((event) => event.address === address && (!label || labelOf(event) === label)));
+}
+
+export function findEvent(history: LoadedHistory, name: EventName): SessionEvent {
+  const [event] = eventsNamed(history, name);
   if (event) return event;
-  throw new PackedInError(`This history has no event ${address}.`, 'Check the address. Its turn may have been undone.');
+  throw new PackedInError(
+    `This history has no event ${name.address}.`,
+    'Check the address. Its turn may have been undone.',
+  );
 }
 
 async function loadArchive(pack: Pack): Promise<LoadedHistory> {

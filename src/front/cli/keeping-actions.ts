@@ -4,6 +4,7 @@ import type { Statement } from '../../core/checkpoint/model';
 import { takeCheckpoint } from '../../core/checkpoint/take';
 import { deletePack, listPacks } from '../../core/pack/store';
 import { describeRemoval, planRemoval } from '../../features/storage/remove';
+import { warnOfPins } from '../../features/transcript/pin-room';
 import { pin, readPins, unpin } from '../../features/transcript/pin-tasks';
 import { PackedInError, UsageError } from '../../support/errors';
 import { counted, formatNumber, formatTime, oneLine } from '../../support/text';
@@ -64,7 +65,8 @@ export async function runPin(address: string | undefined, options: PinOptions): 
       throw new PackedInError(`"${name}" has no pin ${remove}.`, 'Run `packedin pin` to see the ids.');
     await unpin({ source, id: remove });
   }
-  const pins = await readPins(source);
+  const [pins, warning] = [await readPins(source), await warnOfPins(source)];
+  if (warning) printNotice(warning);
   const rows = pins.map(({ id, address = 'note', text }) => [id, address, oneLine(text, TEXT_WIDTH)]);
   printResult(options, pins, () => `"${name}" has ${counted(pins.length, 'pin')}.\n${formatTable(rows)}`.trimEnd());
 }

@@ -5,9 +5,11 @@ import { listPacks } from '../../../src/core/pack/store';
 import { findPackToShow } from '../../../src/features/gallery/current-pack';
 import { findOrigin } from '../../../src/features/gallery/jump';
 import { readPage, readThumbnails } from '../../../src/features/gallery/pages';
+import { reviewEvents } from '../../../src/features/gallery/review';
 import { searchPack } from '../../../src/features/gallery/search';
 import { packSession } from '../../../src/features/pack/pack-session';
 import { locateEvent, readPart } from '../../../src/features/transcript/parts';
+import { claudeLog } from '../../harness/claude-log-builder';
 import { scratchFolder, useFreshHomes } from '../../harness/isolate';
 import { rollout } from '../../harness/rollout-builder';
 import { restoreMachine } from '../../released/machine';
@@ -85,6 +87,62 @@ describe('jumping from a page', () => {
         assert.ok(runs.some(({ x, y, start: offset }) => x === start.x && y === start.y && offset === start.offset));
       }
     });
+  });
+
+  describe("of Claude Code's session", () => {
+    let packId;
+    before(async () => {
+      useFreshHomes();
+      const request = `Mend the rates.\n\n  Start with the walrus table.\n${'Then go on with the rest. '.repeat(8)}`;
+      const session = claudeLog()
+        .user(request)
+        .attach({
+          type: 'file',
+          filename: '/work/shop/rates.js',
+          content: { file: { content: functions('rate', 600) } },
+        })
+        .tool('Agent', { description: 'Review', prompt: 'Look.' }, 'Two faults.\nOne is the narwhal.', {
+          toolUseResult: { agentId: 'b1' },
+        })
+        .tool(
+          'Bash',
+          { command: 'make' },
+          "The user doesn't want to proceed with this tool use. The tool use was rejected. To tell you how to proceed, the user said:\nUse the otter build.",
+          { isError: true },
+        )
+        .answer('Mended.');
+      packId = (await packSession({ sessionPath: session.write(), budget: 'full' })).id;
+    });
+    const landing = async (query) => textAtCursor(packId, await click(packId, query));
+
+    it('lands on the clicked line of a message that the page shows on one', async () => {
+      assert.deepEqual(await landing('walrus'), ['user', 'walrus table.']);
+    });
+
+    it('tells apart the events of one address', async () => {
+      assert.deepEqual(await landing('rate * 123;'), ['out', 'rate * 123;']);
+      assert.deepEqual(await landing('Attached rates'), ['tool', 'Attached rates.js']);
+      assert.deepEqual(await landing('narwhal'), ['subagent', 'narwhal.']);
+      assert.deepEqual(await landing('otter'), ['user', 'otter build.']);
+      const kindsAtFile = (views) => views.filter(({ address }) => address === 'a2').map(({ kind }) => kind);
+      assert.deepEqual(kindsAtFile((await readPage({ packId, number: 1 })).sources), ['Tool call', 'Output']);
+      const { events } = await reviewEvents({ packId, query: '', limit: 100 });
+      assert.deepEqual(kindsAtFile(events), ['Output', 'Tool call']);
+    });
+  });
+
+  it('names files from the folder in which the session worked, as the briefing does', async () => {
+    useFreshHomes();
+    const inTree = (cmd) => ({ cmd, workdir: '/home/dev/branch' });
+    const session = rollout()
+      .user('Mend the rates.')
+      .tool('exec_command', inTree('cat src/rates.js'), functions('rate', 400))
+      .patch('*** Update File: /home/dev/branch/src/rates.js\n@@\n-    return rate * 250;\n+    return 0;');
+    const { id } = await packSession({ sessionPath: session.write(), budget: 'full' });
+    const { files, pages } = (await findPackToShow({ chosenId: id })).view;
+    assert.equal(files[0].path, 'src/rates.js');
+    assert.match(pages[0].subjects, /; src\/rates\.js /);
+    assert.doesNotMatch(pages[0].subjects, /home/);
   });
 
   it('of the released format finds the line by its text', async () => {

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import { checkBudget, describeBudget } from '../../../src/features/gallery/budget';
+import { readBriefing } from '../../../src/features/gallery/briefing';
+import { checkBudget, describeBudget, sizeRestoresAlike } from '../../../src/features/gallery/budget';
 import { describeContext } from '../../../src/features/gallery/context';
 import { findPackToShow } from '../../../src/features/gallery/current-pack';
 import { readPage, readThumbnails } from '../../../src/features/gallery/pages';
@@ -8,10 +9,12 @@ import { reviewEvents, reviewPins } from '../../../src/features/gallery/review';
 import { findWholeHistory, searchPack } from '../../../src/features/gallery/search';
 import { packSession } from '../../../src/features/pack/pack-session';
 import { saveRestore } from '../../../src/features/restore/records';
+import { writeRestoreSize } from '../../../src/features/restore/settings';
 import { pin } from '../../../src/features/transcript/pin-tasks';
 import { deletePack } from '../../../src/core/pack/store';
 import { writeSampleSession } from '../../../src/features/sample/sample-session';
 import { storePath } from '../../../src/support/locations';
+import { claudeLog } from '../../harness/claude-log-builder';
 import { scratchFolder, useFreshHomes } from '../../harness/isolate';
 import { rollout } from '../../harness/rollout-builder';
 
@@ -86,10 +89,51 @@ describe('what the gallery shows', () => {
   it('prices a budget that is no preset beside the presets', async () => {
     const { sizes } = await describeBudget({ packId, setting: 30_000 });
     assert.deepEqual(
-      sizes.map(({ tokens }) => tokens),
-      [20_672, 51_680, 103_360, 30_000],
+      sizes.map(({ tokens, isCeiling }) => `${tokens} ${isCeiling}`),
+      ['20672 true', '51680 true', '103360 false', '30000 false'],
     );
   });
+
+  it('gives restores the size that is chosen, unless it is a number or they are off', async () => {
+    const after = async (budget) => {
+      await sizeRestoresAlike(budget);
+      return (await describeBudget({ packId, setting: budget })).restoreSize;
+    };
+    assert.deepEqual([await after('lean'), await after(30_000)], ['lean', 'lean']);
+    await writeRestoreSize('off');
+    assert.equal(await after('full'), 'off');
+  });
+
+  it("links the briefing's addresses, but not the guide's example", async () => {
+    const session = rollout().user('Count.');
+    while (session.lines.length < 411) session.say('Counting.');
+    session.say('Counted.');
+    const { id } = await packSession({ sessionPath: session.write() });
+    assert.equal((await reviewEvents({ packId: id, query: 'a412', limit: 1 })).matching, 1);
+    const [guide, request] = (await readBriefing({ packId: id })).sections;
+    assert.deepEqual([guide.body.includes('a412'), guide.addresses, request.addresses], [true, [], ['a4']]);
+    await deletePack(id);
+  });
+
+  for (const [agent, build] of Object.entries({
+    Codex: (long) => rollout().user(long).command('make', long).count(200_000).compact().count(9000),
+    'Claude Code': (long) =>
+      Object.assign(claudeLog(), { usedTokens: 200_000 }).user(long).command('make', long).compact('So far.'),
+  })) {
+    it(`counts what ${agent} held before a restore, and the restore only for a later pack`, async () => {
+      const session = build('Build the ledger again. '.repeat(200));
+      const { address, time } = (await session.read()).events.find(({ kind }) => kind === 'compaction');
+      const sent = await packSession({ sessionPath: session.write(), reader: 'same-thread' });
+      const restore = { threadId: session.threadId, time, outcome: 'verified', tokens: 1, pages: 0 } as const;
+      await saveRestore({ ...restore, compactionAddress: address, packId: sent.id });
+      const later = await packSession({ sessionPath: session.say('On.').write() });
+      const [first, second] = [await describeContext({ packId: sent.id }), await describeContext({ packId: later.id })];
+      const kinds = ({ before }) => before.shares.map(({ kind }) => kind);
+      assert.deepEqual([first.before.tokens, kinds(first)], [200_000, ['user', 'calls', 'output', 'other']]);
+      assert.deepEqual([kinds(second).includes('briefing'), kinds(second).includes('user')], [true, agent === 'Codex']);
+      await Promise.all([sent.id, later.id].map(deletePack));
+    });
+  }
 
   it('refuses a budget that the window cannot hold', async () => {
     assert.equal(await checkBudget({ packId, text: '200k' }), 200_000);
@@ -108,7 +152,7 @@ describe('what the gallery shows', () => {
     await pin({ source, subject: { note: 'Ship' } });
     await pin({ source, subject: { address: 'a4' } });
     const held = async (shownId) =>
-      (await reviewPins({ ...source, packId: shownId })).flatMap(({ text, inPack }) => (inPack ? text : [])).sort();
+      (await reviewPins({ ...source, packId: shownId })).flatMap(({ text, lack }) => (lack ? [] : text)).sort();
     assert.deepEqual(await held(id), ['Ship on Monday']);
     const again = await packSession(source);
     assert.deepEqual(await held(again.id), ['Hello.', 'Ship', 'Ship on Monday']);
@@ -127,9 +171,12 @@ describe('what the gallery shows', () => {
 
     const { view, chosen } = await findPackToShow({ threadId });
     assert.deepEqual(
-      [view.id, chosen, view.restore.outcome, view.restore.reason],
-      [sent.id, false, 'failed', 'Misread.'],
+      [view.id, chosen, view.restore.check, view.restore.explanation.endsWith('Misread.')],
+      [sent.id, false, 'check failed', true],
     );
+    const afterPreview = async (restoresSent) =>
+      (await findPackToShow({ threadId, chosenId: draft.id, restoresSent })).view.id;
+    assert.deepEqual([await afterPreview(1), await afterPreview(0)], [draft.id, sent.id]);
     const { marks, restores } = await describeContext({ packId: sent.id });
     assert.deepEqual(
       marks.map(({ kind }) => kind),

@@ -2,11 +2,14 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { locateEvent, readPart } from '../../../src/features/transcript/parts';
+import { warnOfPins } from '../../../src/features/transcript/pin-room';
 import { pin, readPins, unpin } from '../../../src/features/transcript/pin-tasks';
 import { showRawLine } from '../../../src/features/transcript/raw-line';
 import { packSession } from '../../../src/features/pack/pack-session';
 import { recall } from '../../../src/features/recall/recall';
+import { writeRestoreSize } from '../../../src/features/restore/settings';
 import { deletePack } from '../../../src/core/pack/store';
+import { claudeLog } from '../../harness/claude-log-builder';
 import { useFreshHomes } from '../../harness/isolate';
 import { rollout } from '../../harness/rollout-builder';
 import { asZstd } from '../../harness/zstd';
@@ -89,7 +92,7 @@ describe('the transcript', () => {
     fs.rmSync(sessionPath);
 
     const { place, text } = await open({ sessionPath }, entries[0].address);
-    assert.deepEqual([place.rolloutGone, place.source.packId], [false, undefined]);
+    assert.deepEqual([place.logGone, place.source.packId], [false, undefined]);
     assert.match(text, /Mend the ledger/);
     assert.match(await showRawLine(entries[0].source), /archived_sessions.*\.zst[^]*"text": "Mend the ledger\."/);
   });
@@ -99,7 +102,7 @@ describe('the transcript', () => {
     const pack = await packSession({ sessionPath });
     fs.rmSync(sessionPath);
     const { place, text, entries } = await open({ sessionPath });
-    assert.deepEqual([place.rolloutGone, place.source.packId], [true, pack.id]);
+    assert.deepEqual([place.logGone, place.source.packId], [true, pack.id]);
     const archive = fs.readFileSync(pack.transcriptPath, 'utf8');
     assert.equal(text, `# The archive of pack ${pack.id}. Secrets are masked.\n\n${archive}`);
     await assert.rejects(showRawLine(entries[0].source), /is gone/);
@@ -127,6 +130,47 @@ describe('the transcript', () => {
     const first = await open({ sessionPath }, 'a4');
     assert.equal(first.entries.length + last.entries.length, 1401);
   });
+
+  it('opens and pins the right one of the events that share an address', async () => {
+    const builder = claudeLog()
+      .user('Review it.')
+      .tool('Agent', { description: 'Review', prompt: 'Look.' }, 'Two faults.', { toolUseResult: { agentId: 'b1' } })
+      .user('Mend them.')
+      .attach({ type: 'file', filename: '/work/shop/a.ts', content: { file: { content: 'const a = 1;' } } });
+    const source = { sessionPath: builder.write() };
+    const opened = async (spot) => {
+      const { target, ...place } = await locateEvent({ source, spot });
+      return (await readPart(place)).entries[target.index].label;
+    };
+    const spots = [{ address: 'a3' }, { address: 'a4' }, { address: 'a5' }, { address: 'a5', label: 'tool' }];
+    assert.deepEqual(await Promise.all(spots.map(opened)), ['subagent', 'user', 'out', 'tool']);
+    for (const subject of spots) await pin({ source, subject });
+    assert.deepEqual((await readPins(source)).map(({ label, text }) => `${label}: ${text}`).sort(), [
+      'out: 1 const a = 1;',
+      'subagent: Two faults.',
+      'tool: Attached a.ts',
+      'user: Mend them.',
+    ]);
+  });
+
+  for (const [agent, builder] of Object.entries({ Codex: rollout, 'Claude Code': claudeLog })) {
+    it(`warns of pins just when a restore of ${agent} would leave some out`, async () => {
+      const source = { sessionPath: builder().user('Go.').answer('Gone.').write() };
+      await writeRestoreSize('lean');
+      const outcomes = new Set();
+      for (let number = 0; number < 5; number++) {
+        await pin({ source, subject: { note: `Rule ${number}: ${'keep the ledger whole. '.repeat(600)}` } });
+        const { manifest } = await packSession({ ...source, budget: 'lean', reader: 'same-thread' });
+        const leavesOut = /did not fit/.test(manifest.warnings.join());
+        assert.equal((await warnOfPins(source)) !== null, leavesOut);
+        outcomes.add(leavesOut);
+      }
+      assert.equal(outcomes.size, 2);
+      assert.match(await warnOfPins(source), /a lean restore has room .* `packedin setup --restore`/);
+      await writeRestoreSize('off');
+      assert.equal(await warnOfPins(source), null);
+    });
+  }
 
   it('pins and unpins events and notes', async () => {
     const source = { sessionPath: session().write() };

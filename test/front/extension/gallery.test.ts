@@ -5,9 +5,11 @@ import { listPacks, readPackRuns } from '../../../src/core/pack/store';
 import { readSession } from '../../../src/agents/shared/history/read';
 import { packSession } from '../../../src/features/pack/pack-session';
 import { saveRestore } from '../../../src/features/restore/records';
+import { readRestoreSize } from '../../../src/features/restore/settings';
 import { writeSampleSession } from '../../../src/features/sample/sample-session';
 import { asZstd } from '../../harness/zstd';
 import { startScene } from '../../features/handoff/scene';
+import { claudeLog } from '../../harness/claude-log-builder';
 import { useEditor } from '../../harness/editor';
 import { eventually, eventuallyShows } from '../../harness/eventually';
 import { scratchFolder } from '../../harness/isolate';
@@ -49,8 +51,8 @@ describe('the gallery, jump to source and review', () => {
   /** The links above one event of the transcript. They are drawn anew as the view settles, so a click may need another try. */
   const follow = (address, title) =>
     eventually(() => {
-      const rolloutLine = editor.page.getByText(`Rollout line ${address.slice(1)}`, { exact: true });
-      const links = editor.page.locator('.codelens-decoration', { has: rolloutLine });
+      const logLine = editor.page.getByText(`Log line ${address.slice(1)}`, { exact: true });
+      const links = editor.page.locator('.codelens-decoration', { has: logLine });
       return links.locator('a', { hasText: title }).click({ timeout: 5000 });
     });
   /** The text from the cursor to the end of its line, which must be the one that is marked. */
@@ -96,6 +98,11 @@ describe('the gallery, jump to source and review', () => {
   };
   const focused = async () =>
     (await viewer()).evaluate(() => document.activeElement.ariaLabel ?? document.activeElement.tagName);
+  const hasFocus = (expected) =>
+    eventuallyShows(
+      async () => ((await (await viewer()).evaluate(() => document.hasFocus())) ? focused() : ''),
+      expected,
+    );
   const newestPack = async () => (await listPacks())[0];
 
   const step = story();
@@ -119,7 +126,7 @@ describe('the gallery, jump to source and review', () => {
     fs.mkdirSync(path.dirname(sessionPath), { recursive: true });
     fs.writeFileSync(sessionPath, `${fs.readFileSync(sample.path)}${ending.lines.slice(1).join('\n')}\n`);
     await (await editor.webview('.empty')).getByRole('button', { name: 'Preview a Pack' }).click();
-    await shows(viewer, 'h1', 'of a budget of 51,680');
+    await shows(viewer, 'h1', 'of at most 51,680');
   });
 
   step('shows a thumbnail of each page, the context over time, and what fills it', async () => {
@@ -147,9 +154,9 @@ describe('the gallery, jump to source and review', () => {
     await editor.clearNotifications();
 
     await frame.getByRole('radio', { name: /lean/i }).click();
-    await shows(viewer, 'h1', 'of a budget of 20,672');
+    await shows(viewer, 'h1', 'of at most 20,672');
     const settings = fs.readFileSync(path.join(editor.profile.userData, 'User', 'settings.json'), 'utf8');
-    assert.equal(JSON.parse(settings)['packedin.budget'], 'lean');
+    assert.deepEqual([JSON.parse(settings)['packedin.budget'], await readRestoreSize()], ['lean', 'lean']);
     await frame.getByRole('button', { name: /^Left out/ }).click();
     await eventually(async () => {
       assert.deepEqual([...new Set(await frame.locator('.fate').allInnerTexts())], ['Left out']);
@@ -254,6 +261,12 @@ describe('the gallery, jump to source and review', () => {
     await frame.locator('.current rect').first().waitFor();
     await frame.getByRole('button', { name: 'Show as text' }).click();
     await shows(viewer, 'mark.current', query);
+    await (await gallery()).locator('.hits .list-row').first().click();
+    await shows(viewer, '.search', '1 of ');
+    await hasFocus('MARK');
+    await editor.page.keyboard.press('Enter');
+    await assertCursorAt(query);
+    await closeTranscript();
     await frame.getByRole('button', { name: 'Show as text' }).click();
     await (await gallery()).getByLabel('Search this pack').fill('');
   });
@@ -313,7 +326,7 @@ describe('the gallery, jump to source and review', () => {
     await follow(address, file);
     await editor.page.locator('.tab.active', { hasText: path.basename(file) }).waitFor();
     await editor.page.locator('.tab', { hasText: 'Archive' }).click();
-    await follow(address, 'Rollout line');
+    await follow(address, 'Log line');
     await editor.editorText(/\/\/ Line \d+ of[^]*"type": "function_call_output"/);
     await closeTranscript();
   });
@@ -321,10 +334,11 @@ describe('the gallery, jump to source and review', () => {
   step('opens an event by keyboard, read-only and with an outline', async () => {
     const runs = (await readPackRuns(await newestPack()))[0];
     const [, second] = new Set(runs.map((run) => run.address));
-    const frame = (await viewer()).locator('.frame');
-    for (const key of ['Escape', 'ArrowDown', 'ArrowDown']) await frame.press(key);
+    await (await gallery()).getByRole('button', { name: /^Page 1:/ }).click();
+    await hasFocus('Page 1. Up and Down');
+    for (const key of ['Escape', 'ArrowDown', 'ArrowDown']) await editor.page.keyboard.press(key);
     await shows(viewer, '.footer', second);
-    await frame.press('Enter');
+    await editor.page.keyboard.press('Enter');
     await editor.editorText(`@${second} `);
     await editor.page.keyboard.type('x');
     await editor.page.getByText('Cannot edit in read-only editor').first().waitFor();
@@ -338,7 +352,8 @@ describe('the gallery, jump to source and review', () => {
   step('pins by keyboard, and unpins from the transcript', async () => {
     const frame = await viewer();
     const address = await frame.locator('.footer .link').innerText();
-    await frame.locator('.frame').press('Shift+P');
+    await hasFocus('Page 1. Up and Down');
+    await editor.page.keyboard.press('Shift+P');
     await frame.getByRole('button', { name: `Pin ${address}`, pressed: true }).waitFor();
     await openTab('Briefing');
     await shows(viewer, '.document', `@${address} `);
@@ -352,6 +367,13 @@ describe('the gallery, jump to source and review', () => {
     await clickOnPage('fee61 = 61');
     await assertCursorAt('fee61 = 61;');
     await closeTranscript();
+    await (await viewer()).getByRole('button', { name: 'Show as text' }).click();
+    await (await viewer()).locator('mark.current').scrollIntoViewIfNeeded();
+    const { x, y, height } = await (await viewer()).locator('mark.current').boundingBox();
+    await editor.page.mouse.click(x, y + 1.8 * height);
+    await assertCursorAt('fee62 = 62;');
+    await closeTranscript();
+    await (await viewer()).getByRole('button', { name: 'Show as text' }).click();
     await clickOnPage('reformattedOnDisk');
     await editor.page.locator('.tab.active', { hasText: 'fees.ts' }).waitFor();
     await assertCursorAt('reformattedOnDisk = true;');
@@ -405,9 +427,35 @@ describe('the gallery, jump to source and review', () => {
     const turn = rollout({ cwd: sample.cwd }).user('Go on.').answer('Gone on.').count(150_500);
     fs.appendFileSync(sessionPath, `${turn.lines.slice(1).join('\n')}\n`);
     await shows(gallery, '.mark-legend', /1 compaction\s+1 restore/);
+    await shows(gallery, '[aria-label=Checks]', /Restored .* verified/);
+    await shows(viewer, 'h1', 'of at most 12,000');
+  });
+
+  step('warns of pins that a restore cannot hold, and leaves a draft for the next restore', async () => {
+    const frame = await viewer();
+    for (const word of ['first', 'second']) {
+      await frame.getByLabel('A note to pin').fill(`Keep the ${word} ledger whole. `.repeat(900));
+      await frame.getByLabel('A note to pin').press('Enter');
+      await shows(viewer, '[aria-label=Pinned] ul', `Keep the ${word}`);
+      await eventually(async () => assert.equal(await frame.getByLabel('A note to pin').inputValue(), ''));
+    }
+    await editor.notification('a lean restore has room for');
+    await shows(viewer, '[aria-label=Pinned]', 'a lean restore has room for');
+    for (const word of ['first', 'second'])
+      await frame
+        .locator('.row.pin', { hasText: `Keep the ${word}` })
+        .getByRole('button')
+        .click();
+    await eventually(async () => assert.equal(await frame.locator('.row.pin').count(), 2));
+    await shows(viewer, '.summary', 'Not sent');
+    await editor.clearNotifications();
+
+    const { id } = await packSession({ sessionPath, budget: 11_000, reader: 'same-thread' });
+    const time = new Date().toISOString();
+    await saveRestore({ threadId: sample.threadId, time, outcome: 'verified', packId: id, tokens: 9000, pages: 1 });
+    await shows(viewer, '.summary', /of at most 11,000\s+Sent by a restore/);
     await (await gallery()).getByRole('button', { name: /^restored .* verified$/ }).click();
-    await shows(gallery, '[aria-label=Checks]', 'passed the check');
-    await shows(viewer, 'h1', 'of a budget of 12,000');
+    await shows(viewer, 'h1', 'of at most 12,000');
   });
 
   step('opens the moment that is picked on the chart', async () => {
@@ -466,14 +514,32 @@ describe('the gallery, jump to source and review', () => {
     const request = (await viewer()).locator('section', { hasText: 'Some totals are' }).locator('.link').first();
     const address = await request.innerText();
     await request.click();
-    await follow(address, 'Rollout line');
+    await follow(address, 'Log line');
     await editor.editorText(/archived_sessions[^]*Some totals are a cent off/);
     await closeTranscript();
 
     fs.rmSync(archived);
     await request.click();
     await editor.editorText('Some totals are a cent off');
-    await follow(address, 'Rollout line');
-    await editor.notification(/rollout .* is gone.*archive/);
+    await follow(address, 'Log line');
+    await editor.notification(/log .* is gone.*archive/);
+  });
+
+  step("shows Claude Code's pages in their own shape, and leads to an attached file's text", async () => {
+    await editor.clearNotifications();
+    await editor.runCommand('View: Close All Editors');
+    const content = Array.from({ length: 900 }, (_, index) => `export const toll${index} = ${index};`).join('\n');
+    claudeLog({ cwd: sample.cwd, model: 'claude-sonnet-4-5', startMs: Date.now() })
+      .user('Lower the tolls.')
+      .attach({ type: 'file', filename: path.join(sample.cwd, 'tolls.ts'), content: { file: { content } } })
+      .answer('Lowered.')
+      .writeToHome();
+    await (await editor.treeRow('Lower the tolls')).click();
+    await (await editor.webview('.empty')).getByRole('button', { name: 'Preview a Pack' }).click();
+    await shows(gallery, 'h1', 'Lower the tolls');
+    const { width, height } = await (await gallery()).locator('.paper').first().boundingBox();
+    assert.equal(Math.round(width / height), 2);
+    await clickOnPage('toll61 = 61');
+    await assertCursorAt('toll61 = 61;');
   });
 });

@@ -5,6 +5,7 @@ import type { Hit } from '../../../core/recall/search';
 import { asRecord, asString } from '../../../support/json';
 import { oneLine } from '../../../support/text';
 import { showError } from '../host/commands';
+import { withoutIcons } from '../offer';
 import { chosenSession, type AgentServices } from './agent-services';
 
 const MOST_HITS = 30;
@@ -62,8 +63,7 @@ async function showHits({ worker }: AgentServices, scope: Scope, picker: vscode.
 function rowOf({ address, kind, text, offset, matchAt, exact }: Hit): Row {
   const start = Math.max(0, matchAt - CHARACTERS_BEFORE_MATCH);
   const shown = `${start > 0 ? '…' : ''}${oneLine(text.slice(start), ROW_CHARACTERS)}`;
-  // A quick pick would draw `$(name)` as an icon.
-  const detail = shown.replaceAll('$(', '$\u200B(');
+  const detail = withoutIcons(shown);
   const spot = { address, offset: offset + matchAt, text: text.slice(matchAt, matchAt + ROW_CHARACTERS) };
   return { spot, label: address, description: exact ? kind : `${kind}, similar words`, detail, alwaysShow: true };
 }

@@ -1,15 +1,17 @@
 import { serveTasks } from '../../../support/worker-server';
-import { checkBudget, describeBudget } from '../../../features/gallery/budget';
+import { checkBudget, describeBudget, sizeRestoresAlike } from '../../../features/gallery/budget';
 import { describeContext } from '../../../features/gallery/context';
-import { findPackToShow } from '../../../features/gallery/current-pack';
+import { countRestoresSent, findPackToShow } from '../../../features/gallery/current-pack';
 import { readPage, readThumbnails } from '../../../features/gallery/pages';
 import { reviewEvents, reviewPins } from '../../../features/gallery/review';
 import { findWholeHistory, searchPack } from '../../../features/gallery/search';
 import { readBriefing } from '../../../features/gallery/briefing';
 import { findOrigin } from '../../../features/gallery/jump';
+import { warnOfPins } from '../../../features/transcript/pin-room';
 
 const tasks = {
   checkBudget,
+  countRestoresSent,
   describeBudget,
   describeContext,
   findOrigin,
@@ -21,6 +23,8 @@ const tasks = {
   reviewEvents,
   reviewPins,
   searchPack,
+  sizeRestoresAlike,
+  warnOfPins,
 };
 
 export type GalleryTasks = typeof tasks;

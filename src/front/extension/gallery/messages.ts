@@ -3,12 +3,13 @@ import * as z from 'zod';
 import { FATES, TABS } from '../../../features/gallery/views';
 
 const query = z.string().max(500);
+const eventName = { address: z.string(), label: z.string().optional() };
 const point = z.object({ x: z.number(), y: z.number() });
 
 const sharedRequests = [
   z.object({ type: z.literal('search'), query }),
   z.object({ type: z.literal('searchHistory'), query }),
-  z.object({ type: z.literal('openSource'), address: z.string() }),
+  z.object({ type: z.literal('openSource'), ...eventName }),
   z.object({ type: z.literal('followSession') }),
   z.object({ type: z.literal('run'), command: z.enum(['trySample', 'review']) }),
 ] as const;
@@ -35,7 +36,7 @@ export const viewerRequestSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('loadBriefing') }),
   z.object({ type: z.literal('loadReview'), fate: z.enum(FATES).optional(), query, limit: z.int().positive() }),
   z.object({ type: z.literal('setBudget'), budget: z.string().max(40) }),
-  z.object({ type: z.literal('pin'), address: z.string() }),
+  z.object({ type: z.literal('pin'), ...eventName }),
   z.object({ type: z.literal('pinNote'), text: z.string() }),
   z.object({ type: z.literal('unpin'), id: z.string() }),
   z.object({ type: z.literal('continue') }),

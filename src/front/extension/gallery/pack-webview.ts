@@ -60,7 +60,7 @@ export class PackWebview<Model extends SharedModel> {
           query: request.query,
         });
       case 'openSource':
-        return run('openSource', { ...selection.source, address: request.address });
+        return run('openSource', { ...selection.source, address: request.address, label: request.label });
       case 'run':
         return run(request.command, { sessionPath: selection.source.sessionPath });
       case 'followSession':

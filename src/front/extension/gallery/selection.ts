@@ -4,7 +4,7 @@ import { logError } from '../host/commands';
 import type { Services } from '../host/services';
 import { WorkerClient } from '../../../support/worker-client';
 import type { GalleryTasks } from './gallery.worker';
-import type { ShownPack } from '../../../features/gallery/current-pack';
+import type { Choice, ShownPack } from '../../../features/gallery/current-pack';
 import type { SharedModel } from '../../../features/gallery/views';
 
 /** The one pack that the gallery and the viewer show. It follows the active session unless the user chose another. */
@@ -16,7 +16,7 @@ export class PackSelection implements vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changed.event;
   private shown: ShownPack | undefined;
-  private chosenId: string | undefined;
+  private choice: Choice = {};
   private threadId: string | undefined;
   private problem: string | null = null;
   private lookUp: Promise<void> | undefined;
@@ -60,7 +60,7 @@ export class PackSelection implements vscode.Disposable {
   }
 
   choose(packId: string | undefined): void {
-    this.chosenId = packId;
+    this.choice = { chosenId: packId };
     this.invalidate();
   }
 
@@ -71,7 +71,9 @@ export class PackSelection implements vscode.Disposable {
     const packing = (this.packing = Promise.resolve(this.packing).then(build, build));
     this.changed.fire();
     try {
-      this.chosenId = await packing;
+      const [chosenId, { threadId }] = [await packing, this];
+      const restoresSent = threadId === undefined ? undefined : await this.worker.run('countRestoresSent', threadId);
+      this.choice = { chosenId, restoresSent };
     } finally {
       if (this.packing === packing) this.packing = undefined;
       this.invalidate();
@@ -92,9 +94,9 @@ export class PackSelection implements vscode.Disposable {
       if (this.lookUp !== lookUp) return;
       this.shown = shown;
       this.problem = problem;
-      if (!shown?.chosen) this.chosenId = undefined;
+      if (!shown?.chosen) this.choice = {};
     };
-    const lookUp = this.worker.run('findPackToShow', { threadId: this.threadId, chosenId: this.chosenId }).then(
+    const lookUp = this.worker.run('findPackToShow', { threadId: this.threadId, ...this.choice }).then(
       (shown) => settle(shown, null),
       (error: unknown) => {
         logError(this.services, error);

@@ -82,6 +82,7 @@ export class Viewer implements vscode.WebviewPanelSerializer {
     await page.load('budget', async (packId) =>
       selection.worker.run('describeBudget', { packId, setting: readBudget() }),
     );
+    await page.load('pinWarning', () => selection.slowWorker.run('warnOfPins', selection.source));
   }
 
   private async answer(request: ViewerRequest, page: PackWebview<ViewerModel>): Promise<unknown> {
@@ -98,7 +99,7 @@ export class Viewer implements vscode.WebviewPanelSerializer {
       case 'setBudget':
         return this.setBudget(request.budget);
       case 'pin':
-        return this.pins.add(source, { address: request.address });
+        return this.pins.add(source, { address: request.address, label: request.label });
       case 'pinNote':
         await this.pins.add(source, { note: request.text });
         page.post({ type: 'update', changes: { pinnedNote: { text: request.text } } });
@@ -123,7 +124,10 @@ export class Viewer implements vscode.WebviewPanelSerializer {
   private async setBudget(text: string): Promise<void> {
     const { packId, sessionPath } = this.selection.source;
     if (!packId) return;
-    await changeSetting('budget', await this.selection.worker.run('checkBudget', { packId, text }));
+    const budget = await this.selection.worker.run('checkBudget', { packId, text });
+    await this.selection.worker.run('sizeRestoresAlike', budget);
+    await changeSetting('budget', budget);
+    this.services.storeChanged.fire();
     if (sessionPath) await this.selection.preview(sessionPath);
   }
 }

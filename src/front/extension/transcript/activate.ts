@@ -40,14 +40,14 @@ export function activateTranscript(services: Services): { pins: Pins; transcript
   );
 
   const openSource = (argument: unknown) => {
-    const { packId, sessionPath, address, offset, text } = asRecord(argument);
+    const { packId, sessionPath, address, label, offset, text } = asRecord(argument);
     const source = asString(packId)
       ? { packId: asString(packId), sessionPath: asString(sessionPath) }
       : { sessionPath: chosenSession(services, argument) };
     const inText = typeof offset === 'number' ? { offset, text: asString(text) } : {};
     return transcripts.open(
       source,
-      address === undefined ? undefined : { address: checkedAddress(address), ...inText },
+      address === undefined ? undefined : { address: checkedAddress(address), label: asString(label), ...inText },
     );
   };
   registerCommand(services, 'packedin.openSource', openSource, WITHOUT_TRUST);

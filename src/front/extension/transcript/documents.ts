@@ -8,7 +8,7 @@ import type { Entry, TranscriptPart } from '../../../features/transcript/parts';
 import type { TranscriptTasks } from './transcript.worker';
 
 export const TRANSCRIPT_SCHEME = 'packedin-transcript';
-const RAW_LINE_SCHEME = 'packedin-rollout';
+const RAW_LINE_SCHEME = 'packedin-log';
 
 /** A document's address holds all that is needed to show it again after a reload. */
 export const placeSchema = z.object({
@@ -23,7 +23,7 @@ export function placeOf(uri: vscode.Uri): Place {
   return placeSchema.parse(parseJson(uri.query));
 }
 
-/** Read-only documents for transcripts and for single lines of a rollout. */
+/** Read-only documents for transcripts and for single lines of a log. */
 export class TranscriptDocuments implements vscode.Disposable {
   private readonly parts = new Map<string, TranscriptPart>();
   private readonly rawLines = new Map<string, string>();
@@ -61,7 +61,7 @@ export class TranscriptDocuments implements vscode.Disposable {
     const query = JSON.stringify(source);
     // It is read first, so that a failure reaches the user in our words and not wrapped in the editor's.
     this.rawLines.set(query, await this.worker.run('showRawLine', source));
-    const uri = vscode.Uri.from({ scheme: RAW_LINE_SCHEME, path: `Rollout line ${source.line}.jsonc`, query });
+    const uri = vscode.Uri.from({ scheme: RAW_LINE_SCHEME, path: `Log line ${source.line}.jsonc`, query });
     try {
       return await vscode.workspace.openTextDocument(uri);
     } finally {
@@ -95,7 +95,7 @@ export class TranscriptDocuments implements vscode.Disposable {
   }
 }
 
-/** Rollouts' names begin with their time, so it is the end that tells them apart. */
+/** A log's name may begin with its time, so it is the end that tells them apart. */
 function transcriptUri({ source, part }: Place): vscode.Uri {
   const fileName = path.basename(source.sessionPath ?? '').replace(/\.jsonl(\.zst)?$/, '');
   const whole = source.packId ? `Archive ${source.packId}` : `Session ${fileName.slice(-12)}`;

@@ -1,6 +1,8 @@
 import * as vscode from 'vscode';
 import type { PinView } from '../../../features/gallery/views';
+import { logError } from '../host/commands';
 import type { Services } from '../host/services';
+import { offer } from '../offer';
 import type { WorkerClient } from '../../../support/worker-client';
 import type { PinSubject } from '../../../features/transcript/pin-tasks';
 import type { HistorySource } from '../../../features/transcript/source';
@@ -23,6 +25,10 @@ export class Pins implements vscode.Disposable {
   async add(source: HistorySource, subject: PinSubject): Promise<void> {
     await this.worker.run('pin', { source, subject });
     this.announce();
+    const warning = await this.worker
+      .run('warnOfPins', source)
+      .catch((error: unknown) => logError(this.services, error));
+    if (warning) offer(this.services, 'warning', warning);
   }
 
   async remove(source: HistorySource, id: string): Promise<void> {

@@ -53,8 +53,8 @@ export class Transcripts implements vscode.Disposable {
         entries.findLastIndex(({ label }) => label === 'user'),
       );
     await this.show(place, (entries) => place.target ?? { index: latestRequest(entries) });
-    if (place.rolloutGone) {
-      void vscode.window.showInformationMessage("This session's rollout is gone, so its pack's archive is shown.");
+    if (place.logGone) {
+      void vscode.window.showInformationMessage("This session's log is gone, so its pack's archive is shown.");
     }
   }
 
@@ -67,7 +67,7 @@ export class Transcripts implements vscode.Disposable {
 
   async follow(link: Link): Promise<void> {
     switch (link.to) {
-      case 'rollout':
+      case 'log':
         await vscode.window.showTextDocument(await this.documents.openRawLine(link), { preview: false });
         return;
       case 'file':
@@ -75,7 +75,7 @@ export class Transcripts implements vscode.Disposable {
       case 'part':
         return this.show(link, () => ({ index: 0 }));
       case 'pin':
-        return this.pins.add(link.source, { address: link.address });
+        return this.pins.add(link.source, { address: link.address, label: link.label });
       case 'unpin':
         return this.pins.remove(link.source, link.id);
     }
