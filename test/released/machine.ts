@@ -8,6 +8,7 @@ import path from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { globSync } from 'tinyglobby';
 import { scratchFolder } from '../harness/isolate';
+import { compareVersions } from '../../src/support/text';
 
 export const THREAD_ID = '019b0000-0000-7000-8000-000000000001';
 
@@ -15,6 +16,9 @@ const BINARY_ENDINGS = ['.png', '.sqlite'];
 
 /** The releases that are pinned, each a folder here. */
 export const RELEASES = fs.readdirSync(__dirname).filter((name) => /^\d+\.\d+\.\d+$/.test(name));
+
+/** What every release stored must open, and what the latest one documents must go on working. */
+export const LATEST_RELEASE = RELEASES.toSorted(compareVersions).at(-1);
 
 export const readPinned = (release, name) => JSON.parse(fs.readFileSync(path.join(__dirname, release, name), 'utf8'));
 

@@ -1,5 +1,5 @@
 // Pins a release: `npx tsx test/released/pin-release.ts CHECKOUT`, where CHECKOUT is that release, built.
-// It writes test/released/VERSION, which is never edited afterwards.
+// It writes test/released/VERSION, which is never edited afterwards. The surface.json of the release before is deleted.
 import fs from 'node:fs';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -9,21 +9,23 @@ import { startServer, writeFiles } from '../harness/agent';
 import { cliJson, runCli } from '../harness/cli';
 import { startCodex } from '../harness/codex';
 import { rollout } from '../harness/rollout-builder';
-import { readingModel } from '../harness/stand-in-reader';
+import { readingModel, takeChecks } from '../harness/stand-in-reader';
 import { addOfflineConfig, callForJson, JSON_CALLS } from './json-calls';
 import { commitSources, emptyMachine, saveMachine, THREAD_ID } from './machine';
 import { describeCommand, describeManifest, describeTools, fieldFacts } from './surface';
+import { eventually } from '../harness/eventually';
 
 const checkout = path.resolve(process.argv[2]);
 const program = path.join(checkout, 'dist/cli.js');
 
+const RESTORED_THREAD_ID = '019b0000-0000-7000-8000-000000000002';
 const USERS_CONFIG = '# My own server.\n[mcp_servers.notes]\ncommand = "true"\nenabled = false\n';
 const USERS_HOOKS = { hooks: { Stop: [{ hooks: [{ type: 'command', command: 'true' }] }] } };
 
-/** The copy of the program is too large to keep, and Codex's databases are not PackedIn's. */
+/** The copy of the program is too large to keep, a cache is of no use to another build, and Codex's databases are not PackedIn's. */
 const SAVED = [
   'store/**',
-  '!store/runtime/**',
+  '!store/{runtime,histories}/**',
   'codex/{config.toml,hooks.json}',
   'codex/sessions/**',
   'shop/**',
@@ -74,10 +76,8 @@ async function useTheRelease() {
   const memory = await fillMemory(machine, packedin);
   await packedin('library', 'add', 'billing', 'docs/refunds.md', machine.outside);
   await pin(sessionPath);
-  await runCli(['hook'], {
-    program,
-    input: JSON.stringify({ hook_event_name: 'PreCompact', session_id: THREAD_ID, transcript_path: sessionPath }),
-  });
+  await hook('PreCompact', sessionPath);
+  await eventually(() => fs.statSync(path.join(machine.store, 'compactions', THREAD_ID, 'pages.json')));
   await actAsAgent(machine);
 
   addOfflineConfig(codex, machine);
@@ -87,7 +87,8 @@ async function useTheRelease() {
   );
   removeCodexsInstructions(globSync(`**/*${successorId}.jsonl`, { cwd: machine.codexHome, absolute: true })[0]);
   writeFiles(machine.codexHome, { 'config.toml': USERS_CONFIG, 'hooks.json': JSON.stringify(USERS_HOOKS, null, 2) });
-  await packedin('setup');
+  await packedin('setup', '--restore', 'full');
+  const restore = await restoreAnotherThread(machine, packedin);
   await packedin('setup', '--projects', machine.root);
   const records = (await packedin('memory', 'list')).map(({ id, kind, text }) => ({ id, kind, text }));
   const events = await packedin('recall', 'a1-a1000', '--pack', packId, '--limit', '1000');
@@ -96,6 +97,7 @@ async function useTheRelease() {
     stored: {
       packId,
       successorId,
+      restore,
       memory,
       usersConfig: USERS_CONFIG,
       usersHooks: USERS_HOOKS,
@@ -118,12 +120,30 @@ function writeUsersFiles({ project, codexHome, outside }) {
   writeFiles(codexHome, { 'config.toml': USERS_CONFIG });
 }
 
-function session(cwd) {
+function hook(event, sessionPath, fields = {}) {
+  const input = JSON.stringify({ hook_event_name: event, transcript_path: sessionPath, ...fields });
+  return runCli(['hook'], { program, input });
+}
+
+/** Plays the agent's part in one whole round, and gives the record that it left. */
+async function restoreAnotherThread(machine, packedin) {
+  const writer = session(machine.project, RESTORED_THREAD_ID);
+  await hook('PreCompact', writer.writeToHome(), { trigger: 'manual' });
+  await hook('SessionStart', writer.compact().count(20_000).writeToHome(), { source: 'compact' });
+  const server = await startServer(machine.project, program);
+  const { content } = await server.call(RESTORED_THREAD_ID, 'restore', { shows_images: true });
+  const pages = content.flatMap(({ data }) => (data ? Buffer.from(data, 'base64') : []));
+  await server.text(RESTORED_THREAD_ID, 'confirm', takeChecks(pages, content[0].text));
+  await server.close();
+  return (await packedin('status', RESTORED_THREAD_ID)).restore;
+}
+
+function session(cwd, threadId = THREAD_ID) {
   const log = Array.from(
     { length: 260 },
     (_, index) => `batch ${sha256(`${index}`).slice(0, 6)} settled against the clearing account\n`,
   );
-  return rollout({ cwd, threadId: THREAD_ID, model: 'gpt-5.6-sol', meta: { model_provider: 'stand-in' } })
+  return rollout({ cwd, threadId, model: 'gpt-5.6-sol', meta: { model_provider: 'stand-in' } })
     .user('Fix the invoice rounding. Never edit the migrations folder.')
     .command('cat src/tax.ts', 'export const rate = 0.19;\n')
     .command(
@@ -152,8 +172,8 @@ async function fillMemory(machine, packedin) {
   const ids = {
     inferredRule: idOf('rule', 'migrations'),
     pinnedRule: idOf('rule', 'linter'),
-    edited: idOf('decision', 'half-up'),
-    forgotten: idOf('dead-end', 'tax table'),
+    edited: (await packedin('memory', 'add', 'We round half-up.', '--kind', 'decision')).id,
+    forgotten: (await packedin('memory', 'add', 'I ruled out the tax table.', '--kind', 'dead-end')).id,
     added: (await packedin('memory', 'add', 'Amounts in src/invoice.ts are whole cents.', '--kind', 'rule')).id,
     addedAlways: (await packedin('memory', 'add', 'Write British English.', '--kind', 'preference', '--always')).id,
   };

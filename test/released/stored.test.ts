@@ -6,12 +6,14 @@ import path from 'node:path';
 import { parse } from 'smol-toml';
 import { rememberImages } from '../../src/agents/codex/limits/image-support';
 import { checkPack } from '../../src/core/pack/check';
-import { listPacks, readPackContents, readPackRuns } from '../../src/core/pack/store';
+import { listPacks, openPack, readPackContents, readPackRuns } from '../../src/core/pack/store';
 import { densityFor } from '../../src/features/handoff/densities';
 import { listHandoffs } from '../../src/features/handoff/records';
 import { startServer } from '../harness/agent';
 import { cliJson, runCli } from '../harness/cli';
 import { readPinned, RELEASES, restoreMachine, THREAD_ID } from './machine';
+import { listRestores } from '../../src/features/restore/records';
+import { readRestoreSize } from '../../src/features/restore/settings';
 
 for (const release of RELEASES) {
   describe(`what ${release} stored`, () => {
@@ -46,7 +48,7 @@ for (const release of RELEASES) {
         for (const pack of packs) {
           await checkPack(pack);
           assert.equal(pack.pages.length, 1);
-          assert.match(JSON.stringify(await readPackContents(pack)), /LEDGER-7741/);
+          if (pack.manifest.threadId === THREAD_ID) assert.match(JSON.stringify(await readPackContents(pack)), /LEDGER-7741/);
           assert.ok((await readPackRuns(pack))[0].some(({ address }) => address === addressOf('clearing account')));
         }
       });
@@ -76,6 +78,15 @@ for (const release of RELEASES) {
         }
       });
     });
+
+    if (stored.restore) {
+      it("a restore's record, its pack and the size that was chosen are kept", async () => {
+        assert.deepEqual(await listRestores(stored.restore.threadId), [stored.restore]);
+        assert.deepEqual((await packedin('status', stored.restore.threadId)).restore, stored.restore);
+        await checkPack(await openPack(stored.restore.packId));
+        assert.equal(await readRestoreSize(), 'full');
+      });
+    }
 
     it('a calibration still holds for its model', async () => {
       assert.equal(await densityFor('stand-in', 'gpt-5.6-sol'), 'dense');

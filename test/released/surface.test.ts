@@ -1,13 +1,12 @@
 import assert from 'node:assert/strict';
 import path from 'node:path';
-import { readPinned, RELEASES } from './machine';
+import { readPinned, LATEST_RELEASE } from './machine';
 import { assertKept, describeCommand, describeManifest, describeTools, fieldFacts } from './surface';
 
 const ROOT = path.resolve(__dirname, '../..');
 
-for (const release of RELEASES) {
-  describe(`the surface of ${release}`, () => {
-    const released = readPinned(release, 'surface.json');
+  describe(`the surface of ${LATEST_RELEASE}`, () => {
+    const released = readPinned(LATEST_RELEASE, 'surface.json');
 
     for (const command of Object.keys(released.commands)) {
       it(`keeps \`${command}\`, with its arguments and flags`, async () => {
@@ -30,7 +29,6 @@ for (const release of RELEASES) {
     it('keeps the settings, with their types and values', () =>
       assertKept(released.settings, describeManifest(ROOT).settings));
   });
-}
 
 describe('comparing surfaces', () => {
   const released = fieldFacts({ id: 'a', pages: [{ width: 1 }], days: null });

@@ -1,0 +1,1 @@
+export const total = (cents: number) => Math.round(cents);
