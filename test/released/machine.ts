@@ -36,9 +36,24 @@ export function restoreMachine(release) {
   const machine = emptyMachine();
   const replacements = placeholders(machine);
   copyTree(path.join(__dirname, release, 'machine'), machine.root, ['**'], replacements, [['dot-', '.']]);
+  renewChecksums(release, machine);
   fs.chmodSync(path.join(machine.store, 'bin/packedin'), 0o700);
   commitSources(machine.project);
   return machine;
+}
+
+/** A pack's checksums are of its files as they were in the old place. Those that name no place keep theirs. */
+function renewChecksums(release, { root }) {
+  for (const list of globSync('store/packs/*/checksums.json', { cwd: root })) {
+    const stored = JSON.parse(fs.readFileSync(path.join(root, list), 'utf8'));
+    for (const name of Object.keys(stored.sha256)) {
+      const [saved, restored] = [path.join(__dirname, release, 'machine'), root].map((folder) =>
+        fs.readFileSync(path.join(folder, path.dirname(list), name)),
+      );
+      if (!saved.equals(restored)) stored.sha256[name] = createHash('sha256').update(restored).digest('hex');
+    }
+    fs.writeFileSync(path.join(root, list), JSON.stringify(stored));
+  }
 }
 
 /** Names lose their leading dot, since git would obey a library's own .gitignore. */

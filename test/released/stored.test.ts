@@ -48,7 +48,8 @@ for (const release of RELEASES) {
         for (const pack of packs) {
           await checkPack(pack);
           assert.equal(pack.pages.length, 1);
-          if (pack.manifest.threadId === THREAD_ID) assert.match(JSON.stringify(await readPackContents(pack)), /LEDGER-7741/);
+          if (pack.manifest.threadId === THREAD_ID)
+            assert.match(JSON.stringify(await readPackContents(pack)), /LEDGER-7741/);
           assert.ok((await readPackRuns(pack))[0].some(({ address }) => address === addressOf('clearing account')));
         }
       });
@@ -156,20 +157,23 @@ for (const release of RELEASES) {
         }
       });
 
-      it('makes a suggestion of the rule that was only inferred, and gives no unproven fix as advice', async () => {
-        const records = await packedin('memory', 'list');
-        assert.deepEqual(
-          records.filter(({ suggestion }) => suggestion).map(({ id }) => id),
-          [stored.memory.inferredRule],
-        );
-        const { text } = await packedin(
-          'memory',
-          'packet',
-          'Fix the AssertionError of npm test in the migrations folder',
-        );
-        assert.match(text, /whole cents/);
-        assert.doesNotMatch(text, /migrations|AssertionError|Math.round/);
-      });
+      // Later releases infer no rules, and keep only proven fixes.
+      if (release === '0.1.0') {
+        it('makes a suggestion of the rule that was only inferred, and gives no unproven fix as advice', async () => {
+          const records = await packedin('memory', 'list');
+          assert.deepEqual(
+            records.filter(({ suggestion }) => suggestion).map(({ id }) => id),
+            [stored.memory.inferredRule],
+          );
+          const { text } = await packedin(
+            'memory',
+            'packet',
+            'Fix the AssertionError of npm test in the migrations folder',
+          );
+          assert.match(text, /whole cents/);
+          assert.doesNotMatch(text, /migrations|AssertionError|Math.round/);
+        });
+      }
 
       it('keeps its settings', async () => {
         const { learn, firstPrompt, leanCommunication } = await packedin('memory', 'settings');
