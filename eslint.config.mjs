@@ -6,25 +6,51 @@ import typescript from 'typescript-eslint';
 const LAYERS = ['support', 'core', 'agents', 'features', 'front'];
 const DEPTHS = [1, 2, 3, 4, 5];
 
+/** Each has a folder in `src/agents`, and that name is its id. */
+const AGENTS = ['codex', 'claude'];
+
+function forbid(files, imports, syntax = []) {
+  const lazyImports = imports.map(({ regex, message }) => ({
+    selector: `ImportExpression[source.value=/${regex.replaceAll('/', '\\x2f')}/]`,
+    message,
+  }));
+  const rules = {
+    'no-restricted-imports': ['error', { patterns: imports }],
+    'no-restricted-syntax': ['error', ...lazyImports, ...syntax],
+  };
+  return { files: [files], ignores: ['src/agents/list.ts'], rules };
+}
+
 /** Only an import that climbs all the way to `src` changes layer, so the rule depends on a file's depth. */
-function layerRules(layer, depth) {
-  const above = LAYERS.slice(LAYERS.indexOf(layer) + 1);
-  const patterns = [
-    { regex: '^vscode$', message: 'Only src/front/extension imports vscode.' },
-    ...above.map((other) => ({
-      regex: `^(\\.\\./){${depth}}${other}/`,
-      message: `src/${layer} may not import src/${other}.`,
-    })),
-  ];
-  const lazyImports = above.map((other) => ({
-    selector: `ImportExpression[source.value=/^(\\.\\.\\x2f){${depth}}${other}\\x2f/]`,
+function layerImports(layer, depth) {
+  return LAYERS.slice(LAYERS.indexOf(layer) + 1).map((other) => ({
+    regex: `^(\\.\\./){${depth}}${other}/`,
     message: `src/${layer} may not import src/${other}.`,
   }));
-  return {
-    files: [`src/${layer}/${'*/'.repeat(depth - 1)}*.ts`],
-    ignores: ['src/front/extension/**'],
-    rules: { 'no-restricted-imports': ['error', { patterns }], 'no-restricted-syntax': ['error', ...lazyImports] },
-  };
+}
+
+function agentImports(agents) {
+  return { regex: `/(${agents.join('|')})(/|$)`, message: "Only src/agents/list.ts imports from an agent's folder." };
+}
+
+const VSCODE = { regex: '^vscode$', message: 'Only src/front/extension imports vscode.' };
+
+const BRANCH_ON_AGENT = {
+  selector: `:matches(BinaryExpression, SwitchCase) > Literal[value=/^(${AGENTS.join('|')})$/]`,
+  message: 'Ask the agent what it can do, and not which one it is.',
+};
+
+/** A later entry replaces an earlier one's rules for the files that both match. */
+function importRules(depth) {
+  const below = (folder, levels = 1) => `src/${folder}/${'*/'.repeat(Math.max(0, depth - levels))}*.ts`;
+  const everywhere = LAYERS.map((layer) =>
+    forbid(below(layer), [VSCODE, agentImports(AGENTS), ...layerImports(layer, depth)], [BRANCH_ON_AGENT]),
+  );
+  const inAgents = AGENTS.map((agent) => {
+    const others = agentImports(AGENTS.filter((other) => other !== agent));
+    return forbid(below(`agents/${agent}`, 2), [VSCODE, others, ...layerImports('agents', Math.max(2, depth))]);
+  });
+  return [...everywhere, ...inAgents, forbid(below('front/extension', 2), [agentImports(AGENTS)], [BRANCH_ON_AGENT])];
 }
 
 const OUTSIDE_THE_LAYERS = {
@@ -55,6 +81,6 @@ export default typescript.config(
     languageOptions: { globals: { ...globals.node, ...globals.mocha } },
   },
   { rules: { eqeqeq: 'error' } },
-  LAYERS.flatMap((layer) => DEPTHS.map((depth) => layerRules(layer, depth))),
+  DEPTHS.flatMap(importRules),
   OUTSIDE_THE_LAYERS,
 );

@@ -15,7 +15,7 @@ export interface Line {
   number: number;
   /** Undefined for a line that is too large to hold. */
   text: string | undefined;
-  /** False for a last line with no line end, which Codex may still be writing. */
+  /** False for a last line with no line end, which the agent may still be writing. */
   complete: boolean;
   /** Where the next line starts. In a compressed file, this counts the unpacked bytes. */
   endByte: number;
@@ -31,7 +31,7 @@ export function isCompressed(file: string): boolean {
   return file.endsWith('.zst');
 }
 
-/** Streams a rollout's lines. Only `\n` ends one: JSON may hold U+2028 unescaped. */
+/** Streams a log's lines. Only `\n` ends one: JSON may hold U+2028 unescaped. */
 export async function* readLines(
   file: string,
   chunkBytes = CHUNK_BYTES,
@@ -53,7 +53,7 @@ export async function* readLines(
   if (text !== '') yield { number: number + 1, text, complete: false, endByte: byte };
 }
 
-/** One line exactly as Codex wrote it, secrets included. */
+/** One line exactly as the agent wrote it, secrets included. */
 export async function readRawLine(file: string, lineNumber: number): Promise<string | undefined> {
   for await (const line of readLines(file)) if (line.number === lineNumber) return line.text;
   return undefined;

@@ -3,7 +3,7 @@ import type { Address } from './events';
 /** Without i, l and o, which are read as digits. */
 const LETTERS = 'abcdefghjkmnpqrstuvwxyz';
 
-/** The letter of a chain's nth rollout file, counted from 0: a to z, then aa. */
+/** The letter of a chain's nth log, counted from 0: a to z, then aa. */
 export function fileLetter(index: number): string {
   const letter = LETTERS.charAt(index % LETTERS.length);
   return index < LETTERS.length ? letter : fileLetter(Math.floor(index / LETTERS.length) - 1) + letter;

@@ -3,7 +3,7 @@ import { KnownSecrets } from '../../support/known-secrets';
 import { maskSecrets } from '../../support/secrets';
 import { ending, formatNumber, opening, withoutControls } from '../../support/text';
 
-/** Codex shows the model far less than this of any output, and takes half of it as a prompt. */
+/** No agent shows its model this much of an output, or takes it as a prompt. */
 const LONGEST_TEXT = 2_000_000;
 
 // Written as `{n}` then `*`, since V8 keeps a stack entry for each repeat of `{n,}` and these runs can be 60 MB.
@@ -16,7 +16,7 @@ const STRETCH_OF_BASE64 = new RegExp(`[A-Za-z\\d+/]{${STRETCH}}`, 'y');
 // eslint-disable-next-line no-control-regex -- Titles and links in terminal output are marked by these very characters.
 const TERMINAL_STRING = /\x1b\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)/g;
 
-/** Turns text from a rollout into what a person would have read, and counts the secrets that it masked. */
+/** Turns text from a log into what a person would have read, and counts the secrets that it masked. */
 export class TextCleaner {
   secretsMasked = 0;
 
@@ -48,7 +48,7 @@ function withoutOuterReturns(line: string): string {
 
 function shorten(text: string): string {
   if (text.length <= LONGEST_TEXT) return text;
-  const note = `[… ${formatNumber(text.length - LONGEST_TEXT)} characters are only in the rollout]`;
+  const note = `[… ${formatNumber(text.length - LONGEST_TEXT)} characters are only in the log]`;
   return `${opening(text, LONGEST_TEXT / 2)}\n${note}\n${ending(text, LONGEST_TEXT / 2)}`;
 }
 

@@ -1,5 +1,5 @@
 /**
- * Where an event stands: the letter of a rollout file and the line in it, such as `a412`. The files of a chain of
+ * Where an event stands: the letter of a log and the line in it, such as `a412`. The files of a chain of
  * handoffs are lettered in order, so an address means the same in every later pack.
  */
 export type Address = string;
@@ -13,7 +13,7 @@ export interface Source {
 export interface Place {
   address: Address;
   source: Source;
-  /** ISO 8601. The oldest rollouts have no times. */
+  /** ISO 8601. The oldest logs have no times. */
   time?: string;
 }
 
@@ -22,7 +22,7 @@ interface EventBase extends Place {
   text: string;
 }
 
-/** What the user said, in whatever way. Text that Codex or PackedIn sent in the user's role is never one of these. */
+/** What the user said, in whatever way. Text that the agent or PackedIn sent in the user's role is never one of these. */
 export interface UserEvent extends EventBase {
   kind: 'user';
   /** The parts of the text that the user did not write, in order. Read them through `user-text.ts`. */
@@ -32,7 +32,7 @@ export interface UserEvent extends EventBase {
    * came in mid-turn, and `compaction` survives only in a compaction's record, whose address it shares.
    */
   via?: 'goal' | 'answer' | 'plan' | 'steer' | 'compaction';
-  /** Attached images stay in the rollout, on this line. */
+  /** Attached images stay in the log, on this line. */
   images?: { count: number; source: Source };
 }
 
@@ -83,9 +83,9 @@ export interface TurnEndEvent extends EventBase {
 export interface HandoffOrigin {
   packId: string;
   sourceThreadId: string;
-  /** How many lines of the source's rollout the pack covers. */
+  /** How many lines of the source's log the pack covers. */
   sourceLines: number;
-  /** How many rollout files the chain had before this thread, which fixes the letter of this thread's addresses. */
+  /** How many logs the chain had before this thread, which fixes the letter of this thread's addresses. */
   earlierFiles: number;
 }
 
@@ -96,7 +96,7 @@ export interface HandoffEvent extends EventBase, HandoffOrigin {
 
 export interface NoteEvent extends EventBase {
   /**
-   * `reasoning` is the model's summary of its thinking, `compaction` Codex's own (its text is the summary, where that is
+   * `reasoning` is the model's summary of its thinking, `compaction` the agent's own (its text is the summary, where that is
    * readable), `skill` the name and path of one that was loaded, `prompt` a message that PackedIn sent, and `goalEnd`
    * says that the latest goal no longer stands, and why. `automatic` is a message that the agent's program sent by itself
    * in the user's role, such as an automation's heartbeat.

@@ -1,4 +1,4 @@
-// Masks events that were made before a secret was known, where their rollout cannot be read again.
+// Masks events that were made before a secret was known, where their log cannot be read again.
 import { KnownSecrets, type Fingerprint } from '../../support/known-secrets';
 import { joinStretches, mapStrings, maskStretches, recogniseSecrets, SECRET_MASK } from '../../support/secrets';
 import type { Action, SessionEvent, Span } from './events';

@@ -53,7 +53,7 @@ export function deriveRequests(events: SessionEvent[]): Request[] {
   };
   for (const [position, event] of events.entries()) {
     if (event.kind === 'user') {
-      // Old rollouts do not mark the end of a turn. Without an answer before it, this message steers the same turn.
+      // Old logs do not mark the end of a turn. Without an answer before it, this message steers the same turn.
       if (hasAnswer) close('answered');
       if (joinRepeat(open.at(-1), event)) continue;
       const typed = typedText(event);

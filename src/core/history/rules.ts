@@ -32,7 +32,7 @@ const LIMITS = anyOf(
   'without (?:asking|my|chang|touch|modif|break|add)\\w*',
   'leave\\b.{1,80}\\b(?:alone|untouched|as is|as it is|unchanged)',
 );
-/** "Never", "do not", "always", "must" and "only" in other languages that Codex is much used in. */
+/** "Never", "do not", "always", "must" and "only" in other languages that agents are much used in. */
 const SPACED_RULE_WORDS = anyOf(
   'никогда, всегда, нельзя, только, обязательно, не \\p{L}+(?:й|йте|ите)',
   'nunca, siempre, sempre, no (?:toques|modifiques|cambies|uses), não',

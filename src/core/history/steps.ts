@@ -218,7 +218,7 @@ function settleLate(steps: Step[], { command, exitCode }: LateExit): void {
     Object.assign(step, { status: exitCode === 0 ? 'ok' : 'failed', exitCode, processId: undefined });
 }
 
-/** A process belongs to the Codex that started it, so a new thread cannot reach it. */
+/** A process belongs to the agent that started it, so a new thread cannot reach it. */
 function endProcesses(running: Map<string, Step[]>): void {
   for (const step of [...running.values()].flat().filter(({ status }) => status === 'running'))
     Object.assign(step, { status: 'unknown', processId: undefined });

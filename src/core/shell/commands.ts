@@ -1,4 +1,4 @@
-// Codex has no tool for reading files, so what the agent read, searched and changed is told from its commands.
+// Much of what an agent reads, searches and changes is told only by its shell commands.
 import type { CommandPart, FileRead, FileWrite, Purpose } from '../history/events';
 import { opening } from '../../support/text';
 import { anyOf, wordList } from '../../support/word-lists';

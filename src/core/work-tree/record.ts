@@ -60,7 +60,7 @@ export async function hashFile(file: string): Promise<string | null | undefined>
     const stats = await fs.stat(file).catch(undefinedIfMissing);
     if (!stats) return null;
     if (!stats.isFile()) return undefined;
-    // Codex waits while a hook runs, and a data set or a disk image could take minutes to read.
+    // The agent waits while a hook runs, and a data set or a disk image could take minutes to read.
     if (stats.size > LARGEST_HASHED_BYTES) return `size-${stats.size}-modified-${stats.mtimeMs}`;
     const hash = createHash('sha256');
     await pipeline(createReadStream(file), hash);

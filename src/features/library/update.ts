@@ -125,7 +125,7 @@ async function learnSource(
   const stats = await fs.stat(file);
   if (!stats.isFile()) throw new PackedInError('It is not a regular file.', 'Save its content to one.');
   if (stats.size > LARGEST_SOURCE_BYTES) throw new PackedInError('It is over 50 MB.', 'Split it into smaller files.');
-  // This is stored in the catalog. A rollout's read mark would not do: it takes growth to mean that the rest is unchanged.
+  // This is stored in the catalog. A log's read mark would not do: it takes growth to mean that the rest is unchanged.
   const fingerprint = [EXTRACTION_VERSION, stats.size, stats.mtimeMs, stats.ctimeMs].join(' ');
   if (known?.fingerprint === fingerprint && (await pathExists(extractionPath(root, known.contentId)))) {
     return { ...known, label };

@@ -4,7 +4,7 @@ import { locateProject } from './project';
 import { ruleWording } from './retrieval/wording';
 import { isChangedOutside } from './standing';
 
-/** Codex cuts a hook's text at 10,000 bytes, and other notices stand beside this one. */
+/** Agents cut a hook's text at about 10,000 bytes, and other notices stand beside this one. */
 const MOST_BYTES = 6000;
 
 /** A briefing is written from one thread, so it cannot know what the user has said in others about that thread's rules. */

@@ -5,11 +5,11 @@ import { undefinedIfMissing } from '../../support/errors';
 import { leanInstruction } from './lean';
 import { readSettings } from './settings';
 
-/** Codex waits for its hooks. A longer rollout is left to the editor and the command line. */
-const LARGEST_LEARNED_ROLLOUT = 64 * 1024 * 1024;
+/** The agent waits for its hooks. A longer log is left to the editor and the command line. */
+const LARGEST_LEARNED_LOG = 64 * 1024 * 1024;
 const CATCH_UP_MS = 2000;
 
-/** The fields of Codex's hook input that memory uses. */
+/** The fields of the agent's hook input that memory uses. */
 interface HookCall {
   event: string;
   threadId: string;
@@ -25,7 +25,7 @@ interface HookCall {
 
 /**
  * What memory adds to the agent's context. It has a developer's authority there, so it holds no tool output and none of
- * the agent's statements. Codex waits for each hook, so each part is imported only when it is needed.
+ * the agent's statements. The agent waits for each hook, so each part is imported only when it is needed.
  */
 export async function memoryForHook(call: HookCall): Promise<string | undefined> {
   const { event, transcriptPath } = call;
@@ -39,7 +39,7 @@ export async function memoryForHook(call: HookCall): Promise<string | undefined>
     const changed = await (await import('./changed-elsewhere')).rulesChangedElsewhere(call.cwd, call.threadId);
     return [changed, lean].filter(Boolean).join('\n\n') || undefined;
   }
-  if (event === 'Stop' && learn && (await fs.stat(transcriptPath)).size <= LARGEST_LEARNED_ROLLOUT) {
+  if (event === 'Stop' && learn && (await fs.stat(transcriptPath)).size <= LARGEST_LEARNED_LOG) {
     await (await import('./learning/learn')).learnLatestTurns(transcriptPath);
   }
   return undefined;

@@ -19,7 +19,7 @@ const DEFAULT_BUDGET = 1500;
 const LONGEST_TASK = 8000;
 const LIBRARY_SHARE = 0.6;
 
-/** Codex cuts a hook's text at 10,000 bytes, and the lean instruction may stand beside the packet. */
+/** Agents cut a hook's text at about 10,000 bytes, and the lean instruction may stand beside the packet. */
 const MOST_HOOK_BYTES = 8000;
 
 interface PacketRequest {

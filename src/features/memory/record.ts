@@ -35,7 +35,7 @@ const taskSchema = z.object({
   checks: z.array(z.string()),
   /** The opening of the agent's last answer. */
   outcome: z.string(),
-  /** How far the rollout had come, which tells whether the task has gone on since. */
+  /** How far the log had come, which tells whether the task has gone on since. */
   lastLine: z.number(),
 });
 

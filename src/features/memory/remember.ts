@@ -143,7 +143,7 @@ async function secretsKnownTo(project: Project, threadId: string | undefined): P
   return new KnownSecrets(thread && (await openHistory(thread.path).session(-1)).knownSecrets);
 }
 
-/** The call with which the agent is remembering, which Codex has written to the rollout by now. */
+/** The call with which the agent is remembering, which the agent has written to the log by now. */
 async function latestCall(threadId: string): Promise<RecordSource | undefined> {
   const thread = await findThread(threadId);
   const event = thread && (await openHistory(thread.path).session(-1)).events.at(-1);

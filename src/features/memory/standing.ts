@@ -29,11 +29,11 @@ export function heldSince({ held, time, source }: RecordContent): Moment {
   return held ?? { time, source };
 }
 
-/** Old rollouts give all of a thread's messages one time. Thread ids grow with time too. */
+/** Old logs give all of a thread's messages one time. Thread ids grow with time too. */
 export function compareMoments(one: Moment, other: Moment): number {
   const [here, there] = [one.source, other.source];
-  const inRollouts = here && there ? here.threadId.localeCompare(there.threadId, 'en') || here.line - there.line : 0;
-  return Date.parse(one.time) - Date.parse(other.time) || inRollouts;
+  const inLogs = here && there ? here.threadId.localeCompare(there.threadId, 'en') || here.line - there.line : 0;
+  return Date.parse(one.time) - Date.parse(other.time) || inLogs;
 }
 
 /** The rule once the user has spoken for it. Only what they said after that still counts against it. */

@@ -3,7 +3,7 @@ import type { TrackedSession } from './overview';
 
 const JUST_WRITTEN_MS = 60_000;
 
-/** A session also comes into view when a folder is added or a rollout is opened, and then nothing has happened in it. */
+/** A session also comes into view when a folder is added or a log is opened, and then nothing has happened in it. */
 export function hasGrown(session: TrackedSession, earlier: TrackedSession | undefined): boolean {
   if (earlier?.path === session.path) return session.bytes > earlier.bytes;
   return !session.isOutside && Date.now() - Math.max(session.modifiedMs, session.lastRecordMs) < JUST_WRITTEN_MS;

@@ -4,7 +4,7 @@ import { DENSITIES, type Density } from '../../core/pages/model';
 
 export const SESSION_ARGUMENT = [
   '[session]',
-  "a thread's id, the start of one, or a rollout's path (default: this folder's newest that was not handed off)",
+  "a thread's id, the start of one, or a log's path (default: this folder's newest that was not handed off)",
 ] as const;
 
 export interface PackFlags {

@@ -52,7 +52,7 @@ async function loadEarlier(handoff: HandoffEvent, signal: AbortSignal | undefine
     if (error instanceof NewerFormatError) throw error;
     return undefined;
   });
-  return fromPack ?? (await loadFromRollout(handoff, signal)) ?? salvageRequests(handoff);
+  return fromPack ?? (await loadFromLog(handoff, signal)) ?? salvageRequests(handoff);
 }
 
 async function loadFromPack(packId: string): Promise<EarlierHistory | undefined> {
@@ -71,7 +71,7 @@ async function loadFromPack(packId: string): Promise<EarlierHistory | undefined>
   return { ...history, files, earlierPackIds: [...earlierPackIds, packId], gaps, warnings, secretsMasked, parent };
 }
 
-async function loadFromRollout(
+async function loadFromLog(
   handoff: HandoffEvent,
   signal: AbortSignal | undefined,
 ): Promise<EarlierHistory | undefined> {

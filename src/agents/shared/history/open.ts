@@ -7,7 +7,7 @@ const MOST_FOLLOWED = 8;
 
 const followed = new Map<string, FollowedHistory>();
 
-/** The one object in this process that follows a rollout. */
+/** The one object in this process that follows a log. */
 export function openHistory(sessionPath: string): FollowedHistory {
   const key = `${storePath()}\n${sessionPath}`;
   const history = followed.get(key) ?? new FollowedHistory(sessionPath);

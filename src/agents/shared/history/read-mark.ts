@@ -5,7 +5,7 @@ import { isCompressed } from '../lines';
 
 const SAMPLE_BYTES = 8192;
 
-/** How a rollout stood when it was read. Unlike a stamp, it can tell a file that grew from one that was rewritten. */
+/** How a log stood when it was read. Unlike a stamp, it can tell a file that grew from one that was rewritten. */
 export interface ReadMark {
   inode: number;
   bytes: number;
@@ -29,7 +29,7 @@ export async function markOf(file: string, { byte }: Cursor): Promise<ReadMark> 
   }
 }
 
-/** Codex only ever appends. Any other change means that what was read no longer holds. */
+/** The agent only ever appends. Any other change means that what was read no longer holds. */
 export function compareMarks(before: ReadMark, now: ReadMark): 'same' | 'grown' | 'rewritten' {
   if (now.inode !== before.inode || now.ends !== before.ends) return 'rewritten';
   if (now.bytes > before.bytes) return 'grown';

@@ -50,7 +50,7 @@ const FAILED_TEST = new RegExp(
   )}`,
 );
 
-/** A sandbox stops these, and the agent then runs the same command outside it, which a rollout's steps do not show. */
+/** A sandbox stops these, and the agent then runs the same command outside it, which a log's steps do not show. */
 const NETWORK_DENIED = anyWords(
   'listen, bind, socket, dns error, could not resolve, no such host, ENOTFOUND, EAI_AGAIN',
 );

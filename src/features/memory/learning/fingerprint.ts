@@ -30,7 +30,7 @@ export function shapeOf({ program, args }: SimpleCommand): string {
   return [program, ...words.slice(0, last < 0 ? undefined : last + 1)].join(' ');
 }
 
-/** The exit code takes no part, because Codex does not give it to hooks. */
+/** The exit code takes no part, because not every agent gives it to hooks. */
 export function failureId(command: SimpleCommand, { kind, line }: Cause): string {
   // "Unexpected argument 'x'" is one mistake whatever x was, but each unknown option is its own.
   const operands = kind === 'misuse' ? command.args.filter((word) => !word.startsWith('-')) : [];

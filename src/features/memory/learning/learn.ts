@@ -27,10 +27,10 @@ import type { LearnedRecord, LearningSource } from './model';
 import { readProgress, sessionsOf, writeProgress, type Progress } from './progress';
 import { checkpointRecords, placeRules, ruleRecords } from './statements';
 
-/** A file saved this soon after the rollout's last line, as by a formatter, still counts as what the session left. */
+/** A file saved this soon after the log's last line, as by a formatter, still counts as what the session left. */
 const SETTLING_MS = 5000;
 
-/** Reading a larger rollout whole after every turn would keep a core busy, so that is done only on request. */
+/** Reading a larger log whole after every turn would keep a core busy, so that is done only on request. */
 const LARGEST_UNASKED_BYTES = 200e6;
 
 /** A failure and the pass that shows its fix can be this many events apart, so they are learned together. */
@@ -64,7 +64,7 @@ export async function catchUp(cwd: string, { asked = false, withinMs = Infinity 
   return total;
 }
 
-/** Learns from one rollout into the project in which it ran. Doing so again changes nothing. */
+/** Learns from one log into the project in which it ran. Doing so again changes nothing. */
 export async function learnSession(file: string): Promise<Learned> {
   const stats = await fs.stat(file);
   return learnFrom(await readSession(file), 0, stats);

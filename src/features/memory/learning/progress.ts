@@ -7,7 +7,7 @@ import { readStored, undefinedIfDamaged, writeStored, type StoredFormat } from '
 import { projectLocator, type Project } from '../project';
 
 const progressSchema = z.object({
-  /** How large the rollout was when all of it was last learned. Version 1 has none, so its sessions are read again. */
+  /** How large the log was when all of it was last learned. Version 1 has none, so its sessions are read again. */
   learnedBytes: z.number().optional(),
   /** The event from which the next turn's learning may start. */
   resumeAt: z.object({ position: z.number(), address: z.string() }).optional(),

@@ -1,10 +1,10 @@
 import type * as vscode from 'vscode';
 import type { SessionSummary } from '../../../core/history/model';
 
-/** The Codex session that this window follows. */
+/** The session that this window follows. */
 export interface ActiveSession {
   readonly current: SessionSummary | undefined;
-  /** Fires when another session becomes the active one, and when the active one's rollout grows. */
+  /** Fires when another session becomes the active one, and when the active one's log grows. */
   readonly onDidChange: vscode.Event<void>;
   /** Fires when a turn ends in any of the workspace's sessions. */
   readonly onDidEndTurn: vscode.Event<SessionSummary>;

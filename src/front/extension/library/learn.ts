@@ -62,7 +62,7 @@ export async function attendToProblem(libraries: Libraries, row: ProblemRow): Pr
   const question = path.isAbsolute(target)
     ? 'Let the library read this, outside the project?'
     : 'Let the library fetch this address?';
-  const detail = `${target}\n\nThe topic "${mod}" lists it, which a repository or an agent can have done. If you allow it, the agent can read it, and what Codex reads goes to its model.`;
+  const detail = `${target}\n\nThe topic "${mod}" lists it, which a repository or an agent can have done. If you allow it, the agent can read it, and what the agent reads goes to its model.`;
   if (!(await vscode.window.showWarningMessage(question, { modal: true, detail }, 'Allow'))) return;
   const work = (context: TaskContext) => libraries.worker.run('allow', { root, mod, target }, context);
   announce(await libraries.runWithProgress(`Learning ${mod}`, work));

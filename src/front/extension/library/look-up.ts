@@ -6,7 +6,7 @@ import type { Libraries } from './libraries';
 import type { Place, Row } from './rows';
 import type { LibraryView } from './view';
 
-/** Shows in the view what Codex would get for a question. */
+/** Shows in the view what the agent would get for a question. */
 export async function searchLibraries(libraries: Libraries, view: LibraryView): Promise<void> {
   const query = (await vscode.window.showInputBox({ title: 'Search the Library', prompt: 'Ask a question.' }))?.trim();
   if (!query) return;

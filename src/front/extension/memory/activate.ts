@@ -26,7 +26,7 @@ export function activateMemory(services: Services): void {
   void keepSettingsInStep(host).then(() => learnInBackground(host, view));
 }
 
-/** Learns when a turn ends and when the view is shown. Not at start-up, which must read no rollout whole. */
+/** Learns when a turn ends and when the view is shown. Not at start-up, which must read no log whole. */
 function learnInBackground(host: MemoryHost, { view }: MemoryView): void {
   let learning = Promise.resolve();
   const learn = (directories: () => Promise<string[]> | string[]) => {
