@@ -32,7 +32,9 @@ export interface Agent {
   /** How much of a window is left, as the agent itself shows it. */
   percentLeft(usedTokens: number, windowTokens: number): number;
   /** How it is connected, checked and disconnected. */
-  connector?: () => Promise<Connector>;
+  connector: () => Promise<Connector>;
+  /** A change to one of these can change the connection. */
+  settingsFiles: () => string[];
 }
 
 /** Where an agent's sessions are, and what happened in them. A log is only ever read. */

@@ -24,4 +24,6 @@ export const claude: Agent = {
     imagesIn,
     reader: () => import('./logs/reader'),
   },
+  connector: async () => (await import('./setup/connection')).claudeConnector,
+  settingsFiles: () => [claudePath('settings.json')],
 };

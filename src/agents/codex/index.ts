@@ -30,4 +30,5 @@ export const codex: Agent = {
   },
   threads: async () => (await import('./threads/threads')).codexThreads,
   connector: async () => (await import('./setup/connection')).codexConnector,
+  settingsFiles: () => [codexPath('config.toml'), codexPath('hooks.json')],
 };

@@ -30,8 +30,15 @@ const SYSTEM_NAMES: Partial<Record<NodeJS.Platform, string>> = { darwin: 'macos'
 
 /** Finds Codex by the setting, then PACKEDIN_CODEX, then PATH, then the copies that OpenAI's other programs keep. */
 export async function locateCodex(setting?: string, machine: Machine = thisMachine()): Promise<CodexProgram> {
+  const codex = await findCodex(setting, machine);
+  if (!codex) throw notFound();
+  return codex;
+}
+
+/** Undefined where it is not installed. It throws if the user named one that is not there. */
+export async function findCodex(setting?: string, machine: Machine = thisMachine()): Promise<CodexProgram | undefined> {
   for await (const codex of findCopies(SEARCH, setting, machine)) return codex;
-  throw notFound();
+  return undefined;
 }
 
 /** All the copies that may share the home, the one that `locateCodex` finds first. A named one stands alone. */

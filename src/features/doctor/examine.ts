@@ -9,11 +9,13 @@ import { listSessions } from '../../agents/shared/sessions/discover';
 import { describeError, PackedInError } from '../../support/errors';
 import { listFolder, makePrivateFolder } from '../../support/files';
 import { storePath } from '../../support/locations';
-import { codexPath } from '../../agents/codex/home';
+import type { Agent, Programs } from '../../agents/agent';
+import { AGENTS } from '../../agents/list';
+import { installedAgents } from '../../agents/shared/setup/connections';
 import { counted, formatNumber } from '../../support/text';
-import { checkCodex } from './codex-checks';
-import { checkConnection } from './connection-check';
-import { check, type Finding, type Verdict } from './finding';
+import { checkAgents } from './agent-checks';
+import { check, type Finding, type Result } from './finding';
+import { checkRestores } from './restores-check';
 import { checkSecrets } from './secrets-check';
 
 const OTHERS_MAY_ACCESS = 0o077;
@@ -21,37 +23,45 @@ const OTHERS_MAY_ACCESS = 0o077;
 export interface Examination {
   /** The folders whose sessions are counted. */
   folders: string[];
-  /** The setting that names the Codex program. */
-  codexPath?: string;
+  programs?: Programs;
 }
 
-/** Checks all that a handoff depends on, and says how to mend what is wrong. It mends nothing itself. */
-export async function examine({ folders, codexPath }: Examination, signal?: AbortSignal): Promise<Finding[]> {
+/** Checks all that restores and handoffs depend on, and says how to mend what is wrong. It mends nothing itself. */
+export async function examine({ folders, programs = {} }: Examination, signal?: AbortSignal): Promise<Finding[]> {
+  const installed = await installedAgents(programs);
   const findings = [
-    ...(await checkCodex(codexPath, signal)),
-    await check('sessions', () => checkSessions(folders)),
-    await check('connection', () => checkConnection(codexPath, signal)),
-    await check('store', checkStore),
-    await check('handoffs', checkHandoffs),
-    await check('secrets', () => checkSecrets(signal)),
+    ...(await checkAgents(installed, programs, signal)),
+    await check({ id: 'sessions', title: 'Sessions' }, () =>
+      checkSessions(installed.length > 0 ? installed : AGENTS, folders),
+    ),
+    await check({ id: 'restores', title: 'Restores' }, checkRestores),
+    await check({ id: 'store', title: 'Store' }, checkStore),
+    await check({ id: 'handoffs', title: 'Handoffs' }, checkHandoffs),
+    await check({ id: 'secrets', title: 'Secrets' }, () => checkSecrets(signal)),
   ];
   signal?.throwIfAborted();
   return findings;
 }
 
-async function checkSessions(folders: string[]): Promise<Verdict> {
+async function checkSessions(agents: Agent[], folders: string[]): Promise<Result> {
   const all = await listSessions();
   if (all.length === 0) {
+    const either = (wordFor: (agent: Agent) => string) => agents.map(wordFor).join(' or ');
     const remedy =
-      'Start Codex and send it a message. If it keeps its files elsewhere, set CODEX_HOME. ' +
-      'Windows and WSL each have a home of their own, so run PackedIn on the side where Codex runs.';
-    return { status: 'warning', summary: `${codexPath()} holds no sessions.`, remedy };
+      `Start ${either(({ name }) => name)} and send it a message. ` +
+      `If it keeps its files elsewhere, set ${either(({ homeVariable }) => homeVariable)}. ` +
+      'Windows and WSL each have a home of their own, so run PackedIn on the side where the agent runs.';
+    return { status: 'warning', summary: `There are no sessions in ${either((agent) => agent.home())}.`, remedy };
   }
+  const homes = AGENTS.filter(({ id }) => all.some(({ agent }) => agent === id)).map((agent) => agent.home());
   const here = await listSessions({ folders });
-  return { status: 'ok', summary: `${counted(all.length, 'session')} in ${codexPath()}, ${here.length} of them here.` };
+  return {
+    status: 'ok',
+    summary: `${counted(all.length, 'session')} in ${homes.join(' and ')}, ${here.length} of them here.`,
+  };
 }
 
-async function checkStore(): Promise<Verdict> {
+async function checkStore(): Promise<Result> {
   const store = storePath();
   await assertWritable(store);
   const ids = (await listFolder(storePath('packs'))).filter((name) => !name.startsWith('.'));
@@ -93,7 +103,7 @@ async function assertSound(id: string): Promise<void> {
   await checkPack(pack);
 }
 
-async function checkHandoffs(): Promise<Verdict> {
+async function checkHandoffs(): Promise<Result> {
   const faults: string[] = [];
   const records = await listHandoffs((problem) => faults.push(describeError(problem)));
   if (faults.length > 0) {

@@ -5,7 +5,7 @@ import { SessionFollower, type FollowedSession, type FollowScope } from '../../a
 import { sessionName } from '../../agents/shared/sessions/name';
 import { isSample, SAMPLE_NAME } from '../sample/is-sample';
 import { outlookOf, readRestoring } from './outlook';
-import type { Overview, Restoring } from './overview';
+import type { Overview, RestoringByAgent } from './overview';
 import { readStoreView, watchStore, type StoreView } from './store-view';
 
 /** Codex writes several records at a time, and one overview should cover them all. */
@@ -15,7 +15,7 @@ const NOTHING_STORED = { isUnfinished: false, packs: [], checkpoints: [], restor
 interface Stored {
   revision: number;
   view: StoreView;
-  restoring: Restoring | undefined;
+  restoring: RestoringByAgent | undefined;
 }
 
 /** It outlives a change of scope, so that only a change to the store changes it. */
@@ -47,8 +47,8 @@ export class OverviewSource {
     const sessions = followed.flatMap((session) => {
       const { isUnfinished, ...facts } = view.get(session.threadId) ?? NOTHING_STORED;
       const title = isSample(session) ? SAMPLE_NAME : sessionName(session);
-      const outlook =
-        restoring && !isSample(session) ? outlookOf(session, restoring, facts.restores.length > 0) : 'off';
+      const own = restoring?.[session.agent];
+      const outlook = own && !isSample(session) ? outlookOf(session, own, facts.restores.length > 0) : 'off';
       // A thread that a handoff is still filling may yet fail its checks and be archived.
       return isUnfinished ? [] : { ...session, ...facts, title, outlook };
     });

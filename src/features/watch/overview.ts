@@ -12,8 +12,10 @@ export interface Overview {
   /** Goes up whenever the store changes, whichever process changed it. */
   storeRevision: number;
   /** Undefined where that could not be read. */
-  restoring?: Restoring;
+  restoring?: RestoringByAgent;
 }
+
+export type RestoringByAgent = Partial<Record<FollowedSession['agent'], Restoring>>;
 
 /** Whether compactions are followed by a restore, and since when. `untrusted` is connected, with hooks that Codex skips. */
 export interface Restoring {

@@ -29,13 +29,15 @@ export type StoreView = Map<string, StoredFacts & { isUnfinished: boolean }>;
 
 /** Hooks, the MCP server, the command line and other windows all write to the store. The agents' own set-up is watched with it. */
 export function watchStore(onChange: () => void, onError: (error: unknown) => void): FSWatcher {
+  const connections = connectionFiles();
   const ignored = (file: string) => {
+    if (connections.includes(file)) return false;
     const [area = '', ...below] = relativeInside(storePath(), file)?.split('/') ?? [];
     // Of what a round keeps, only its record is shown. The rest changes at every turn.
     if (area === 'compactions' && below.length === 2) return below[1] !== 'round.json';
     return area !== '' && (below.length > (WATCHED_DEPTH[area] ?? -1) || /^\.|\.tmp$/.test(below.at(-1) ?? ''));
   };
-  return watch([storePath(), ...connectionFiles()], { ignored, ignoreInitial: true })
+  return watch([storePath(), ...connections], { ignored, ignoreInitial: true })
     .on('all', onChange)
     .on('error', onError);
 }

@@ -1,4 +1,5 @@
 import { Option, type Command } from 'commander';
+import { AGENTS, DEFAULT_AGENT } from '../../agents/list';
 import { JSON_FLAG } from './output';
 import type { RecallOptions } from './recall-command';
 import type { SetupOptions } from './setup-command';
@@ -31,8 +32,16 @@ export function addAgentCommands(program: Command): void {
     );
   program
     .command('setup')
-    .description("register PackedIn's MCP server and hooks with Codex")
-    .option('--projects <folder>', 'instead, add a note on PackedIn to the AGENTS.md of each repository in a folder')
+    .description("register PackedIn's MCP server and hooks with an agent")
+    .addOption(
+      new Option('--agent <agent>', `the agent to connect or disconnect (default: ${DEFAULT_AGENT.id})`)
+        .choices(AGENTS.map(({ id }) => id))
+        .conflicts('projects'),
+    )
+    .option(
+      '--projects <folder>',
+      'instead, add a note on PackedIn to the AGENTS.md and CLAUDE.md of each repository in a folder',
+    )
     .addOption(
       new Option(
         '--restore <size>',

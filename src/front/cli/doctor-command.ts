@@ -6,7 +6,7 @@ import { JSON_FLAG, printResult, type JsonOption } from './output';
 export function addDoctorCommand(program: Command): void {
   program
     .command('doctor')
-    .description('check Codex, its version, its sign-in and the store, and say how to mend each')
+    .description('check each agent, its connection, the latest restore and the store, and say how to mend each')
     .option(...JSON_FLAG)
     .action(async (options: JsonOption) => {
       const { examine } = await import('../../features/doctor/examine');

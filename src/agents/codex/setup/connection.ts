@@ -1,7 +1,17 @@
+import os from 'node:os';
+import path from 'node:path';
 import { PackedInError } from '../../../support/errors';
-import { storePath } from '../../../support/locations';
+import { codexPath } from '../home';
+import { findCodex } from '../locate';
+import { checkSignIn, checkVersion } from './checks';
 import { changesToConnect, changesToDisconnect } from './changes';
-import { checkChange, undoChanges, writeChanges, type FileChange } from '../../shared/setup/config-file';
+import {
+  checkChange,
+  readConfigFile,
+  undoChanges,
+  writeChanges,
+  type FileChange,
+} from '../../shared/setup/config-file';
 import {
   describeSetup,
   type Connector,
@@ -9,17 +19,22 @@ import {
   type SetupPlan,
   type SetupRequest,
 } from '../../shared/setup/connector';
-import { recordHome, someHomeIsConnected } from './homes';
+import { recordHome, someHomeIsConnected } from '../../shared/setup/homes';
 import { examineConnection, readConnection, RESTART_NOTICE } from './inspect';
-import { installLauncher, removeRuntime } from '../../shared/setup/launcher';
+import { installLauncher, launcherPath, removeRuntime } from '../../shared/setup/launcher';
+import { parseConfig } from '../../shared/setup/toml-file';
+import { serverIn } from './server-entry';
 import { removeUnusedFolder } from './plugin';
 import { findReleases, refuseIfTooOld, startFault, type Release } from './releases';
 
 export const codexConnector: Connector = {
-  name: 'Codex',
+  find: findCodex,
+  checkVersion,
+  checkSignIn,
   plan: planSetup,
   read: () => readConnection(),
   examine: examineConnection,
+  usesLauncher,
 };
 
 async function planSetup({ remove, program }: SetupRequest): Promise<SetupPlan> {
@@ -29,6 +44,7 @@ async function planSetup({ remove, program }: SetupRequest): Promise<SetupPlan> 
   return {
     text: describeSetup('Codex', remove, changes),
     changes,
+    commands: [],
     apply: ({ keepRuntime = false } = {}) =>
       remove ? disconnect(changes, releases, keepRuntime) : connect(changes, releases),
   };
@@ -38,7 +54,7 @@ async function connect(changes: FileChange[], releases: Release[]): Promise<Setu
   const wasWorking = (await readConnection()).state === 'connected';
   await installLauncher();
   const notes = await changeSafely(changes, releases);
-  await recordHome({ isNew: changes.length > 0 && !wasWorking });
+  await recordHome('codex', codexPath(), { isNew: changes.length > 0 && !wasWorking });
   if (releases.length === 0) notes.push('Codex was not found, so nothing was tried with it. Run Doctor once it is.');
   // Hooks that were trusted before leave only the restart to do.
   return { remedy: changes.length > 0 ? RESTART_NOTICE : undefined, ...(await readConnection()), notes };
@@ -46,8 +62,7 @@ async function connect(changes: FileChange[], releases: Release[]): Promise<Setu
 
 async function disconnect(changes: FileChange[], releases: Release[], keepRuntime: boolean): Promise<SetupOutcome> {
   const faults = await changeSafely(changes, releases);
-  const runtime = await removeRuntime({ isNeeded: keepRuntime || (await someHomeIsConnected()) });
-  const remains = runtime ? [runtime, `Your packs, checkpoints and memory stay in ${storePath()}.`] : [];
+  const remains = await removeRuntime({ isNeeded: keepRuntime || (await usesLauncher()) });
   const { state, summary } = await readConnection();
   return { state, summary, notes: [...faults, ...remains] };
 }
@@ -71,4 +86,12 @@ async function changeSafely(changes: FileChange[], releases: Release[]): Promise
   }
   await removeUnusedFolder();
   return notes;
+}
+
+/** The usual home counts even if it is not on the list. */
+function usesLauncher(): Promise<boolean> {
+  return someHomeIsConnected('codex', [path.join(os.homedir(), '.codex')], async (home) => {
+    const file = path.join(home, 'config.toml');
+    return serverIn(parseConfig(file, await readConfigFile(file)))?.command === launcherPath();
+  });
 }

@@ -7,7 +7,8 @@ import { AppServer } from '../app-server/client';
 import type { ListedHook } from '../app-server/protocol';
 import { changesToConnect, readSettings } from './changes';
 import type { Connection } from '../../shared/setup/connector';
-import { connectedAtMs } from './homes';
+import { readHomes } from '../../shared/setup/homes';
+import { codexPath } from '../home';
 import { HOOK_EVENTS, listHooks, OUR_COMMAND } from './hook-entries';
 import { hookCommand, launcherIsInstalled, launcherPath } from '../../shared/setup/launcher';
 import * as plugin from './plugin';
@@ -23,7 +24,7 @@ const TRUST_NOTICE =
   'Codex skips new hooks until you trust them. Start Codex in a terminal and accept its prompt to review the hooks, ' +
   `or type /hooks there. PackedIn never answers that prompt for you. ${RESTART_NOTICE}`;
 
-const CONNECT_REMEDY = 'Run "PackedIn: Connect to Codex" or `packedin setup`.';
+const CONNECT_REMEDY = 'Run "PackedIn: Connect" or `packedin setup`.';
 
 const OUT_OF_DATE = {
   isOutOfDate: true,
@@ -78,7 +79,8 @@ async function readState(): Promise<Connection> {
     return { state: 'untrusted', summary: 'Connected, but not every hook is trusted and on.', remedy: TRUST_NOTICE };
   }
   // Codex itself writes to config.toml, so the time of that file says nothing about the hooks.
-  const sinceMs = listHooks(hooks).length > 0 ? (await fs.stat(hooks.path)).mtimeMs : await connectedAtMs();
+  const sinceMs =
+    listHooks(hooks).length > 0 ? (await fs.stat(hooks.path)).mtimeMs : (await readHomes('codex'))[codexPath()];
   const summary = 'The MCP server and the hooks are registered, and the hooks are trusted.';
   return { state: 'connected', sinceMs, summary };
 }

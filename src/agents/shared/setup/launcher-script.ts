@@ -2,7 +2,9 @@ import { storePath } from '../../../support/locations';
 import { SHOW_LINE } from '../hooks/left-line';
 import { QUIET_TEST } from '../hooks/quiet';
 
+/** The agent waits for both, so each has a small bundle of its own. */
 const HOOK_PROGRAM = 'hook.js';
+const SERVER_PROGRAM = 'mcp.js';
 
 interface Launch {
   /** A folder in `runtime`. */
@@ -36,6 +38,8 @@ if [ "$1" = hook ]; then
   input=$(command -p cat)
   if is_quiet; then show_line; else printf '%s' "$input" | start "$@"; fi
 else
+  server=${quoteForShell(programOf(copy, SERVER_PROGRAM))}
+  if [ "$1" = mcp ] && [ -f "$server" ]; then program=$server; fi
   start "$@"
 fi
 `;
@@ -50,6 +54,7 @@ export function batchScript({ copy, engines }: Launch): string {
       ? `%USERPROFILE%${literal(engine.slice(profile.length))}`
       : literal(engine);
   };
+  const folder = `%PACKEDIN_HOME%\\runtime\\${copy}\\dist`;
   return [
     '@echo off',
     'rem Written by PackedIn, and replaced when it updates.',
@@ -60,7 +65,8 @@ export function batchScript({ copy, engines }: Launch): string {
     ...engines.toReversed().map((engine) => `if exist "${portable(engine)}" set "engine=${portable(engine)}"`),
     'set "program=cli.js"',
     `if "%~1"=="hook" set "program=${HOOK_PROGRAM}"`,
-    `"%engine%" "%PACKEDIN_HOME%\\runtime\\${copy}\\dist\\%program%" %*`,
+    `if "%~1"=="mcp" if exist "${folder}\\${SERVER_PROGRAM}" set "program=${SERVER_PROGRAM}"`,
+    `"%engine%" "${folder}\\%program%" %*`,
     'if "%~1"=="hook" exit /b 0',
     '',
   ].join('\r\n');

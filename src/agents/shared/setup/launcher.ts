@@ -46,9 +46,7 @@ export function hookCommand(): string {
 /** Points the launcher at a copy of this PackedIn, unless another editor has installed a later release. */
 export async function installLauncher(): Promise<void> {
   const before = await readInstallation();
-  const laterIsInstalled =
-    before !== undefined && compareVersions(before.version, version) > 0 && (await pathExists(programOf(before.copy)));
-  const current = laterIsInstalled ? before : { version, copy: await copyProgram() };
+  const current = before && (await laterReleaseIsInstalled()) ? before : { version, copy: await copyProgram() };
   const installation: Installation = {
     ...current,
     previousCopy: current.copy === before?.copy ? before.previousCopy : before?.copy,
@@ -64,18 +62,31 @@ export async function installLauncher(): Promise<void> {
   }
 }
 
-/** After an update of the extension or of the editor, brings a launcher that was set up earlier up to date. */
-export async function refreshLauncher(): Promise<void> {
-  if (await pathExists(storePath('runtime.json'))) await installLauncher();
+/** Brings a launcher that was set up earlier up to date, and says whether it now starts this release. */
+export async function refreshLauncher(): Promise<boolean> {
+  if (!(await pathExists(storePath('runtime.json')))) return false;
+  await installLauncher();
+  return !(await laterReleaseIsInstalled());
+}
+
+export async function laterReleaseIsInstalled(): Promise<boolean> {
+  const installed = await readInstallation();
+  return (
+    !!installed && compareVersions(installed.version, version) > 0 && (await pathExists(programOf(installed.copy)))
+  );
 }
 
 /**
  * Deletes the copy of PackedIn, and says what stays. The launcher does: running sessions still call it, and without
  * a copy its hooks do nothing and succeed.
  */
-export async function removeRuntime({ isNeeded }: { isNeeded: boolean }): Promise<string | undefined> {
+export async function removeRuntime({ isNeeded }: { isNeeded: boolean }): Promise<string[]> {
+  if (!(await pathExists(launcherPath()))) return [];
+  return [await removeCopy(isNeeded), `Your packs, checkpoints and memory stay in ${storePath()}.`];
+}
+
+async function removeCopy(isNeeded: boolean): Promise<string> {
   const runtime = storePath('runtime');
-  if (!(await pathExists(launcherPath()))) return undefined;
   if (isNeeded) return `The copy of PackedIn in ${runtime} stays, since another connection uses it.`;
   await fs.rm(storePath('runtime.json'), { force: true });
   try {

@@ -1,14 +1,12 @@
-import { codexConnector } from '../../../agents/codex/setup/connection';
-import { refreshLauncher } from '../../../agents/shared/setup/launcher';
+import { refreshConnections } from '../../../agents/shared/setup/connections';
 import { logError, registerCommand } from '../host/commands';
 import type { Services } from '../host/services';
 import { WorkerClient } from '../../../support/worker-client';
-import { readSettings } from '../settings';
 import { targetSession } from '../tracker/target';
 import type { SessionTracker } from '../tracker/tracker';
 import type { AgentTasks } from './agent.worker';
 import { Checkpoints } from './checkpoints';
-import { changeConnection, offerRenewal } from './connect';
+import { chooseAndChange, offerRenewals } from './connect';
 import { Reports } from './reports';
 import { keepRestoreSizeInStep } from './restore-setting';
 import { searchHistory } from './search';
@@ -24,12 +22,11 @@ export function activateAgent(services: Services, tracker: SessionTracker): void
     checkpoints.write(await targetSession(tracker, argument)),
   );
   registerCommand(services, 'packedin.showCheckpoint', (argument) => checkpoints.show(argument));
-  const setUp = (remove: boolean) => () =>
-    changeConnection(agent, codexConnector, { remove, program: readSettings().codexPath });
+  const setUp = (remove: boolean) => (argument: unknown) => chooseAndChange(agent, remove, argument);
   registerCommand(services, 'packedin.connect', setUp(false), { offersRetry: true });
   registerCommand(services, 'packedin.disconnect', setUp(true), { offersRetry: true });
   keepRestoreSizeInStep(services);
-  refreshLauncher()
-    .then(() => offerRenewal(agent, codexConnector, readSettings().codexPath))
+  refreshConnections()
+    .then(() => offerRenewals(agent))
     .catch((error: unknown) => logError(services, error));
 }

@@ -14,5 +14,5 @@ export interface AgentServices extends Services {
 export function chosenSession({ session }: Services, argument: unknown): string {
   const sessionPath = asString(asRecord(argument).sessionPath) ?? session.current?.path;
   if (sessionPath) return sessionPath;
-  throw new PackedInError('This workspace has no Codex session yet.', 'Start Codex in it and send a first message.');
+  throw new PackedInError('This workspace has no session yet.', 'Start your agent in it and send a first message.');
 }

@@ -1,45 +1,35 @@
 import * as vscode from 'vscode';
+import { agentOf } from '../../../agents/list';
 import { deletePack } from '../../../core/pack/store';
-import { CHECK_TITLES, describeFindings, type Finding } from '../../../features/doctor/finding';
+import { describeFindings, type Finding } from '../../../features/doctor/finding';
 import { counted } from '../../../support/text';
 import { toAbortSignal } from '../host/commands';
 import type { Services } from '../host/services';
 import { withoutIcons } from '../offer';
 import type { BackgroundWorker } from '../packing/packer';
-import { readSettings } from '../settings';
+import { readPrograms } from '../settings';
 import { reach } from './milestones';
 
 const ICONS: Record<Finding['status'], string> = { ok: 'pass', warning: 'warning', problem: 'error' };
 
-const SET_PROGRAM = {
-  title: 'Open the Setting',
-  command: 'workbench.action.openSettings',
-  argument: 'packedin.codexPath',
-};
-
-/** What the editor itself can do about a finding. */
-const FIXES: Partial<Record<Finding['id'], vscode.MessageItem & { command: string; argument?: string }>> = {
-  codex: SET_PROGRAM,
-  version: SET_PROGRAM,
-  connection: { title: 'Connect to Codex', command: 'packedin.connect' },
-};
+type Fix = vscode.MessageItem & { command: string; argument?: unknown };
 
 /** Lists the findings. A list cuts long lines, so choosing one shows it whole, with a button where there is a fix. */
 export async function runDoctor(services: Services, worker: BackgroundWorker): Promise<void> {
   const folders = (vscode.workspace.workspaceFolders ?? []).map(({ uri }) => uri.fsPath);
   const appearance = {
     location: vscode.ProgressLocation.Notification,
-    title: 'Checking Codex and the store',
+    title: 'Checking the agents and the store',
     cancellable: true,
   };
   const findings = await vscode.window.withProgress(appearance, (_, token) =>
-    worker.run('examine', { folders, codexPath: readSettings().codexPath }, { signal: toAbortSignal(token) }),
+    worker.run('examine', { folders, programs: readPrograms() }, { signal: toAbortSignal(token) }),
   );
   reach('examined');
   services.log.info(`Doctor:\n${describeFindings(findings)}`);
   const items = findings.map((finding) => ({
     finding,
-    label: `$(${ICONS[finding.status]}) ${CHECK_TITLES[finding.id]}`,
+    label: `$(${ICONS[finding.status]}) ${finding.title}`,
     description: withoutIcons(finding.summary),
     detail: finding.remedy && withoutIcons(finding.remedy),
   }));
@@ -56,8 +46,24 @@ function verdictOn(findings: Finding[]): string {
   return counts.join(', ') || 'all is well';
 }
 
-async function explain({ id, status, summary, remedy }: Finding): Promise<void> {
-  const fix = status === 'ok' ? undefined : FIXES[id];
+/** What the editor itself can do about a finding. */
+function fixFor({ id, agent, nextStep }: Finding): Fix | undefined {
+  if (nextStep) return { title: 'Calibrate', command: 'packedin.calibrate' };
+  if (!agent) return undefined;
+  const { name, programSetting } = agentOf({ agent });
+  if (id.endsWith('connection'))
+    return { title: `Connect to ${name}`, command: 'packedin.connect', argument: { agent } };
+  if (id.endsWith('sign-in')) return undefined;
+  return {
+    title: 'Open the Setting',
+    command: 'workbench.action.openSettings',
+    argument: `packedin.${programSetting}`,
+  };
+}
+
+async function explain(finding: Finding): Promise<void> {
+  const { status, summary, remedy } = finding;
+  const fix = status === 'ok' ? undefined : fixFor(finding);
   const dialog = { modal: true, detail: remedy };
   const chosen = await vscode.window.showInformationMessage(summary, dialog, ...(fix ? [fix] : []));
   if (chosen) await vscode.commands.executeCommand(chosen.command, chosen.argument);

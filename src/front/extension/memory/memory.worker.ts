@@ -1,4 +1,4 @@
-import { setUpProjects } from '../../../agents/codex/setup/projects';
+import { setUpProjects } from '../../../agents/shared/setup/projects';
 import { listHandoffs } from '../../../features/handoff/records';
 import type { RecordKind } from '../../../features/memory/kinds';
 import { catchUp } from '../../../features/memory/learning/learn';

@@ -7,7 +7,12 @@ import { WorkerClient } from '../../../support/worker-client';
 import { isSample } from '../../../features/sample/is-sample';
 import { hasEndedTurn, hasGrown, wasPrompted } from '../../../features/watch/changes';
 import { chooseActive, isInUse } from '../../../features/watch/choose-active';
-import { earlierThreads, type Overview, type Restoring, type TrackedSession } from '../../../features/watch/overview';
+import {
+  earlierThreads,
+  type Overview,
+  type RestoringByAgent,
+  type TrackedSession,
+} from '../../../features/watch/overview';
 import { TerminalWatch } from './terminal-watch';
 import type { TrackerTasks } from './tracker.worker';
 
@@ -65,7 +70,7 @@ export class SessionTracker implements ActiveSession, vscode.Disposable {
     return this.sample ?? (stored && !isSample(stored) ? stored : undefined);
   }
 
-  get restoring(): Restoring | undefined {
+  get restoring(): RestoringByAgent | undefined {
     return this.overview?.restoring;
   }
 

@@ -9,7 +9,8 @@ import { locateCodex } from '../../../../src/agents/codex/locate';
 import { readConnection } from '../../../../src/agents/codex/setup/inspect';
 import { addEntry, isOn, removeEntry } from '../../../../src/agents/codex/setup/plugin';
 import { TomlFile } from '../../../../src/agents/shared/setup/toml-file';
-import { checkConnection } from '../../../../src/features/doctor/connection-check';
+import { DEFAULT_AGENT } from '../../../../src/agents/list';
+import { checkConnection } from '../../../../src/features/doctor/agent-checks';
 import { answeringInTime } from '../../../../src/front/mcp/hook-tool';
 import { startServer } from '../../../harness/agent';
 import { cliJson } from '../../../harness/cli';
@@ -167,9 +168,9 @@ describe('the plugin in the real Codex', () => {
     assert.deepEqual(await hooksAfterCalls('old'), ['user command', 'plugin command']);
     assert.equal((await readConnection()).state, 'untrusted');
     await trustHooks(codex);
-    assert.equal((await checkConnection(CODEX_PROGRAMS.new)).status, 'ok');
+    assert.equal((await checkConnection(DEFAULT_AGENT, CODEX_PROGRAMS.new)).status, 'ok');
     await cliJson(['setup'], { env: { PACKEDIN_CODEX: CODEX_PROGRAMS.old } });
-    assert.match((await checkConnection(CODEX_PROGRAMS.old)).summary, /skips 1 hook.*not trusted/);
+    assert.match((await checkConnection(DEFAULT_AGENT, CODEX_PROGRAMS.old)).summary, /skips 1 hook.*not trusted/);
   });
 
   it('starts no process after a tool call, whatever it printed, and shows the model no tool for that', async () => {

@@ -4,7 +4,8 @@ import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { codexConnector } from '../../../../src/agents/codex/setup/connection';
-import { checkConnection } from '../../../../src/features/doctor/connection-check';
+import { DEFAULT_AGENT } from '../../../../src/agents/list';
+import { checkConnection } from '../../../../src/features/doctor/agent-checks';
 import { cliJson, runCli } from '../../../harness/cli';
 import { CODEX_PROGRAMS, startCodex } from '../../../harness/codex';
 import { connectAndTrust, trustHooks } from '../../../harness/connect';
@@ -48,10 +49,10 @@ describe('Connect and the real Codex', () => {
     assert.equal(starts(TOO_OLD), false);
     process.env.PACKEDIN_CODEX = CODEX_PROGRAMS.new;
     assert.equal((await codexConnector.read()).state, 'connected');
-    assert.match((await checkConnection(undefined)).summary, /out of date/);
+    assert.match((await checkConnection(DEFAULT_AGENT)).summary, /out of date/);
     assert.equal((await cliJson(['setup'])).state, 'connected');
     assert.equal(starts(TOO_OLD), true);
-    assert.equal((await checkConnection(undefined)).status, 'ok');
+    assert.equal((await checkConnection(DEFAULT_AGENT)).status, 'ok');
   });
 
   it('leaves that table out where it would stop another copy of Codex', async () => {

@@ -8,7 +8,8 @@ import { codexConnector } from '../../../../src/agents/codex/setup/connection';
 import { chooseEngines } from '../../../../src/agents/shared/setup/engines';
 import { readConnection } from '../../../../src/agents/codex/setup/inspect';
 import { installLauncher, launcherPath, refreshLauncher } from '../../../../src/agents/shared/setup/launcher';
-import { checkConnection } from '../../../../src/features/doctor/connection-check';
+import { DEFAULT_AGENT } from '../../../../src/agents/list';
+import { checkConnection } from '../../../../src/features/doctor/agent-checks';
 import { writeChanges } from '../../../../src/agents/shared/setup/config-file';
 import { restoreMachine } from '../../../released/machine';
 import { CLI, cliJson, runCli } from '../../../harness/cli';
@@ -93,11 +94,11 @@ describe('packedin setup', () => {
       await trustHooks(codex);
       const { state, isOutOfDate } = await readConnection();
       assert.deepEqual([state, isOutOfDate], ['connected', true]);
-      assert.match((await checkConnection(undefined)).remedy, /Connect.*renews it/);
+      assert.match((await checkConnection(DEFAULT_AGENT)).remedy, /Connect.*renews it/);
       const plan = await planSetup({ remove: false });
       assert.match((await plan.apply()).remedy, /^Sessions that are running need a restart/);
       assert.equal(read(path.join(codexHome, 'hooks.json')), trustedHooks);
-      assert.match((await checkConnection(undefined)).summary, /trusted\. Restores are balanced/);
+      assert.match((await checkConnection(DEFAULT_AGENT)).summary, /trusted\. Restores are balanced/);
     } finally {
       await codex.stop();
     }
@@ -203,7 +204,7 @@ describe('packedin setup', () => {
         assert.equal((await readConnection()).state, 'connected');
         const file = path.join(codex.home, 'hooks.json');
         fs.writeFileSync(file, read(file).replace('"timeout":30', '"timeout":31'));
-        assert.match((await checkConnection(undefined)).summary, /skips 1 hook.*edited since it was trusted/);
+        assert.match((await checkConnection(DEFAULT_AGENT)).summary, /skips 1 hook.*edited since it was trusted/);
         fs.rmSync(path.join(codex.store, 'runtime'), { recursive: true });
         assert.equal((await readConnection()).state, 'incomplete');
       } finally {

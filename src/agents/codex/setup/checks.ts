@@ -1,32 +1,15 @@
-import { codexVersion } from '../../agents/codex/app-server/abilities';
-import { AppServer } from '../../agents/codex/app-server/client';
-import type { Config } from '../../agents/codex/app-server/protocol';
-import { locateCodex, type CodexProgram } from '../../agents/codex/locate';
-import { UPDATE_CODEX } from '../../agents/codex/setup/releases';
-import { compareVersions } from '../../support/text';
-import { check, failure, type Finding, type Verdict } from './finding';
+// What Doctor asks of Codex's program.
+import { compareVersions } from '../../../support/text';
+import type { Verdict } from '../../shared/setup/connector';
+import { codexVersion } from '../app-server/abilities';
+import { AppServer } from '../app-server/client';
+import type { Config } from '../app-server/protocol';
+import type { CodexProgram } from '../locate';
+import { UPDATE_CODEX } from './releases';
 
 const TESTED = { oldest: '0.144.6', newest: '0.177.3' };
 
-/** Codex, its version and its sign-in. Each is checked only if the one before allows it. No model is called. */
-export async function checkCodex(codexPath: string | undefined, signal?: AbortSignal): Promise<Finding[]> {
-  let codex: CodexProgram;
-  try {
-    codex = await locateCodex(codexPath);
-  } catch (error) {
-    return [failure('codex', error)];
-  }
-  const found: Finding = {
-    id: 'codex',
-    status: 'ok',
-    summary: `${codex.path}${codex.namedBy ? `, as ${codex.namedBy} says` : ''}.`,
-  };
-  const version = await check('version', () => checkVersion(codex, signal));
-  if (version.status === 'problem') return [found, version];
-  return [found, version, await check('sign-in', () => checkSignIn(codex, signal))];
-}
-
-async function checkVersion(codex: CodexProgram, signal?: AbortSignal): Promise<Verdict> {
+export async function checkVersion(codex: CodexProgram, signal?: AbortSignal): Promise<Verdict> {
   const version = await codexVersion(codex, signal);
   if (!version) {
     const remedy = 'Check that it is the Codex program and that it starts in a terminal.';
@@ -41,7 +24,7 @@ async function checkVersion(codex: CodexProgram, signal?: AbortSignal): Promise<
   return { status: 'ok', summary: `${version}${note}.` };
 }
 
-async function checkSignIn(codex: CodexProgram, signal?: AbortSignal): Promise<Verdict> {
+export async function checkSignIn(codex: CodexProgram, signal?: AbortSignal): Promise<Verdict> {
   const server = await AppServer.start(codex, { signal });
   try {
     const { account, requiresOpenaiAuth } = await server.request('account/read', { refreshToken: false });
