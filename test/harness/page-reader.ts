@@ -1,6 +1,8 @@
 // Reads a page as a perfect model would: from its pixels and the shapes of the glyphs, with no plain text and no layout.
 import { inflateSync } from 'node:zlib';
 import { COUNT_DIGITS, MARKS } from '../../src/core/pages/marks';
+import { DENSER } from '../../src/core/pages/model';
+import { TRIAL_HEADING } from '../../src/core/pages/trial';
 import { typefaceFor } from '../../src/core/pages/typeface';
 
 const DENSITIES = ['standard', 'dense', 'large'] as const;
@@ -17,7 +19,7 @@ const PROBE = new RegExp(`${MARKS.probe}(P\\d+)=([0-9a-f]+)\n`, 'g');
 
 /** The header on the first line, then the body with its probes. Throws if the pixels are not a page's. */
 export function readPagePng(png: Buffer): string {
-  const text = decode(png);
+  const { text } = decode(png);
   const headerEnd = text.indexOf(MARKS.headerEnd);
   const body = text
     .slice(headerEnd + 1)
@@ -26,6 +28,13 @@ export function readPagePng(png: Buffer): string {
     )
     .replace(SIGN, (sign, code) => (code ? String.fromCodePoint(parseInt(code, 16)) : MEANINGS[sign]));
   return `${text.slice(0, headerEnd)}\n${body}`;
+}
+
+/** The strings in another type at the foot of a page, if it has any. */
+export function readTrial(png: Buffer) {
+  const { trial, trialDensity } = decode(png);
+  const probes = [...trial.matchAll(/(T\d+)=([0-9a-f]+)/g)].map(([, label, value]) => ({ label, value }));
+  return { density: trialDensity, probes };
 }
 
 export function readPageDensity(png: Buffer) {
@@ -58,14 +67,19 @@ export function asSeen(text: string, density): string {
 function decode(png) {
   const image = readPixels(png);
   const density = findDensity(image);
-  let text = '';
+  const trialDensity = DENSER[density];
+  let [text, trial] = ['', ''];
   for (let y = 0; y < image.inkHeight;) {
-    const row = readRow(image, y, density, false) ?? readRow(image, y, density, true);
+    const plain = trial ? undefined : readRow(image, y, density, false);
+    const denser = plain || !trialDensity ? undefined : readRow(image, y, trialDensity, false);
+    const isTrial = trial || denser?.text.startsWith(TRIAL_HEADING);
+    const row = isTrial ? denser : (plain ?? readRow(image, y, density, true));
     if (!row) throw new Error(`The row of pixels at y=${y} matches no glyphs.`);
-    text += row.text;
+    if (isTrial) trial += row.text;
+    else text += row.text;
     y += row.height;
   }
-  return text;
+  return { text, trial, trialDensity };
 }
 
 function findDensity(image) {

@@ -152,7 +152,7 @@ function describeSource(
 function describePlan({ evidence, check }: PackPlan): Pick<Manifest, 'density' | 'pages' | 'cardCheck'> {
   const pages = evidence.pages.map((page, index) => {
     const subjects = evidence.subjects[index] ?? [];
-    const { width, height, tokens, png, checkWords, probes, runs } = page;
+    const { width, height, tokens, png, checkWords, probes, trial, runs } = page;
     const shown = runs
       .map(({ address }) => address)
       .sort((one, other) => (addressOrder(one) < addressOrder(other) ? -1 : 1));
@@ -165,6 +165,7 @@ function describePlan({ evidence, check }: PackPlan): Pick<Manifest, 'density' |
       sha256: sha256(png),
       seal: checkWords,
       probes,
+      ...(trial && { trial }),
       ...addresses,
       topics: topicsOf(subjects, page.text.length),
       subjects,

@@ -5,6 +5,8 @@ import { ORIGINS } from '../briefing/section';
 import type { StoredFormat } from '../../support/stored';
 import { subjectSchema } from './subjects';
 
+const probesSchema = z.array(z.object({ label: z.string(), value: z.string() }));
+
 const pageSchema = z.object({
   width: z.number(),
   height: z.number(),
@@ -13,7 +15,9 @@ const pageSchema = z.object({
   sha256: z.string(),
   /** The page's check words and its probes. They are nowhere in the text layer. */
   seal: z.string(),
-  probes: z.array(z.object({ label: z.string(), value: z.string() })),
+  probes: probesSchema,
+  /** Strings in the next denser type, at the foot of the last page. */
+  trial: z.object({ density: z.enum(DENSITIES), probes: probesSchema }).optional(),
   firstAddress: z.string().optional(),
   lastAddress: z.string().optional(),
   /** The names of the files that take up the most of the page. */

@@ -6,6 +6,7 @@ import { countMark, MARKS } from './marks';
 import type { PageFormat, Passage, RenderOptions } from './model';
 import { proofFor } from './proof';
 import { fillRows, type Row } from './rows';
+import { withTrial, type DrawnTrial } from './trial';
 import { typefaceFor } from './typeface';
 
 export interface Layout extends Composition {
@@ -19,6 +20,7 @@ export interface Sheet {
   checkWords: string;
   header: Row[];
   body: Row[];
+  trial?: DrawnTrial;
   /** The glyphs [start, end) of the composition's strip. */
   start: number;
   end: number;
@@ -68,7 +70,7 @@ export function layOut(passages: Passage[], options: RenderOptions): Layout {
     header.addOwn(` ${MARKS.headerEnd}`);
     sheets.push({ ...cheapestSheet(header, strip, start, options.format), checkWords });
   }
-  return { strip, parts, sheets };
+  return { strip, parts, sheets: proof ? withTrial(sheets, proof, options.density, options.format) : sheets };
 }
 
 /** The passage that a page starts in the middle of. */

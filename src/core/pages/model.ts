@@ -4,6 +4,8 @@ export type Density = (typeof DENSITIES)[number];
 
 export type ImageDensity = Exclude<Density, 'text'>;
 
+export const DENSER: Partial<Record<Density, ImageDensity>> = { text: 'large', large: 'standard', standard: 'dense' };
+
 /** The largest image that reaches a model unchanged, and how it is billed. */
 export interface PageFormat {
   /** In pixels, and multiples of `patchSide`. */
@@ -43,6 +45,12 @@ export interface Passage {
 export interface Probe {
   label: string;
   value: string;
+}
+
+/** Strings in a denser type than their page's. To miss them fails no check. */
+export interface Trial {
+  density: ImageDensity;
+  probes: Probe[];
 }
 
 /** A part of a page, in pixels. */
@@ -92,6 +100,7 @@ export interface Page {
   /** A few dictionary words. Empty unless proof was asked for. */
   checkWords: string;
   probes: Probe[];
+  trial?: Trial;
   runs: Run[];
   portions: Portion[];
 }

@@ -5,9 +5,13 @@ import type { Passage, Probe } from './model';
 export interface Proof {
   probes: Probe[];
   checkWords(pageNumber: number): string;
+  trialProbes: Probe[];
+  /** Words to stand before a trial's probe. */
+  filler(label: string, count: number): string;
 }
 
 const PROBE_COUNT = 16;
+const TRIAL_PROBE_COUNT = 6;
 const PROBE_LENGTH = 8;
 const WORDS_A_PAGE = 3;
 
@@ -29,11 +33,20 @@ export function proofFor(passages: Passage[], density: string): Proof {
     label: `P${index + 1}`,
     value: sha256(`${seed} probe ${index}`).slice(0, PROBE_LENGTH),
   }));
-  return { probes, checkWords: (pageNumber) => pickWords(sha256(`${seed} words ${pageNumber}`)) };
+  const trialProbes = Array.from({ length: TRIAL_PROBE_COUNT }, (_, index) => ({
+    label: `T${index + 1}`,
+    value: sha256(`${seed} trial ${index}`).slice(0, PROBE_LENGTH),
+  }));
+  return {
+    probes,
+    checkWords: (pageNumber) => pickWords(sha256(`${seed} words ${pageNumber}`), WORDS_A_PAGE),
+    trialProbes,
+    filler: (label, count) => pickWords(sha256(`${seed} filler ${label}`), count),
+  };
 }
 
-function pickWords(hash: string): string {
+function pickWords(hash: string, count: number): string {
   const unused = [...CHECK_WORDS];
-  const bytes = Buffer.from(hash, 'hex').subarray(0, WORDS_A_PAGE);
+  const bytes = Buffer.from(hash, 'hex').subarray(0, count);
   return [...bytes].flatMap((byte) => unused.splice(byte % unused.length, 1)).join(' ');
 }

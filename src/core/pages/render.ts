@@ -19,17 +19,18 @@ export function renderPages(passages: Passage[], options: RenderOptions): Page[]
   const plainText = strip.plainText();
   const countLines = lineCounter(plainText);
   return sheets.map((sheet) => {
-    const { width, height, checkWords, start, end } = sheet;
+    const { width, height, checkWords, trial, start, end } = sheet;
     const partsOnPage = overlapping(parts, sheet);
     const pieces = sheet.body.flatMap((row) => piecesInRow(row, partsOnPage, strip.offsetOf(start), countLines));
     return {
-      png: drawPng([...sheet.header, ...sheet.body], width, height),
+      png: drawPng([...sheet.header, ...sheet.body, ...(trial?.rows ?? [])], width, height),
       width,
       height,
       tokens: pageTokens(options.format, sheet),
       text: plainText.slice(strip.offsetOf(start), strip.offsetOf(end)),
       checkWords,
       probes: partsOnPage.flatMap((part) => part.probe ?? []),
+      ...(trial && { trial: { density: trial.density, probes: trial.probes } }),
       runs: pieces.map(({ run }) => run),
       portions: portionsOf(pieces),
     };
