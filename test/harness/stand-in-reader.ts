@@ -1,6 +1,6 @@
 // A model that has to earn its marks. It knows nothing but the request: its text, and what its pixels decode to.
 import { sha256 } from '../../src/support/hash';
-import { readPageDensity, readPagePng, readProof } from './page-reader';
+import { readPageDensity, readPagePng, readProof, readTrial } from './page-reader';
 import type { ModelRequest } from './stand-in-request';
 
 export const STAND_IN_SUMMARY =
@@ -19,15 +19,13 @@ export function readingModel({ densities = ALL_DENSITIES, misreadEvery = Infinit
     if (/Rejected ideas/.test(request.prompt)) return { text: STAND_IN_SUMMARY };
     if (/the word Ready/.test(request.prompt)) return { text: 'Ready.' };
     if (!request.schema) return undefined;
-    const pages = request.images
-      .map(decode)
-      .filter(({ density }) => densities.includes(density))
-      .map(({ text }) => text);
+    const legible = request.images.map(decode).filter(({ density }) => densities.includes(density));
+    const pages = legible.map(({ text }) => text);
     const text = [...request.userTexts.slice(0, -1), request.toolOutputs.join(''), request.assistantText].join('\n');
     let count = 0;
     const misread = (value) => (value && ++count % misreadEvery === 0 ? `${value}0` : value);
     const reply = request.schema.properties.seals
-      ? { ...readPixels(pages, misread), ...readState(text, request.prompt) }
+      ? { ...readPixels(legible, misread, densities), ...readState(text, request.prompt) }
       : { answers: sitQuiz(request.prompt, [...pages, text].join('\n'), misread) };
     return { text: JSON.stringify(reply) };
   };
@@ -35,21 +33,24 @@ export function readingModel({ densities = ALL_DENSITIES, misreadEvery = Infinit
 
 /** The answers to a pack's checks, from its pages and its text alone. */
 export function takeChecks(images: Buffer[], text: string) {
-  const pages = images.map((png) => decode(png).text);
-  return { ...readPixels(pages, (value) => value), ...readState(text, text) };
+  return { ...readPixels(images.map(decode), (value) => value, ALL_DENSITIES), ...readState(text, text) };
 }
 
 function decode(png: Buffer) {
   const key = sha256(png);
-  if (!decodedPages.has(key)) decodedPages.set(key, { density: readPageDensity(png), text: readPagePng(png) });
+  if (!decodedPages.has(key))
+    decodedPages.set(key, { density: readPageDensity(png), text: readPagePng(png), trial: readTrial(png) });
   return decodedPages.get(key);
 }
 
-function readPixels(pages: string[], misread) {
-  const proofs = pages.map(readProof);
+function readPixels(pages, misread, densities) {
+  const proofs = pages.map(({ text }) => readProof(text));
+  const trials = pages.map(({ trial }) => trial).filter(({ density }) => densities.includes(density));
   return {
     seals: proofs.map(({ number, seal }) => ({ page: number, words: seal })),
-    strings: proofs.flatMap(({ probes }) => probes).map(({ label, value }) => ({ label, value: misread(value) })),
+    strings: [...proofs, ...trials]
+      .flatMap(({ probes }) => probes)
+      .map(({ label, value }) => ({ label, value: misread(value) })),
   };
 }
 

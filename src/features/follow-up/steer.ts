@@ -7,7 +7,8 @@ const IDLE_IN_A_ROW = 3;
 export const MAPS_IN_A_ROW = 5;
 /** With less, a follow-up says too little either way. */
 const LEAST = { fileTokens: 2000, requests: 10 };
-const READ_AGAIN_SHARE = 0.25;
+/** With no pack, real agents mostly read again more than the first. Work without edits shows less, so it takes more. */
+const READ_AGAIN_SHARE = { withEdits: 0.15, withNone: 0.5 };
 const EDITED_SHARE = 0.25;
 
 export async function getsMapOnly(model: string): Promise<boolean> {
@@ -30,5 +31,6 @@ export function needsMap(followUps: FollowUp[]): boolean {
 
 function ignoredPages({ restore, edits }: FollowUp): boolean {
   if (!restore) return false;
-  return restore.heldAgain >= restore.fileTokens * READ_AGAIN_SHARE && restore.editsFromPack <= edits * EDITED_SHARE;
+  const share = edits > 0 ? READ_AGAIN_SHARE.withEdits : READ_AGAIN_SHARE.withNone;
+  return restore.heldAgain >= restore.fileTokens * share && restore.editsFromPack <= edits * EDITED_SHARE;
 }

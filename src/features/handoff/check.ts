@@ -2,6 +2,7 @@
 // sends the whole pack again.
 import * as z from 'zod';
 import type { Manifest } from '../../core/pack/manifest';
+import type { Probe } from '../../core/pages/model';
 import { PROMPT_TAG } from '../../agents/shared/tags';
 import type { Check } from './model';
 
@@ -27,7 +28,7 @@ export function checkPrompt(manifest: Manifest): string {
 
 /** One line for each field of the reply. A restore asks the same. */
 export function checkQuestions({ pages, cardCheck }: Manifest): string {
-  const labels = pages.flatMap(({ probes }) => probes.map(({ label }) => label));
+  const labels = pages.flatMap(({ probes, trial }) => [...probes, ...(trial?.probes ?? [])]).map(({ label }) => label);
   const pixels = [
     `- seals: for each of the ${pages.length} page images, its number and the three check words after that number in its top row.`,
     `- strings: the value of each of these labels, printed on the pages as ◆LABEL=VALUE: ${labels.join(', ')}.`,
@@ -57,12 +58,16 @@ function markPixels({ pages }: Manifest, { seals, strings }: CheckReply): Marks 
   const sealOfPage = (index: number) => seals.find(({ page }) => page === index + 1)?.words ?? '';
   const recognised = pages.filter(({ seal }, index) => isRecognised(seal, sealOfPage(index))).length;
   const probes = pages.flatMap((page) => page.probes);
-  const valueOf = (label: string) => strings.find((string) => string.label.replace('◆', '') === label)?.value.trim();
-  const exact = probes.filter(({ label, value }) => valueOf(label) === value).length;
+  const exact = countExact(probes, strings);
   return {
     passed: recognised === pages.length && exact >= probes.length * EXACT_SHARE,
     detail: `${recognised} of ${pages.length} pages recognised, ${exact} of ${probes.length} strings exact`,
   };
+}
+
+export function countExact(probes: Probe[], strings: CheckReply['strings']): number {
+  const valueOf = (label: string) => strings.find((string) => string.label.replace('◆', '') === label)?.value.trim();
+  return probes.filter(({ label, value }) => valueOf(label) === value).length;
 }
 
 /** A seal shows that the page was seen at all, so one of its words may be misread. */

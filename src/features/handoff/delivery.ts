@@ -7,7 +7,7 @@ import { TransientError } from '../../support/errors';
 import { writeFileAtomically } from '../../support/files';
 import { counted } from '../../support/text';
 import { checkPrompt, checkReplySchema, markChecks } from './check';
-import { stepDown } from './densities';
+import { noteTrial, stepDown } from './densities';
 import { buildParcel } from './parcel';
 import type { Journal } from './journal';
 import type { Check } from './model';
@@ -85,7 +85,7 @@ async function verify(driver: Driver, attempt: Attempt, journal: Journal): Promi
   const density = await stepDown(provider, model, misread.density);
   journal.warn(
     `${model} could not read the "${misread.density}" pages (${misread.detail}), so the handoff steps down to ` +
-      `"${density}". Later handoffs will too, until you calibrate.`,
+      `"${density}". Later handoffs will too, until it has read denser samples exactly, or you calibrate.`,
   );
   return { density };
 }
@@ -99,6 +99,9 @@ async function runChecks({ thread, pack }: Attempt, journal: Journal): Promise<C
   journal.record.earlierAcks.push(...journal.record.acks);
   journal.record.acks = markChecks(pack.manifest, answer.fault ?? answer.value);
   await journal.spend('verification', answer.usage);
+  if (answer.value && journal.record.acks.every(({ passed }) => passed))
+    // A trial fails nothing, not even where it cannot be noted.
+    await noteTrial(thread.model.provider, thread.model.model, pack.manifest, answer.value).catch(() => undefined);
   return journal.record.acks;
 }
 
