@@ -2,6 +2,7 @@ import { render, type ComponentChildren } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import type { GalleryModel, PackView, SharedModel } from '../../src/features/gallery/views';
 import { counted, formatNumber } from '../../src/support/text';
+import { Worth } from '../shared/worth';
 import './base.css';
 import { Checks } from './checks';
 import { ContextChart, RestoreList } from './context-chart';
@@ -49,6 +50,8 @@ function Gallery() {
         <PageGrid model={model} pack={pack} query={saved.query} onQuery={(query) => setSaved({ ...saved, query })} />,
       )}
       {pack.files.length > 0 && section('Files', <FileList files={pack.files} />)}
+      {context?.worth &&
+        section(pack.restore ? 'After this restore' : 'After the last restore', <Worth worth={context.worth} />)}
       {context &&
         section('Context', [
           <ContextChart context={context} />,

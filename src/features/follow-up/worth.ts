@@ -1,7 +1,10 @@
 // One restore's follow-up as it stands now, for a person who is waiting.
 import { openHistory } from '../../agents/shared/history/open';
+import { relocateLog } from '../../agents/shared/sessions/log';
 import type { AgentId } from '../../core/history/model';
-import type { Restore } from '../restore/records';
+import type { Manifest } from '../../core/pack/manifest';
+import { listRestores, type Restore } from '../restore/records';
+import { viewWorth, type WorthView } from './describe';
 import { followUpAt } from './follow';
 import { EVENTS_LOOKED_BACK } from './measure';
 import { addUpFollowUps, hasWork, type FollowUp, type Worth } from './model';
@@ -20,6 +23,14 @@ export async function readWorth(restore: Restore, agent: AgentId, log: string | 
   const now = stored?.isOver || !log ? undefined : await followNow(restore, log).catch(() => undefined);
   const followUp = now ?? stored;
   return followUp?.restore && { followUp, without: addUpFollowUps(withoutRestore(threads)) };
+}
+
+/** For a pack that was not itself restored, such as a draft, it is of its thread's latest restore. */
+export async function worthOfPack({ id, threadId, agent, sessionPath }: Manifest): Promise<WorthView | undefined> {
+  const restores = await listRestores(threadId);
+  const restore = restores.findLast(({ packId }) => packId === id) ?? restores.findLast(({ packId }) => packId);
+  const worth = restore && (await readWorth(restore, agent, await relocateLog(sessionPath)));
+  return worth && viewWorth(worth);
 }
 
 function withoutRestore(threads: FollowedThread[]): FollowUp[] {

@@ -1,5 +1,6 @@
 import { agentOf } from '../../agents/list';
 import { addressOrder } from '../../core/history/address';
+import { worthOfPack } from '../follow-up/worth';
 import { listHandoffs } from '../handoff/records';
 import { describeRestore, listRestores, type Restore } from '../restore/records';
 import type { Manifest, Pack } from '../../core/pack/manifest';
@@ -36,6 +37,7 @@ export async function describeContext(input: { packId: string }): Promise<Contex
   return {
     window: context.window,
     ...thinned(timeline),
+    worth: await worthOfPack(pack.manifest),
     before: await fillingBefore(pack.manifest, await readPackEvents(pack)),
     after: {
       ...filling({ briefing: tokens.text, pages: tokens.pages }, handoff?.context?.after ?? context.after),

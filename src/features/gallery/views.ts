@@ -1,4 +1,5 @@
 // What the gallery and the viewer show. It is plain data, since it goes from the worker through the host to a webview.
+import type { WorthView } from '../follow-up/describe';
 import type { Check } from '../handoff/model';
 import type { Restore } from '../restore/records';
 import type { RestoreSize } from '../restore/settings';
@@ -64,6 +65,8 @@ export interface ContextView {
   restores: { time: string; description: string; packId?: string }[];
   before: Filling;
   after: Filling;
+  /** What followed this pack's restore or, if it had none, its thread's latest. */
+  worth?: WorthView;
 }
 
 export const MARK_KINDS = ['compaction', 'restore', 'handoff'] as const;

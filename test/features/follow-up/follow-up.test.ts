@@ -8,6 +8,7 @@ import { followSession, surveyCompactions } from '../../../src/features/follow-u
 import { followCompaction } from '../../../src/features/follow-up/measure';
 import { MAPS_IN_A_ROW, needsMap } from '../../../src/features/follow-up/steer';
 import { readWorth } from '../../../src/features/follow-up/worth';
+import { describeContext } from '../../../src/features/gallery/context';
 import { buildReport } from '../../../src/features/report/report';
 import { reportText, viewReport } from '../../../src/features/report/sections';
 import { saveRestore } from '../../../src/features/restore/records';
@@ -90,6 +91,8 @@ for (const [agent, start] of Object.entries(AGENTS)) {
       assert.match(text, /This restore, so far +█+ ~1,200\nNo restore, mean of 1 +░+ ~1,\d00/);
 
       assert.match((await runCli(['status', file])).stdout, /\nSince then {4}So far the restore has added about 1,200/);
+
+      assert.match((await describeContext({ packId: pack.id })).worth.sentence, /Of 1 edit, 1 came straight/);
 
       const report = await buildReport({ handoffs: [] });
       assert.equal(report.restores.cached + report.restores.uncached, 1234);
