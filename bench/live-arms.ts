@@ -67,7 +67,7 @@ async function restoredArm(trial: Trial, history: object[], wholeTokens: number)
   const billed = await compact(server, threadId);
   const pack = await packSession({ sessionPath, budget, density, reader: 'same-thread' });
   const images = (await readPackImages(pack)).map(imageContent);
-  const items = (await describeParts(pack, partBytesFor(Infinity))).flatMap((text, index) => {
+  const items = (await describeParts(pack, { partBytes: partBytesFor(Infinity) })).flatMap((text, index) => {
     const call_id = `call_restore_${index + 1}`;
     return [
       { type: 'function_call', call_id, name: 'restore', arguments: JSON.stringify({ part: index + 1 }) },

@@ -74,6 +74,7 @@ const [vendorInputs, ...results] = await Promise.all([
   }),
   // Codex waits for each hook, and Node starts a minified one a tenth sooner.
   build({ ...ownCode, entryPoints: [{ in: 'src/front/hook/main.ts', out: 'hook' }], minify: true }),
+  build({ ...ownCode, entryPoints: [{ in: 'src/front/mcp/main.ts', out: 'mcp' }], minify: true }),
   buildExtension(ownCode),
   build({
     entryPoints: webviewEntries,

@@ -3,6 +3,8 @@ import type { AttachedImage, SessionEvent } from '../core/history/events';
 import type { AgentId, Session, SessionMeta, SessionStatus, SessionSummary } from '../core/history/model';
 import type { ModelProfile } from '../core/pack/profile';
 import type { Reading, ThreadPlan } from './shared/history/reading';
+import type { Hooks } from './shared/hooks/hooks';
+import type { Limits } from './shared/limits/thread-limits';
 import type { Connector } from './shared/setup/connector';
 import type { Threads } from './shared/threads/threads';
 
@@ -27,6 +29,8 @@ export interface Agent {
   logs: Logs;
   /** How a thread is started, asked a question, stopped and resumed. */
   threads?: () => Promise<Threads>;
+  hooks: Hooks;
+  limits(): Promise<Limits>;
   /** A model's pages and prices. Without a name, what is safe for any of the agent's models. */
   profileOf(model?: string): ModelProfile;
   /** How much of a window is left, as the agent itself shows it. */

@@ -1,4 +1,5 @@
 import type { Agent } from '../agent';
+import { hooks } from './hooks/hooks';
 import { claudePath, HOME_VARIABLE, listLogs, readMeta, threadIdInName } from './logs/files';
 import { imagesIn, readNames, readStatus, sight } from './logs/glance';
 import { percentLeft, profileOf } from './models';
@@ -11,6 +12,8 @@ export const claude: Agent = {
   programSetting: 'claudePath',
   keepsUserMessages: false,
   home: claudePath,
+  hooks,
+  limits: async () => (await import('./limits/thread-limits')).limits,
   profileOf,
   percentLeft,
   logs: {

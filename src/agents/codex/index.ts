@@ -1,6 +1,7 @@
 import type { Agent } from '../agent';
 import { codexPath } from './home';
 import { CODEX_PROFILE } from './models';
+import { hooks } from './hooks/hooks';
 import { currency, findMoved, isArchived, listRollouts } from './rollouts/files';
 import { imagesIn, readNames, sight, THREAD_NAMES_FILE } from './rollouts/glance';
 import { idsInName, readMeta } from './rollouts/meta';
@@ -14,6 +15,8 @@ export const codex: Agent = {
   programSetting: 'codexPath',
   keepsUserMessages: true,
   home: codexPath,
+  hooks,
+  limits: async () => (await import('./limits/thread-limits')).limits,
   profileOf: () => CODEX_PROFILE,
   percentLeft,
   logs: {

@@ -12,7 +12,9 @@ export const RESTORE_TOOLS = ['mcp__packedin__restore', 'mcp__packedin__confirm'
 export const RESTORE_TAG = '[PackedIn restore] ';
 
 /** Starts the text that a hook gives in place of a pack. */
-export const SHORT_TEXT_OPENING = 'PackedIn: Codex has just compacted this thread.';
+export function shortTextOpening(agentName: string): string {
+  return `PackedIn: ${agentName} has just compacted this thread.`;
+}
 
 /** Whether a script printed such a text, by itself or inside the tool's whole result. */
 export function isRestoreText(printed: string): boolean {

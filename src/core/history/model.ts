@@ -50,6 +50,10 @@ export interface ThreadLimits {
   takesPages: boolean;
   /** The text of one tool's result is cut at about this length. */
   toolResultTokens: number;
+  /** The most images that may go beside that text, where they count against the same cap. */
+  toolResultImages?: number;
+  /** What the model must know to work from a pack with this agent's tools. */
+  advice?: string;
   /** The agent compacts when the context holds this much. */
   compactionTokens: number;
   /** The images in the user's messages are still in the context after a compaction. */

@@ -1,4 +1,5 @@
 // How large a restore may be. A pack that filled the context would bring on the next compaction, and so the next pack.
+import { agentOf } from '../../agents/list';
 import type { SessionEvent } from '../../core/history/events';
 import type { Session } from '../../core/history/model';
 import { formatNumber } from '../../support/text';
@@ -62,7 +63,7 @@ export function countCloseCompactions(events: SessionEvent[]): number {
 }
 
 /**
- * How full the context was when Codex chose to compact: its last count, and what came after that request. This shows
+ * How full the context was when the agent chose to compact: its last count, and what came after that request. This shows
  * a limit that no file does, such as one given on the command line.
  */
 export function estimateTokensAtCompaction({ events, usage }: Pick<Session, 'events' | 'usage'>): number {
@@ -73,10 +74,12 @@ export function estimateTokensAtCompaction({ events, usage }: Pick<Session, 'eve
   return counted + sum(uncounted);
 }
 
-/** The pack is built before Codex has counted what it keeps: its instructions, the user's messages and a summary. */
-export function estimateTokensAfter({ events, usage }: Pick<Session, 'events' | 'usage'>): number {
+/** The pack is built before the agent has counted what it keeps: its instructions, a summary, perhaps the user's messages. */
+export function estimateTokensAfter({ events, usage, meta }: Pick<Session, 'events' | 'usage' | 'meta'>): number {
   const instructions = Math.min(usage[0]?.inputTokens ?? 0, ESTIMATES.mostInstructions);
-  const messages = sum(events.filter(({ kind }) => kind === 'user').map(tokensOf));
+  const messages = agentOf(meta).keepsUserMessages
+    ? sum(events.filter(({ kind }) => kind === 'user').map(tokensOf))
+    : 0;
   return instructions + Math.min(messages, ESTIMATES.mostKeptMessages) + ESTIMATES.summary;
 }
 

@@ -1,7 +1,5 @@
 // What the builder's process does.
-import { readCatalogue } from '../../agents/codex/app-server/abilities';
 import { loadHistory } from '../../agents/shared/history/open';
-import { locateCodex } from '../../agents/codex/locate';
 import { takeCheckpoint } from '../../core/checkpoint/take';
 import { buildPack } from '../../core/pack/build';
 import { deletePack } from '../../core/pack/store';
@@ -16,7 +14,7 @@ import { advance, readStateWhenFree, type Thread } from './round';
 
 const AUTOMATIC = {
   author: 'automatic',
-  reason: 'Codex was about to compact the thread.',
+  reason: 'The agent was about to compact the thread.',
   next: 'Verify, then carry on with the latest request.',
   handoff: false,
 } as const;
@@ -41,13 +39,13 @@ export async function buildRound(threadId: string): Promise<void> {
 }
 
 async function build({ rollout }: Thread, round: Round & { countedTokens?: number }): Promise<Result> {
-  // Awaited after the checkpoint, which must not wait for a Codex that is slow to list its models.
-  const catalogue = locateCodex()
-    .then(readCatalogue)
-    .catch(() => undefined);
   const history = await loadHistory(rollout);
-  if (round.countedTokens === undefined) await attempt('checkpoint', () => takeCheckpoint(history, AUTOMATIC));
-  const { density, partBytes, configuredLimit } = await readAbilities(history.session, await catalogue);
+  // Side by side, since the checkpoint must not wait for an agent that is slow to answer.
+  const [abilities] = await Promise.all([
+    readAbilities(history.session),
+    round.countedTokens === undefined && attempt('checkpoint', () => takeCheckpoint(history, AUTOMATIC)),
+  ]);
+  const { density, partBytes, partImages, configuredLimit } = abilities;
   const circumstances = await readCircumstances(round, history.session, configuredLimit);
   const allowed = sizes.allowance(circumstances);
   if (round.sendsPack && 'asideReason' in allowed) {
@@ -55,7 +53,7 @@ async function build({ rollout }: Thread, round: Round & { countedTokens?: numbe
   }
   const pack =
     round.sendsPack && 'tokens' in allowed
-      ? await buildToSend(history, allowed.tokens, density, partBytes)
+      ? await buildToSend(history, allowed.tokens, abilities)
       : await buildPack(history, { density, draft: true, reader: 'same-thread' });
   const size = { density: pack.manifest.density, tokens: pack.manifest.tokens.total, pages: pack.pages.length };
   return {
@@ -65,5 +63,6 @@ async function build({ rollout }: Thread, round: Round & { countedTokens?: numbe
     ...size,
     limitTokens: circumstances.limitTokens,
     partBytes,
+    partImages,
   };
 }

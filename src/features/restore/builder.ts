@@ -11,7 +11,7 @@ export const builderSchema = z.object({ processId: z.number(), startedAt: z.numb
 type Builder = z.infer<typeof builderSchema>;
 
 export function startBuilder(threadId: string): Builder | undefined {
-  // Codex waits for a hook's pipes to close, and may end its process group.
+  // An agent waits for a hook's pipes to close, and may end its process group.
   const options = { detached: true, stdio: 'ignore', windowsHide: true } as const;
   const child = spawn(process.execPath, [shippedPath('dist', 'restore.child.js'), threadId], options);
   child.on('error', () => undefined).unref();

@@ -1,13 +1,13 @@
 // What the tool `confirm` does.
 import fs from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { splitByBytes } from '../../agents/codex/app-server/injected-items';
 import { loadHistory, openHistory } from '../../agents/shared/history/open';
 import { readStatus } from '../../agents/shared/sessions/log';
 import { buildPack } from '../../core/pack/build';
 import type { Pack } from '../../core/pack/manifest';
 import { openPack } from '../../core/pack/store';
 import { attempt } from '../../support/hook-log';
+import { splitByBytes } from '../../support/split-bytes';
 import { markChecks, type CheckReply } from '../handoff/check';
 import { stepDown } from '../handoff/densities';
 import { roomForRestore } from './allowance';

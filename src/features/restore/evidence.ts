@@ -1,6 +1,7 @@
 // The log is the truth. This turns what it shows into the events of a round.
-import { latestCompactionTime } from '../../agents/codex/hooks/compactions';
-import type { Trace } from '../../agents/codex/tools/latest-calls';
+import { agentOfLog } from '../../agents/shared/hooks/agent-of';
+import { latestCompactionTime } from '../../agents/shared/hooks/compactions';
+import type { Trace } from '../../agents/shared/hooks/hooks';
 import { sha256 } from '../../support/hash';
 import type { Delivery } from './parts';
 import { roundOf, type Phase, type Receipt, type RoundEvent, type Sighting } from './phase';
@@ -58,6 +59,5 @@ export function receiptFor(part: number, { text, pngs = [] }: Delivery): Receipt
 }
 
 async function readTrace({ rollout }: Thread): Promise<Trace> {
-  // Most hooks never get here, and loading the reader of scripts would slow them all.
-  return (await import('../../agents/codex/tools/latest-calls')).traceSinceCompaction(rollout);
+  return (await agentOfLog(rollout)).hooks.trace(rollout);
 }

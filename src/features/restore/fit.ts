@@ -1,8 +1,6 @@
 // Fits a restore's pack to the model, its endpoint and the room in the context.
-import type { Catalogue } from '../../agents/codex/app-server/abilities';
-import { compactedAtLimit } from '../../agents/codex/limits/compaction-cause';
-import { readThreadLimits } from '../../agents/codex/limits/thread-limits';
 import { sessionProfile } from '../../agents/list';
+import { compactedAtLimit, readThreadLimits } from '../../agents/shared/limits/thread-limits';
 import type { Session } from '../../core/history/model';
 import { budgetTokens, DEFAULT_BUDGET } from '../../core/pack/budget';
 import { buildPack } from '../../core/pack/build';
@@ -27,11 +25,13 @@ export interface Compaction {
 }
 
 /** What this model, under the user's configuration, can be sent. */
-export async function readAbilities(session: Session, catalogue: Catalogue | undefined) {
+export async function readAbilities(session: Session) {
   const { provider = 'openai', model = '' } = session.settings;
-  const limits = await readThreadLimits(session, { asks: true, catalogue });
+  const limits = await readThreadLimits(session, { asks: true, asksAboutModel: true });
   const density: Density = limits.takesPages ? await densityFor(provider, model) : 'text';
-  return { density, partBytes: partBytesFor(limits.toolResultTokens), configuredLimit: limits.compactionTokens };
+  const partSize = { partBytes: partBytesFor(limits.toolResultTokens), partImages: limits.toolResultImages };
+  const carriesImages = density !== 'text' && !limits.keepsUserImages;
+  return { density, ...partSize, carriesImages, advice: limits.advice, configuredLimit: limits.compactionTokens };
 }
 
 export async function readCircumstances(
@@ -42,7 +42,7 @@ export async function readCircumstances(
   const size = await readRestoreSize();
   const isWritten = Date.parse(session.events.findLast(sizes.isCompaction)?.time ?? '') >= Date.parse(round.time);
   const before = sizes.beforeCompaction(session, isWritten);
-  const wasFull = round.automatic && (await compactedAtLimit(session.meta.path, isWritten));
+  const wasFull = round.automatic && (await compactedAtLimit(session, isWritten));
   const observedLimit = wasFull ? sizes.estimateTokensAtCompaction(before) : Infinity;
   return {
     wantedTokens: budgetTokens(
@@ -50,7 +50,7 @@ export async function readCircumstances(
       session.windowTokens ?? sessionProfile(session).usualWindowTokens,
     ),
     limitTokens: Math.min(configuredLimit, observedLimit),
-    usedTokens: round.countedTokens ?? sizes.estimateTokensAfter(before),
+    usedTokens: round.countedTokens ?? sizes.estimateTokensAfter({ ...session, ...before }),
     closeInARow: wasFull ? sizes.countCloseCompactions(before.events) : 0,
   };
 }
@@ -58,11 +58,10 @@ export async function readCircumstances(
 export async function buildToSend(
   history: History,
   tokens: number,
-  density: Density,
-  partBytes: number,
+  abilities: Awaited<ReturnType<typeof readAbilities>>,
 ): Promise<Pack> {
+  const { density, partBytes, carriesImages, advice } = abilities;
   const budget = density === 'text' ? Math.min(tokens, mostTextTokens(partBytes)) : tokens;
-  const carriesImages = density !== 'text' && !(await readThreadLimits(history.session)).keepsUserImages;
   const size = await readRestoreSize();
   const chosen = size === 'off' ? DEFAULT_BUDGET : size;
   const pack = await buildPack(history, {
@@ -71,10 +70,11 @@ export async function buildToSend(
     density,
     reader: 'same-thread',
     carriesImages,
+    extraSections: advice ? [{ id: 'advice', title: 'Working from this', origin: 'packedin', body: advice }] : [],
   });
-  const share = await shareOfLimits(pack, partBytes);
+  const share = await shareOfLimits(pack, abilities);
   if (share <= 1) return pack;
   await deletePack(pack.id);
   const smaller = Math.floor((Math.min(budget, pack.manifest.tokens.total) / share) * SHRINK_MARGIN);
-  return buildToSend(history, smaller, density, partBytes);
+  return buildToSend(history, smaller, abilities);
 }

@@ -1,6 +1,6 @@
 import fs from 'node:fs/promises';
-import type { HookInput } from '../../agents/codex/hooks/input';
-import type { HookReply } from '../../agents/codex/hooks/output';
+import type { HookInput } from '../../agents/shared/hooks/input';
+import type { HookReply } from '../../agents/shared/hooks/output';
 import { PROMPT_TAG } from '../../agents/shared/tags';
 import { undefinedIfMissing } from '../../support/errors';
 import { writeFileAtomically } from '../../support/files';

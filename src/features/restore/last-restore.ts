@@ -1,4 +1,4 @@
-import { latestCompactionTime } from '../../agents/codex/hooks/compactions';
+import { latestCompactionTime } from '../../agents/shared/hooks/compactions';
 import { roundOf, type Phase } from './phase';
 import { followsCompaction, listRestores, withoutPack, type Restore } from './records';
 import { readPhase, type Thread } from './round';

@@ -1,7 +1,8 @@
 // A hook's part in a round. Any hook that can speak to the agent may be the first to run after a compaction.
-import type { Moment } from '../../agents/codex/hooks/input';
-import type { HookReply } from '../../agents/codex/hooks/output';
-import { RESTORE_TAG, SHORT_TEXT_OPENING } from '../../agents/shared/tags';
+import { agentOfLog } from '../../agents/shared/hooks/agent-of';
+import type { Moment } from '../../agents/shared/hooks/input';
+import type { HookReply } from '../../agents/shared/hooks/output';
+import { RESTORE_TAG, shortTextOpening } from '../../agents/shared/tags';
 import { describeError } from '../../support/errors';
 import { attempt, logFailure } from '../../support/hook-log';
 import { findCompaction, findSighting } from './evidence';
@@ -13,18 +14,6 @@ import { readRestoreSize } from './settings';
 
 /** The short text lists the pages, so it waits for them, but not until the hook gives up. */
 const LONGEST_WAIT_MS = 14_000;
-
-const CALL_RESTORE =
-  'call the restore tool of the packedin MCP server (mcp__packedin__restore), with no arguments. It returns your ' +
-  'working set: a briefing, and pages with the conversation, the files and the results that the compaction dropped. ' +
-  'If the call fails, or you have no such tool, go on with the task.';
-
-const WORDS = {
-  notice: `${RESTORE_TAG}Codex has just compacted this thread. Before anything else, ${CALL_RESTORE}`,
-  ready: `${RESTORE_TAG}Your pack is ready. Before anything else, ${CALL_RESTORE}`,
-  reminder: `${RESTORE_TAG}A reminder, the only one: ${CALL_RESTORE}`,
-  'last-resort': `${SHORT_TEXT_OPENING} For what was dropped, use the recall tool (mcp__packedin__recall).`,
-};
 
 /** Moves the thread's round on. A line for the user is left in the store, unless the store is what failed. */
 export async function noticesFor(thread: Thread, moment: Moment): Promise<HookReply> {
@@ -49,7 +38,7 @@ async function withoutStore(thread: Thread, moment: Moment, error: unknown): Pro
   const forUser = lineForUser(withoutPack(thread.threadId, new Date().toISOString(), failure));
   if (moment === 'compaction-ended') {
     const text = await attempt('short text', () => makeShortText(thread, false));
-    return { forAgent: text ?? WORDS['last-resort'], forUser };
+    return { forAgent: text ?? (await wordsOf(thread))['last-resort'], forUser };
   }
   const phase = moment === 'turn-ended' ? await readPhase(thread.threadId) : undefined;
   return phase?.name === 'owed' ? { forUser } : undefined;
@@ -81,10 +70,24 @@ async function eventsAt(thread: Thread, moment: Moment): Promise<RoundEvent[]> {
 
 async function wordsFor(thread: Thread, effects: Effect[]): Promise<string | undefined> {
   for (const effect of effects) {
-    if (effect.type === 'tell-agent') return WORDS[effect.words];
+    if (effect.type === 'tell-agent') return (await wordsOf(thread))[effect.words];
     if (effect.type === 'make-short-text') return giveShortText(thread);
   }
   return undefined;
+}
+
+async function wordsOf({ rollout }: Thread) {
+  const { name, hooks } = await agentOfLog(rollout);
+  const callRestore =
+    `call the restore tool of the packedin MCP server (${hooks.toolName('restore')}), with no arguments. It returns your ` +
+    'working set: a briefing, and pages with the conversation, the files and the results that the compaction dropped. ' +
+    'If the call fails, or you have no such tool, go on with the task.';
+  return {
+    notice: `${RESTORE_TAG}${name} has just compacted this thread. Before anything else, ${callRestore}`,
+    ready: `${RESTORE_TAG}Your pack is ready. Before anything else, ${callRestore}`,
+    reminder: `${RESTORE_TAG}A reminder, the only one: ${callRestore}`,
+    'last-resort': `${shortTextOpening(name)} For what was dropped, use the recall tool (${hooks.toolName('recall')}).`,
+  };
 }
 
 /** The text for one caller alone, even when parallel tool calls end together. */

@@ -1,8 +1,9 @@
-// A pack as the results of `restore`. Codex cuts the text of each tool output, so a long briefing takes several calls.
+// A pack as the results of `restore`. An agent cuts each tool's result, so a large pack takes several calls.
 import fs from 'node:fs/promises';
-import { splitByBytes } from '../../agents/codex/app-server/injected-items';
+import { agentOfLog } from '../../agents/shared/hooks/agent-of';
 import { RESTORE_TAG } from '../../agents/shared/tags';
 import type { Pack } from '../../core/pack/manifest';
+import { splitByBytes } from '../../support/split-bytes';
 import { checkQuestions } from '../handoff/check';
 
 /** Codex counts four. The rest is for a part's heading, and for the escapes of 0.144, which sends text as JSON. */
@@ -16,6 +17,12 @@ export interface Delivery {
   pngs?: Buffer[];
 }
 
+/** What one result may hold. Without `partImages`, all images go with the first. */
+export interface PartSize {
+  partBytes: number;
+  partImages?: number;
+}
+
 export function partBytesFor(toolOutputTokens: number): number {
   return Math.max(SMALLEST_PART_BYTES, Math.floor(toolOutputTokens * BYTES_PER_TOKEN));
 }
@@ -26,21 +33,32 @@ export function mostTextTokens(partBytes: number, parts = MOST_PARTS): number {
 }
 
 /** Above 1, the pack takes too many calls. */
-export async function shareOfLimits(pack: Pack, partBytes: number): Promise<number> {
-  return (await splitText(pack, partBytes)).length / MOST_PARTS;
+export async function shareOfLimits(pack: Pack, size: PartSize): Promise<number> {
+  return (await splitText(pack, size)).length / MOST_PARTS;
 }
 
-/** The text of each part. The pages go with the first. */
-export async function describeParts(pack: Pack, partBytes: number): Promise<string[]> {
-  const texts = await splitText(pack, partBytes);
+/** The text of each part. */
+export async function describeParts(pack: Pack, size: PartSize): Promise<string[]> {
+  const texts = await splitText(pack, size);
   return texts.map((text, index) => `${RESTORE_TAG}${heading(index + 1, texts.length)}\n\n${text}`);
 }
 
-async function splitText(pack: Pack, partBytes: number): Promise<string[]> {
+export function imagesOfPart(pngs: Buffer[], part: number, { partImages = pngs.length }: PartSize): Buffer[] {
+  return pngs.slice((part - 1) * partImages, part * partImages);
+}
+
+/** The check ends the last part, also where the images take more parts than the briefing does. */
+async function splitText({ manifest, handoffPath }: Pack, { partBytes, partImages }: PartSize): Promise<string[]> {
+  const { hooks } = await agentOfLog(manifest.sessionPath);
+  const briefing = `${(await fs.readFile(handoffPath, 'utf8')).trimEnd()}\n\n`;
   const check =
-    '## The check\nNow call confirm (mcp__packedin__confirm) with these, from what restore returned and with no other ' +
-    `tool. Give "" for whatever you cannot find. Then carry on with the task.\n${checkQuestions(pack.manifest)}`;
-  return splitByBytes(`${(await fs.readFile(pack.handoffPath, 'utf8')).trimEnd()}\n\n${check}`, partBytes);
+    `## The check\nNow call confirm (${hooks.toolName('confirm')}) with these, from what restore returned and with no ` +
+    `other tool. Give "" for whatever you cannot find. Then carry on with the task.\n${checkQuestions(manifest)}`;
+  const texts = splitByBytes(briefing + check, partBytes);
+  const least = partImages ? Math.ceil((manifest.pages.length + (manifest.images?.length ?? 0)) / partImages) : 1;
+  if (texts.length >= least) return texts;
+  const opening = splitByBytes(briefing, partBytes);
+  return [...Array.from({ length: least - 1 }, (_, index) => opening[index] ?? ''), check];
 }
 
 function heading(part: number, parts: number): string {

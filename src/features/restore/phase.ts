@@ -14,6 +14,7 @@ const builtSchema = z.object({
   limitTokens: z.number(),
   /** The most text that one tool output may hold. */
   partBytes: z.number(),
+  partImages: z.number().optional(),
 });
 
 const buildSchema = z.discriminatedUnion('state', [

@@ -14,11 +14,11 @@ const RESTORE_OUTCOMES = ['verified', 'unverified', 'failed', 'stood-aside'] as 
 
 const restoreSchema = z.object({
   threadId: z.string(),
-  /** When Codex began to compact. A thread has one restore for each such time. */
+  /** When the agent began to compact. A thread has one restore for each such time. */
   time: z.string(),
   /** The compaction's time in the log. */
   compactedAt: z.string().optional(),
-  /** The address of the compaction's event, once Codex has written it. */
+  /** The address of the compaction's event, once the agent has written it. */
   compactionAddress: z.string().optional(),
   /**
    * `unverified`: the log shows the whole pack, and the agent has not taken the check. `failed`: it failed the check,

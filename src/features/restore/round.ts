@@ -2,7 +2,7 @@
 // record for each thread and nothing else, so any of them can be killed. Only `advance` writes it.
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
-import { addressOfCompaction } from '../../agents/codex/hooks/compactions';
+import { addressOfCompaction } from '../../agents/shared/hooks/compactions';
 import { leaveLine } from '../../agents/shared/hooks/left-line';
 import { stopKeepingQuiet } from '../../agents/shared/hooks/quiet';
 import { attempt } from '../../support/hook-log';

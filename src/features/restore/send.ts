@@ -1,14 +1,14 @@
 // What the tool `restore` does.
+import { agentOfLog } from '../../agents/shared/hooks/agent-of';
 import { readStatus } from '../../agents/shared/sessions/log';
 import { RESTORE_TAG } from '../../agents/shared/tags';
-import { calledRestoreDirectly } from '../../agents/codex/tools/latest-calls';
 import { checkPack } from '../../core/pack/check';
 import type { Pack } from '../../core/pack/manifest';
 import { openPack, readPackImages } from '../../core/pack/store';
 import { roomForRestore } from './allowance';
 import { findCompaction, receiptFor } from './evidence';
 import { describeFailure } from './outcome';
-import { describeParts, type Delivery } from './parts';
+import { describeParts, imagesOfPart, type Delivery } from './parts';
 import { awaitsCall, roundOf, type Built, type Phase, type Round } from './phase';
 import { advance, readPhase, waitForBuild, type Thread } from './round';
 import { describeWorkingSet } from './short-text';
@@ -19,13 +19,6 @@ const LONGEST_WAIT_MS = 20_000;
 const FRESH_MS = 15 * 60_000;
 
 const USE_RECALL = 'Carry on, and use recall for anything from earlier.';
-
-/** The input is left out of the tool's schema, so that only a script that was told how to show images passes it. */
-const SHOW_IMAGES =
-  'The pages are images, which a script must pass to image(). Run exactly this:\n' +
-  'for (const item of (await tools.mcp__packedin__restore({ shows_images: true })).content) ' +
-  "item.type === 'image' ? image(item) : text(item.text);\n" +
-  'If you are not in a script, call restore with shows_images true.';
 
 export interface RestoreRequest extends Thread {
   part: number;
@@ -76,11 +69,13 @@ async function fitPack({ packId, tokens, limitTokens, at }: Built, countedTokens
 
 async function sendPart(request: RestoreRequest, round: Round, built: Built, pack: Pack): Promise<Delivery> {
   const { part, showsImages, rollout } = request;
-  const texts = await describeParts(pack, built.partBytes);
+  const texts = await describeParts(pack, built);
   const text = texts[part - 1];
   if (!text) return say(`There is no part ${part}. This restore has ${texts.length}.`);
-  const pngs = part === 1 ? await readPackImages(pack) : [];
-  if (pngs.length > 0 && !showsImages && !(await calledRestoreDirectly(rollout))) return say(SHOW_IMAGES);
+  const pngs = imagesOfPart(await readPackImages(pack), part, built);
+  const { scripts } = (await agentOfLog(rollout)).hooks;
+  if (scripts && pngs.length > 0 && !showsImages && !(await scripts.calledRestoreDirectly(rollout)))
+    return say(scripts.howToShowPages);
   const offer = { builtAt: built.at, parts: texts.length, receipt: receiptFor(part, { text, pngs }) };
   const { phase, effects } = await advance(request, { type: 'part-asked', round: round.time, offer });
   return effects.some(({ type }) => type === 'send-part') ? { text, pngs } : refuse(request, phase);

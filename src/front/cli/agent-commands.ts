@@ -60,6 +60,7 @@ export function addAgentCommands(program: Command): void {
     .description(
       'serve restore, recall, checkpoints, memory and the library over standard input and output (run by Codex)',
     )
+    .addOption(new Option('--agent <agent>').hideHelp())
     .action(async () => (await import('../mcp/server')).serveMcp());
   program
     .command('hook')

@@ -1,7 +1,7 @@
-// Codex waits for each hook, so what only some events need is imported when they come.
-import { momentOf, type HookInput } from '../../agents/codex/hooks/input';
+// The agent waits for each hook, so what only some events need is imported when they come.
+import { momentOf, type HookInput } from '../../agents/shared/hooks/input';
 import { takeLine } from '../../agents/shared/hooks/left-line';
-import type { HookReply } from '../../agents/codex/hooks/output';
+import type { HookReply } from '../../agents/shared/hooks/output';
 import { keepQuiet, stopKeepingQuiet } from '../../agents/shared/hooks/quiet';
 import { readMeta } from '../../agents/shared/sessions/log';
 import { PROMPT_TAG } from '../../agents/shared/tags';
@@ -14,8 +14,7 @@ import { attempt } from '../../support/hook-log';
 
 /** What to tell the agent and the user, if anything. */
 export async function respondTo(input: HookInput): Promise<HookReply> {
-  // A subagent's session id is its parent's, so the thread is read from the rollout.
-  const { threadId } = await readMeta(input.transcriptPath);
+  const threadId = input.threadId ?? (await readMeta(input.transcriptPath)).threadId;
   const moment = momentOf(input);
   const moveRound = async () => (moment ? noticesFor({ threadId, rollout: input.transcriptPath }, moment) : {});
   if (input.event === 'PreCompact') return moveRound();
@@ -31,7 +30,7 @@ export async function respondTo(input: HookInput): Promise<HookReply> {
   return { forAgent: join('forAgent', '\n\n'), forUser: join('forUser', '\n') };
 }
 
-/** The MCP server does the work of the hook that will follow its tool, so that Codex need not wait for Node to start. */
+/** The MCP server does the work of the hook that will follow its tool, so that the agent need not wait for Node to start. */
 export async function respondAhead(threadId: string, cwd: string): Promise<void> {
   // Only a real hook knows the turn, of which a warning must keep track.
   if (await handedOffTo(threadId)) return;
@@ -54,7 +53,7 @@ async function askMemory(threadId: string, input: HookInput): Promise<string | u
 /** Memory learns between turns, so the quiet lasts for one turn at most. */
 async function settleQuiet(threadId: string, { event, cwd }: Pick<HookInput, 'event' | 'cwd'>): Promise<void> {
   if (event === 'SessionStart') return;
-  if (event === 'Stop' || owesWords(await readPhase(threadId))) return stopKeepingQuiet(threadId);
+  if (event.endsWith('Stop') || owesWords(await readPhase(threadId))) return stopKeepingQuiet(threadId);
   const { commandsWithKnownFix } = await import('../../features/memory/known-fix-commands');
   await keepQuiet(threadId, await commandsWithKnownFix(cwd));
 }

@@ -1,12 +1,13 @@
 import { text as readAll } from 'node:stream/consumers';
-import { parseHookInput } from '../../agents/codex/hooks/input';
-import { formatHookReply, LONGEST_ANSWER_MS } from '../../agents/codex/hooks/output';
-import { logFailure } from '../../support/hook-log';
+import { agentInArguments } from '../../agents/shared/hooks/agent-of';
+import { parseHookFields } from '../../agents/shared/hooks/input';
+import { formatHookReply, LONGEST_ANSWER_MS } from '../../agents/shared/hooks/output';
+import { attempt, logFailure } from '../../support/hook-log';
 import { respondTo } from './respond';
 
 const LONGEST_INPUT_MS = 5000;
 
-/** Answers one hook event. Whatever goes wrong, it logs why and exits with 0, so that Codex goes on. */
+/** Answers one hook event. Whatever goes wrong, it logs why and exits with 0, so that the agent goes on. */
 export async function runHook(): Promise<void> {
   let event = 'input';
   const giveUp = (error: unknown) => {
@@ -17,12 +18,15 @@ export async function runHook(): Promise<void> {
   process.on('uncaughtException', giveUp);
   try {
     const waiting = limit(LONGEST_INPUT_MS);
-    const input = parseHookInput(await readAll(process.stdin));
+    const { hooks } = agentInArguments();
+    const input = hooks.read(parseHookFields(await readAll(process.stdin)));
     clearTimeout(waiting);
     if (!input) return;
     event = input.event;
     limit(LONGEST_ANSWER_MS);
-    process.stdout.write(formatHookReply(event, await respondTo(input)));
+    await attempt('note', async () => hooks.takeNote?.(input));
+    if (event === 'PreToolUse') process.stdout.write((await hooks.admitCall?.(input)) ?? '');
+    else process.stdout.write(formatHookReply(input.ownEvent ?? event, await respondTo(input)));
   } catch (error) {
     giveUp(error);
   }

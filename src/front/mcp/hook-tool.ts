@@ -1,32 +1,33 @@
-// The hook after a tool call, where Codex calls this server for it and starts no process.
+// The hook after a tool call, where the agent calls this server for it and starts no process.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { McpServer } from '@modelcontextprotocol/server';
 import * as z from 'zod';
-import { hookInputOf, type HookInput } from '../../agents/codex/hooks/input';
+import type { Agent } from '../../agents/agent';
+import type { HookInput } from '../../agents/shared/hooks/input';
 import { takeLine } from '../../agents/shared/hooks/left-line';
-import { formatHookReply, LONGEST_ANSWER_MS } from '../../agents/codex/hooks/output';
+import { formatHookReply, LONGEST_ANSWER_MS } from '../../agents/shared/hooks/output';
 import { isQuiet } from '../../agents/shared/hooks/quiet';
 import { threadIdInName } from '../../agents/shared/sessions/log';
-import { HOOK_TOOL, isInstalled } from '../../agents/codex/setup/plugin';
 import { attempt } from '../../support/hook-log';
 import { READS_ONLY, toolHandler } from './tool';
 
 const HIDDEN_FROM_MODEL = { ui: { visibility: ['app'] } };
 
-export function addHookTool(server: McpServer): void {
-  if (!isInstalled()) return;
+export function addHookTool(server: McpServer, { name, hooks }: Agent): void {
+  const tool = hooks.hookTool?.();
+  if (!tool) return;
   const answerInTime = answeringInTime(answer, LONGEST_ANSWER_MS);
   server.registerTool(
-    HOOK_TOOL,
+    tool,
     {
-      description: "For Codex's hooks, and not for the agent.",
+      description: `For ${name}'s hooks, and not for the agent.`,
       inputSchema: z.looseObject({}),
       annotations: READS_ONLY,
       _meta: HIDDEN_FROM_MODEL,
     },
-    // Codex would show an error to the user after every call, so a failure is logged and the reply is empty.
+    // The agent would show an error to the user after every call, so a failure is logged and the reply is empty.
     toolHandler(async (fields) => {
-      const input = hookInputOf(fields);
+      const input = hooks.read(fields);
       return (input && (await attempt('PostToolUse', () => answerInTime(input)))) ?? '';
     }),
   );

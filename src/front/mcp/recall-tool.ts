@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { densityFor } from '../../features/handoff/densities';
 import { sessionProfile } from '../../agents/list';
 import { openHistory } from '../../agents/shared/history/open';
-import { readThreadLimits } from '../../agents/codex/limits/thread-limits';
+import { readThreadLimits } from '../../agents/shared/limits/thread-limits';
 import { readAttachedImages } from '../../agents/shared/history/read';
 import type { AttachedImage, SessionEvent } from '../../core/history/events';
 import { describeEvents, describeHits } from '../../core/recall/describe';

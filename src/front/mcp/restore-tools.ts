@@ -1,6 +1,6 @@
 import type { McpServer } from '@modelcontextprotocol/server';
 import * as z from 'zod';
-import type { SessionSummary } from '../../core/history/model';
+import type { SessionMeta } from '../../core/history/model';
 import { checkReplySchema } from '../../features/handoff/check';
 import type { Delivery } from '../../features/restore/parts';
 import { attempt } from '../../support/hook-log';
@@ -34,7 +34,7 @@ export function addRestoreTools(server: McpServer): void {
   );
 }
 
-function roundHandler<Input>(deliver: (input: Input, session: SessionSummary) => Promise<Delivery>) {
+function roundHandler<Input>(deliver: (input: Input, session: SessionMeta) => Promise<Delivery>) {
   return toolHandler<Input>(async (input, caller) => {
     const session = await sessionOf(caller);
     const { text, pngs = [] } = await deliver(input, session);

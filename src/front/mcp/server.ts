@@ -1,6 +1,7 @@
 import { McpServer } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { version } from '../../../package.json';
+import { agentInArguments } from '../../agents/shared/hooks/agent-of';
 import { addCheckpointTools } from './checkpoint-tools';
 import { addHookTool } from './hook-tool';
 import { addLibraryTools } from './library-tools';
@@ -32,7 +33,7 @@ export function serveMcp(): void {
       addLibraryTools,
       addHookTool,
     ])
-      addTools(server);
+      addTools(server, agentInArguments());
     return server;
   });
 }

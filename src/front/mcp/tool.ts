@@ -1,11 +1,15 @@
 import type { CallToolResult, ServerContext } from '@modelcontextprotocol/server';
+import type { Agent } from '../../agents/agent';
+import { agentInArguments } from '../../agents/shared/hooks/agent-of';
 import { describeError } from '../../support/errors';
-import { asRecord, asString } from '../../support/json';
+import { asRecord } from '../../support/json';
 
-/** Who called a tool. Codex names the thread in every call, and starts the server in the session's folder. */
+/** Who called a tool. The agent starts the server in the session's folder. */
 export interface Caller {
-  /** Undefined for a client other than Codex. */
+  agent: Agent;
+  /** Undefined for a client that does not say. */
   threadId: string | undefined;
+  log?: string;
   cwd: string;
 }
 
@@ -19,8 +23,9 @@ export function toolHandler<Input>(
 ): (input: Input, context: ServerContext) => Promise<CallToolResult> {
   return async (input, context) => {
     try {
-      const threadId = asString(asRecord(context.mcpReq._meta).threadId);
-      const result = await run(input, { threadId, cwd: process.cwd() });
+      const agent = agentInArguments();
+      const thread = await agent.hooks.callingThread(asRecord(context.mcpReq._meta));
+      const result = await run(input, { agent, threadId: thread?.threadId, log: thread?.log, cwd: process.cwd() });
       return typeof result === 'string' ? { content: [{ type: 'text', text: result }] } : result;
     } catch (error) {
       return { content: [{ type: 'text', text: describeError(error) }], isError: true };

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { abilitiesIn } from '../../../src/agents/codex/app-server/abilities';
 import { rememberFolderConfig } from '../../../src/agents/codex/limits/config';
 import { rememberImages } from '../../../src/agents/codex/limits/image-support';
-import { readThreadLimits } from '../../../src/agents/codex/limits/thread-limits';
+import { readThreadLimits } from '../../../src/agents/shared/limits/thread-limits';
 import { scratchFolder, useFreshHomes } from '../../harness/isolate';
 
 describe("a thread's limits", () => {

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { calibrate, planCalibration } from '../../../src/features/calibration/calibrate';
-import { readFinding } from '../../../src/agents/codex/limits/image-support';
+import { readFinding } from '../../../src/agents/shared/limits/image-support';
 import { densityFor } from '../../../src/features/handoff/densities';
 import { listSessions } from '../../../src/agents/shared/sessions/discover';
 import { cliJson, runCli } from '../../harness/cli';

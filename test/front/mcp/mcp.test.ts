@@ -145,6 +145,6 @@ describe('packedin mcp', () => {
     assert.match(fromMine, /Nothing/);
     assert.match(fromOther, /pelican/);
     assert.match(await server.refusal(undefined, 'recall', { query: 'pelican' }), /names no thread.*\d Codex sessions/);
-    assert.match(await server.refusal('unknown', 'recall', { query: 'pelican' }), /no rollout/);
+    assert.match(await server.refusal('unknown', 'recall', { query: 'pelican' }), /no log/);
   });
 });

@@ -5,11 +5,11 @@ import { describeAction } from '../../../core/history/steps';
 import { readCommand } from '../../../core/shell/commands';
 import { asArray, asNumber, asRecord } from '../../../support/json';
 import { relativeInside } from '../../../support/paths';
+import { ourTool } from '../hooks/tools';
 import type { Fields } from '../logs/records';
 
 /** Read shows no more than this unless it is asked to. */
 const USUAL_READ_LINES = 2000;
-const OUR_TOOL = /^mcp__(?:plugin_packedin_)?packedin__(\w+)$/;
 const SIGNS = { kept: ' ', added: '+', removed: '-' };
 
 export interface CallContext {
@@ -52,11 +52,6 @@ export function readAction(tool: string, input: Fields, context: CallContext): S
   const found = READERS.get(tool)?.(input, context, tool) ?? otherAction(tool, input, context);
   if ('action' in found) return found;
   return { action: found, text: found.type === 'patch' ? '' : describeAction(found, context.cwd) };
-}
-
-/** The name of one of PackedIn's tools, without the server's. */
-export function ourTool(tool: string): string | undefined {
-  return OUR_TOOL.exec(tool)?.[1];
 }
 
 export function processIdOf(taskId: string): string {

@@ -1,3 +1,4 @@
+import { splitByBytes } from '../../../support/split-bytes';
 import { CONTEXT_TOOL, EVIDENCE_TAG } from '../../shared/tags';
 import type { Evidence, Parcel } from '../../shared/threads/threads';
 import type { Content, InjectedItem } from './protocol';
@@ -6,7 +7,6 @@ import type { Content, InjectedItem } from './protocol';
 const PART_BYTES = 9000;
 const BYTES_PER_TOKEN = 3;
 const SMALLEST_PART_BYTES = 200;
-const LINE_END = 0x0a;
 
 export function parcelItems({ message, form, pages, text }: Parcel, toolOutputTokenLimit?: number): InjectedItem[] {
   return [userItem([textContent(message)]), ...evidenceItems(form, pages, text, toolOutputTokenLimit)];
@@ -43,23 +43,6 @@ function quotedEvidence(pages: Content[], state: string): InjectedItem {
   // Quoted text must not be able to end the quotation.
   const quoted = state.replace(/<(?=\/?packedin-)/gi, '&lt;');
   return userItem([textContent(opening), ...pages, textContent(`${quoted}${EVIDENCE_TAG.replace('<', '</')}`)]);
-}
-
-/** Parts that join up to the text again. They break after a line where they can, and never inside a character. */
-export function splitByBytes(text: string, limit: number): string[] {
-  const parts: string[] = [];
-  let rest = Buffer.from(text);
-  while (rest.length > limit) {
-    let end = rest.lastIndexOf(LINE_END, limit - 1) + 1 || limit;
-    while (isContinuationByte(rest.readUInt8(end))) end--;
-    parts.push(rest.toString('utf8', 0, end));
-    rest = rest.subarray(end);
-  }
-  return rest.length ? [...parts, rest.toString()] : parts;
-}
-
-function isContinuationByte(byte: number): boolean {
-  return (byte & 0b1100_0000) === 0b1000_0000;
 }
 
 export function userItem(content: Content[]): InjectedItem {

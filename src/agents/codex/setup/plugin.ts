@@ -6,6 +6,7 @@ import fs from 'node:fs/promises';
 import { existsSync } from 'node:fs';
 import { asRecord } from '../../../support/json';
 import { codexPath } from '../home';
+import { HOOK_TOOL, MANIFEST, pluginPath } from '../hooks/plugin-files';
 import {
   readConfigFile,
   valueAt,
@@ -19,10 +20,8 @@ import { hookCommand } from '../../shared/setup/launcher';
 export const IS_NEEDED = process.platform === 'win32';
 export const PLUGIN_ID = 'packedin@packedin';
 export const EVENT = 'PostToolUse';
-export const HOOK_TOOL = 'hook';
 
 const ENTRY = ['plugins', PLUGIN_ID];
-const MANIFEST = '.codex-plugin/plugin.json';
 const DEFAULT_HOOKS = 'hooks/hooks.json';
 
 const FIELDS = ['hook_event_name', 'transcript_path', 'cwd', 'turn_id', 'tool_name'];
@@ -81,11 +80,6 @@ export function planFiles(isWanted: boolean): Promise<FileChange[]> {
 
 export async function removeUnusedFolder(): Promise<void> {
   if (!isInstalled()) await fs.rm(codexPath('plugins', 'cache', 'packedin'), { recursive: true, force: true });
-}
-
-/** As `codex plugin add` lays it out: by marketplace, plugin and version. */
-function pluginPath(name: string): string {
-  return codexPath('plugins', 'cache', 'packedin', 'packedin', 'local', name);
 }
 
 function allowsPlugins(config: Table): boolean {

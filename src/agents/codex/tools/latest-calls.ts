@@ -2,10 +2,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { asString, parseJson } from '../../../support/json';
 import { oneLine } from '../../../support/text';
+import type { Trace } from '../../shared/hooks/hooks';
 import { readLinesBackwards } from '../../shared/lines';
 import { imageUrls, partTexts } from '../rollouts/messages';
 import { parseRecord, type Payload } from '../rollouts/records';
-import { RESTORE_TAG, RESTORE_TOOLS, SHORT_TEXT_OPENING } from '../../shared/tags';
+import { RESTORE_TAG, RESTORE_TOOLS, shortTextOpening } from '../../shared/tags';
 import { readToolCall } from './actions';
 
 /** A result with pages is one long line. */
@@ -16,18 +17,6 @@ const PAUSE_MS = 100;
 const LONGEST_ERROR = 160;
 /** Codex 0.144 sends a result without images as JSON, and so does a script that prints the whole result. */
 const QUOTED_RESULT = /"\[PackedIn restore\] (?:[^"\\]|\\.)*"/g;
-
-/** What a restore has left in the context since the latest compaction. */
-export interface Trace {
-  /** What the restore's tools returned, each from its tag on, with the number of images that came with it. */
-  results: { text: string; images: number }[];
-  /** The error with which the latest call of `restore` ended. */
-  callError?: string;
-  /** The model has had a notice to call `restore`, and has since answered without doing so. */
-  passedOver: boolean;
-  /** The model has had a notice, the short text or a result. */
-  wasAddressed: boolean;
-}
 
 /** Whether the model called `restore` as a tool of its own. From a script, a result's images are only data. */
 export async function calledRestoreDirectly(rollout: string): Promise<boolean> {
@@ -54,7 +43,7 @@ export async function traceSinceCompaction(rollout: string): Promise<Trace> {
     results,
     callError: lastOutput && errorIn(lastOutput),
     passedOver: hasAnswered && !(lastCall && sinceNotice.includes(lastCall)),
-    wasAddressed: notice >= 0 || results.length > 0 || items.some((item) => hookSays(item, SHORT_TEXT_OPENING)),
+    wasAddressed: notice >= 0 || results.length > 0 || items.some((item) => hookSays(item, shortTextOpening('Codex'))),
   };
 }
 

@@ -1,4 +1,4 @@
-// Codex runs a hook after every tool call, and nearly always there is nothing to say. While a thread has a quiet file,
+// An agent runs a hook after every tool call, and nearly always there is nothing to say. While a thread has a quiet file,
 // the launcher answers for it without starting Node, or the MCP server without reading the result, unless the call's
 // input holds one of the file's lines. Whatever they do not recognise gets a full answer, so a mistake here costs time
 // and never a message.
@@ -6,8 +6,9 @@ import fs from 'node:fs/promises';
 import { undefinedIfMissing } from '../../../support/errors';
 import { writeFileAtomically } from '../../../support/files';
 import { storePath } from '../../../support/locations';
+import { AGENTS, DEFAULT_AGENT } from '../../list';
 import { threadIdInName } from '../sessions/log';
-import type { HookInput } from '../../codex/hooks/input';
+import type { HookInput } from './input';
 
 /** The start of a command as far as it reads the same inside JSON, and however the rest is spaced. */
 const PLAIN_START = /^[\w./:=@+-]+(?: [\w./:=@+-]+)?/;
@@ -27,7 +28,7 @@ export async function stopKeepingQuiet(threadId: string): Promise<void> {
   await fs.rm(quietFile(threadId), { force: true });
 }
 
-/** The thread's id is in the rollout's name: a subagent has its parent's session id. A later handoff ends the quiet. */
+/** The thread's id is in the log's name: a subagent has its parent's session id. A later handoff ends the quiet. */
 export async function isQuiet({ transcriptPath, toolInput }: HookInput): Promise<boolean> {
   const file = quietFile(threadIdInName(transcriptPath) ?? '');
   const changed = async (target: string) => (await fs.stat(target).catch(undefinedIfMissing))?.mtimeMs ?? 0;
@@ -40,12 +41,19 @@ export async function isQuiet({ transcriptPath, toolInput }: HookInput): Promise
   return starts !== undefined && lastHandoff <= quietSince && !starts.split('\n').some((it) => it && call.includes(it));
 }
 
-/** The same test for the launcher, in POSIX shell. The event is in `$input`, which Codex writes as compact JSON. */
-export const QUIET_TEST = String.raw`is_quiet() {
-  case $input in *'"hook_event_name":"PostToolUse"'*) ;; *) return 1 ;; esac
+const THREAD_BY_AGENT = AGENTS.map(({ id, hooks }) => `    ${id}) ${hooks.threadInShell} ;;`).join('\n');
+
+/**
+ * The same test for the launcher, in POSIX shell. The event is in `$input`, which agents write as compact JSON, and the
+ * script's arguments are `hook --agent ID`.
+ */
+export const QUIET_TEST = String.raw`agent=@{3:-${DEFAULT_AGENT.id}}
+is_quiet() {
+  case $input in *'"hook_event_name":"PostToolUse"'* | *'"hook_event_name":"PostToolUseFailure"'*) ;; *) return 1 ;; esac
   call=$(printf '%.8000s' "$input")
-  thread=@{call#*/rollout-????-??-??T??-??-??-}
-  thread=@{thread%%[_.\"]*}
+  case $agent in
+${THREAD_BY_AGENT}
+  esac
   quiet=$PACKEDIN_HOME/compactions/$thread/quiet-1
   [ -f "$quiet" ] || return 1
   [ "$PACKEDIN_HOME/handoffs" -nt "$quiet" ] && return 1

@@ -1,20 +1,27 @@
 import { PackedInError } from '../../../support/errors';
 import { asRecord, asString, parseJson } from '../../../support/json';
 
-/** What Codex sends to a hook. */
+/** What an agent sends to a hook. The agents have the same names for their events and for most fields. */
 export interface HookInput {
   event: string;
+  /** The agent's own name for it, where it tells apart more kinds. A reply must give that name. */
+  ownEvent?: string;
+  /** Where the log cannot be asked, since it may not be written yet. */
+  threadId?: string;
   transcriptPath: string;
   cwd: string;
   /** Why a session starts: `startup`, `resume`, `clear` or `compact`. */
   source?: string;
-  /** Why Codex compacts: `auto` or `manual`. */
+  /** Why the agent compacts: `auto` or `manual`. */
   trigger?: string;
   turnId?: string;
   prompt?: string;
   toolName?: string;
   toolInput?: unknown;
   toolResponse?: unknown;
+  callId?: string;
+  /** The model and its window, from an agent whose log does not hold the window. */
+  window?: { model: string; tokens: number };
 }
 
 /** What a hook means to a restore, in words that fit any agent. */
@@ -27,11 +34,11 @@ export function momentOf({ event, source, trigger }: HookInput): Moment | undefi
   if (event === 'SessionStart') return source === 'compact' ? 'compaction-ended' : undefined;
   if (event === 'UserPromptSubmit') return 'prompt';
   if (event === 'PostToolUse') return 'tool-ended';
-  return event === 'Stop' ? 'turn-ended' : undefined;
+  return event === 'Stop' || event === 'SubagentStop' ? 'turn-ended' : undefined;
 }
 
-export function parseHookInput(text: string): HookInput | undefined {
-  return hookInputOf(asRecord(parseJson(text.replace(/^\uFEFF/, ''))));
+export function parseHookFields(text: string): Record<string, unknown> {
+  return asRecord(parseJson(text.replace(/^\uFEFF/, '')));
 }
 
 /** Undefined for an ephemeral thread, such as the fork on which a handoff is verified: it has no history to keep. */
@@ -40,7 +47,7 @@ export function hookInputOf(fields: Record<string, unknown>): HookInput | undefi
   if (!event) {
     throw new PackedInError(
       'The input is not a JSON object with hook_event_name.',
-      'This command is for Codex to run: `packedin setup` registers it.',
+      'This command is for the agent to run: `packedin setup` registers it.',
     );
   }
   const transcriptPath = asString(fields.transcript_path);

@@ -1,13 +1,13 @@
-/** Codex shows the model only the two ends of longer text. It counts 2,500 tokens at four bytes each. */
+/** Of longer text, Codex shows the model only the two ends, and Claude Code only the opening. */
 export const HOOK_TEXT_BYTES = 10_000;
 
-/** Codex waits for a hook, so each gives up by itself, before the limit that is registered for it. */
+/** The agent waits for a hook, so each gives up by itself, before the limit that is registered for it. */
 export const LONGEST_ANSWER_MS = 20_000;
 
 export interface HookReply {
   /** It has a developer's authority, so it holds only our own words and those that the user typed. */
   forAgent?: string;
-  /** A line that Codex shows in its terminal, and not to the model. */
+  /** A line that the agent shows in its terminal, and not to the model. */
   forUser?: string;
 }
 
