@@ -39,6 +39,17 @@ export interface Agent {
   connector: () => Promise<Connector>;
   /** A change to one of these can change the connection. */
   settingsFiles: () => string[];
+  prompt: Prompt;
+}
+
+/** How dictated words reach the agent. */
+export interface Prompt {
+  /** The name of its process in a terminal. */
+  processName: RegExp;
+  /** Arguments with which it shows no prompt. */
+  withoutPrompt: RegExp;
+  /** Gives a running thread a message, which it takes when its turn ends. False if this release cannot. */
+  queue?: (threadId: string, text: string, program?: string) => Promise<boolean>;
 }
 
 /** Where an agent's sessions are, and what happened in them. A log is only ever read. */

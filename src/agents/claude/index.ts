@@ -29,4 +29,8 @@ export const claude: Agent = {
   },
   connector: async () => (await import('./setup/connection')).claudeConnector,
   settingsFiles: () => [claudePath('settings.json')],
+  prompt: {
+    processName: /^claude(?:\.exe)?$/i,
+    withoutPrompt: /\s(?:-p|--print|auth|mcp|plugins?|install|update|doctor|setup-token)(?:\s|$)/,
+  },
 };

@@ -34,4 +34,11 @@ export const codex: Agent = {
   threads: async () => (await import('./threads/threads')).codexThreads,
   connector: async () => (await import('./setup/connection')).codexConnector,
   settingsFiles: () => [codexPath('config.toml'), codexPath('hooks.json')],
+  prompt: {
+    // Release archives name the program after its platform, such as `codex-aarch64-apple-darwin`.
+    processName: /^codex(?:-(?:x86_64|aarch64).*|\.exe)?$/i,
+    withoutPrompt:
+      /\s(?:e|exec|exec-server|review|login|mcp|mcp-server|app-server|remote-control|sandbox|queue|update|doctor|debug)(?:\s|$)/,
+    queue: async (...message) => (await import('./queue')).queueMessage(...message),
+  },
 };

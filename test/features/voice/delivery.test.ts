@@ -1,15 +1,19 @@
 import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
 import fc from 'fast-check';
-import { locateCodex } from '../../../src/agents/codex/locate';
-import { withCodexBelow } from '../../../src/features/voice/delivery/codex-terminal';
-import { queueMessage } from '../../../src/features/voice/delivery/queue';
+import { queueMessage } from '../../../src/agents/codex/queue';
+import { terminalsRunningAgent, withAgentBelow } from '../../../src/features/voice/delivery/agent-terminal';
 import {
   asTerminalPaste,
   cleanTranscript,
   spokenCommand,
   withSelection,
 } from '../../../src/features/voice/delivery/transcript';
+import { startClaude } from '../../harness/claude';
 import { startCodex } from '../../harness/codex';
+import { eventually } from '../../harness/eventually';
+import { runInTerminal } from '../../harness/terminal';
 
 describe('a transcript', () => {
   it('becomes one line, and keeps every script', () => {
@@ -40,17 +44,19 @@ describe('a transcript', () => {
   });
 });
 
-describe('finding Codex in a Windows process list', () => {
-  it('takes a terminal with an interactive Codex below it, and no other', () => {
+describe('finding an agent in a Windows process list', () => {
+  it('takes a terminal with an interactive agent below it, and no other', () => {
     const processes = [
       [11, 10, 'node.exe', 'node codex.js'],
       [12, 11, 'codex.exe', '"C:\\a review tool\\codex.exe" resume 123'],
       [21, 20, 'codex.exe', 'codex.exe exec "fix it"'],
       [31, 30, 'notepad.exe', 'notepad codex.exe'],
+      [51, 50, 'claude.exe', 'claude.exe --resume 123'],
+      [61, 60, 'claude.exe', 'claude.exe -p "fix it"'],
       // Windows reuses ids, so a process can appear to be its own ancestor.
       [10, 11, 'pwsh.exe', 'pwsh'],
     ].map(([id, parent, name, commandLine]) => ({ id, parent, name, commandLine }));
-    assert.deepEqual(withCodexBelow([10, 20, 30, 40], processes), [10]);
+    assert.deepEqual(withAgentBelow([10, 20, 30, 40, 50, 60], processes), [10, 50]);
   });
 });
 
@@ -63,13 +69,13 @@ describe('codex queue', () => {
     const thread = await codex.startThread();
     await thread.turn('Hello');
     const text = '--help me with "$(this)"; please';
-    assert.equal(await queueMessage(await locateCodex(), thread.id, text), true);
+    assert.equal(await queueMessage(thread.id, text), true);
     await codex.standIn.waitForRequest(({ prompt }) => prompt === text);
   });
 
   it('says why Codex refused, without the words', async () => {
     codex = await startCodex();
-    await assert.rejects(queueMessage(await locateCodex(), 'no-such-thread', 'private words'), ({ message }) => {
+    await assert.rejects(queueMessage('no-such-thread', 'private words'), ({ message }) => {
       assert.match(message, /did not take the message.*no-such-thread/);
       return !message.includes('private');
     });
@@ -77,6 +83,48 @@ describe('codex queue', () => {
 
   it('is not tried on a Codex that lacks it', async () => {
     codex = await startCodex({ version: 'old' });
-    assert.equal(await queueMessage(await locateCodex(), 'any', 'Hello'), false);
+    assert.equal(await queueMessage('any', 'Hello'), false);
+  });
+});
+
+describe("Claude Code's prompt in a terminal", () => {
+  let claude, terminal;
+  afterEach(async () => {
+    await terminal.stop();
+    await claude.stop();
+  });
+
+  /** Gives the id of the terminal's first process, which is a shell. */
+  async function start(version, args, isReady) {
+    claude = await startClaude({ version });
+    if (args.length > 0) claude.standIn.script({ hang: true });
+    const idFile = path.join(claude.project, 'id');
+    const variables = Object.entries({ ...claude.env, TERM: 'xterm-256color' }).map(
+      ([name, value]) => `${name}=${value}`,
+    );
+    const shell = ['sh', '-c', 'echo $$ > id; "$@"; :', 'sh', claude.program, ...args];
+    terminal = runInTerminal({ program: 'env', args: ['-i', ...variables, ...shell], cwd: claude.project });
+    await isReady();
+    return Number(fs.readFileSync(idFile, 'utf8'));
+  }
+
+  for (const version of ['new', 'old']) {
+    it(`takes the words unsent, and not as a shell's command, in the ${version} version`, async () => {
+      const id = await start(version, [], () => terminal.waitForText(/shortcuts|shift\+tab/));
+      assert.deepEqual(await terminalsRunningAgent([id]), [id]);
+      terminal.type(asTerminalPaste('! Rename the\nledger'));
+      await terminal.waitForText(/Rename\s*the\s*ledger/);
+      terminal.type('now');
+      await terminal.waitForText(/ledger[^]*now/);
+      terminal.type('\r');
+      await eventually(() => assert.match(JSON.stringify(claude.standIn.requests), /"Rename the ledger now/));
+    });
+  }
+
+  it('is not taken to be there in print mode', async () => {
+    const id = await start('new', ['-p', 'Wait.'], () =>
+      eventually(() => assert.ok(claude.standIn.requests.length > 0)),
+    );
+    assert.deepEqual(await terminalsRunningAgent([id]), []);
   });
 });

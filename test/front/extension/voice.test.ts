@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { withCodexInForeground } from '../../../src/features/voice/delivery/codex-terminal';
+import { withAgentInForeground } from '../../../src/features/voice/delivery/agent-terminal';
 import { listProcessesWithPs } from '../../../src/features/voice/delivery/processes';
 import { CODEX_PROGRAMS, startCodex } from '../../harness/codex';
 import { useEditor } from '../../harness/editor';
@@ -92,12 +92,12 @@ describe('dictation', function () {
     // Codex asks the terminal to report key releases, and the one that follows its exit lands at the shell's prompt.
     const runInShell = (line) => editor.typeInTerminal(`:; ${line}`);
     const runCodex = (args) => runInShell(`node $PACKEDIN_CODEX ${args}`);
-    const foundWithPs = async () => withCodexInForeground([shellId], await listProcessesWithPs());
+    const foundWithPs = async () => withAgentInForeground([shellId], await listProcessesWithPs());
 
     async function assertKeptFromShell(marker) {
       await editor.clearNotifications();
       await dictate(`touch ${marker}\n`);
-      await editor.notification(/on the clipboard\. Codex is not waiting for input/);
+      await editor.notification(/on the clipboard\. No agent is waiting for input/);
       await clipboardHas(`touch ${marker}`);
       assert.doesNotMatch(await editor.terminalText(/\S/), new RegExp(marker));
       assert.deepEqual(await foundWithPs(), []);

@@ -40,12 +40,12 @@ export function withSelection(transcript: string, selection: SelectedLines | und
   return `${transcript} (${selection.path}:${lines})`;
 }
 
-/** Codex runs a prompt that starts with "!" in a shell. The text is cleaned again, since a file's name is part of it. */
-export function asCodexPrompt(text: string): string {
+/** Agents run a prompt that starts with "!" in a shell. The text is cleaned again, since a file's name is part of it. */
+export function asPrompt(text: string): string {
   return cleanTranscript(text).replace(/^[! ]+/, '');
 }
 
-/** Marked as a paste, so that a question on Codex's screen cannot take the letters for answers such as "y". */
+/** Marked as a paste, so that a question on the agent's screen cannot take the letters for answers such as "y". */
 export function asTerminalPaste(text: string): string {
-  return `\u001B[200~${asCodexPrompt(text)} \u001B[201~`;
+  return `\u001B[200~${asPrompt(text)} \u001B[201~`;
 }

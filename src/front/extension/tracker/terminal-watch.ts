@@ -84,8 +84,8 @@ export class TerminalWatch {
   /** Finding out starts programs, which an untrusted workspace forbids. */
   private async runningCodex(terminals: vscode.Terminal[]): Promise<vscode.Terminal[]> {
     if (terminals.length === 0 || !vscode.workspace.isTrusted) return [];
-    const { codexTerminals } = await import('../voice/codex-terminals');
-    return codexTerminals(terminals).catch((error: unknown) => {
+    const { agentTerminals } = await import('../voice/agent-terminals');
+    return agentTerminals(terminals).catch((error: unknown) => {
       logError(this.host, error);
       return [];
     });

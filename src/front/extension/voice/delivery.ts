@@ -1,12 +1,18 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
-import { locateCodex } from '../../../agents/codex/locate';
+import type { Agent } from '../../../agents/agent';
+import { agentOf } from '../../../agents/list';
 import { describeError, PackedInError } from '../../../support/errors';
-import { queueMessage } from '../../../features/voice/delivery/queue';
-import { asTerminalPaste, type SelectedLines, withSelection } from '../../../features/voice/delivery/transcript';
+import {
+  asPrompt,
+  asTerminalPaste,
+  type SelectedLines,
+  withSelection,
+} from '../../../features/voice/delivery/transcript';
 import { logError, plainMessage } from '../host/commands';
 import type { Services } from '../host/services';
-import { codexTerminals } from './codex-terminals';
+import { readPrograms } from '../settings';
+import { agentTerminals } from './agent-terminals';
 import type { Target } from './settings';
 import { showBriefly } from './status';
 
@@ -26,7 +32,7 @@ export async function deliver(
 ): Promise<void> {
   const text = target === 'editor' ? transcript : withSelection(transcript, selection);
   const deliveries: Record<Target, () => Promise<void>> = {
-    prompt: () => pasteIntoCodex(text),
+    prompt: () => pasteIntoPrompt(text),
     send: () => sendToThread(services, text),
     editor: () => insertAtCursor(text),
     clipboard: () => copyTranscript(text),
@@ -45,7 +51,7 @@ export async function copyTranscript(text: string): Promise<void> {
   showBriefly('The transcript is on the clipboard.');
 }
 
-/** The lines selected in the active editor, with a path that Codex can open from the session's folder. */
+/** The lines selected in the active editor, with a path that the agent can open from the session's folder. */
 export function selectedLines({ session }: Services): SelectedLines | undefined {
   const editor = vscode.window.activeTextEditor;
   if (!editor || editor.selection.isEmpty || editor.document.uri.scheme !== 'file') return undefined;
@@ -75,12 +81,14 @@ async function writeClipboard(text: string): Promise<void> {
   await vscode.env.clipboard.writeText(text);
 }
 
-async function pasteIntoCodex(text: string): Promise<void> {
-  const terminal = await chooseTerminal(await codexTerminals(vscode.window.terminals));
-  // Codex may have exited while the user was choosing, so the last thing before the paste is another look.
-  if (!terminal || (await codexTerminals([terminal])).length === 0) {
+/** Without `agent`, the prompt of any will do. */
+async function pasteIntoPrompt(text: string, agent?: Agent): Promise<void> {
+  const agents = agent && [agent];
+  const terminal = await chooseTerminal(await agentTerminals(vscode.window.terminals, agents));
+  // The agent may have exited while the user was choosing, so the last thing before the paste is another look.
+  if (!terminal || (await agentTerminals([terminal], agents)).length === 0) {
     throw new PackedInError(
-      'Codex is not waiting for input in a terminal of this window.',
+      `${agent ? `${agent.name} is not` : 'No agent is'} waiting for input in a terminal of this window.`,
       'Paste it where you want it.',
     );
   }
@@ -97,22 +105,25 @@ async function chooseTerminal(terminals: vscode.Terminal[]): Promise<vscode.Term
     label: terminal.name,
     description: `terminal ${vscode.window.terminals.indexOf(terminal) + 1}`,
   }));
-  const chosen = await vscode.window.showQuickPick(items, { title: 'Paste into which Codex?', ignoreFocusOut: true });
+  const chosen = await vscode.window.showQuickPick(items, {
+    title: 'Paste into which terminal?',
+    ignoreFocusOut: true,
+  });
   if (!chosen) throw new PackedInError('No terminal was chosen.', 'Paste it where you want it.');
   return chosen.terminal;
 }
 
 async function sendToThread({ session }: Services, text: string): Promise<void> {
   const thread = session.current;
-  if (!thread) throw new PackedInError('This window has no Codex thread to send it to.', 'Start Codex first.');
-  const codex = await locateCodex(vscode.workspace.getConfiguration('packedin').get('codexPath'));
-  if (await queueMessage(codex, thread.threadId, text)) {
-    showBriefly("Sent to the Codex thread's queue.");
+  if (!thread) throw new PackedInError('This window has no thread to send it to.', 'Start your agent first.');
+  const agent = agentOf(thread);
+  if (await agent.prompt.queue?.(thread.threadId, asPrompt(text), readPrograms()[agent.programSetting])) {
+    showBriefly(`Sent to the ${agent.name} thread's queue.`);
     return;
   }
-  await pasteIntoCodex(text);
+  await pasteIntoPrompt(text, agent);
   void vscode.window.showInformationMessage(
-    'This Codex has no "queue" command. The text is in its prompt: press Enter.',
+    `This ${agent.name} has no "queue" command. The text is in its prompt: press Enter.`,
   );
 }
 

@@ -46,13 +46,13 @@ export class DictationStatus implements vscode.Disposable {
     this.draw();
   }
 
-  /** A menu on Codex's screen swallows a paste, and nothing tells us so. The words therefore stay one click away. */
+  /** A menu on the agent's screen swallows a paste, and nothing tells us so. The words therefore stay one click away. */
   offerTranscript(transcript: string | undefined): void {
     if (transcript === undefined) {
       this.lastWords.hide();
       return;
     }
-    this.lastWords.tooltip = `Click to copy, if Codex did not take it: ${oneLine(transcript, QUOTED_CHARACTERS)}`;
+    this.lastWords.tooltip = `Click to copy, if the agent did not take it: ${oneLine(transcript, QUOTED_CHARACTERS)}`;
     this.lastWords.show();
   }
 

@@ -141,8 +141,8 @@ export class Transcriber implements vscode.Disposable {
     const command = spokenCommand(transcript);
     if (!command) {
       this.lastTranscript = transcript;
-      const goesToCodex = destination.target === 'prompt' || destination.target === 'send';
-      this.status.offerTranscript(goesToCodex ? transcript : undefined);
+      const goesToAgent = destination.target === 'prompt' || destination.target === 'send';
+      this.status.offerTranscript(goesToAgent ? transcript : undefined);
       await deliver(this.services, transcript, destination);
     }
     await this.discard([file]);

@@ -1,20 +1,20 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
-import type { CodexProgram } from '../../../agents/codex/locate';
-import { PackedInError } from '../../../support/errors';
-import { asRecord, asString } from '../../../support/json';
-import { oneLine } from '../../../support/text';
-import { asCodexPrompt } from './transcript';
+import { PackedInError } from '../../support/errors';
+import { asRecord, asString } from '../../support/json';
+import { oneLine } from '../../support/text';
+import { locateCodex, type CodexProgram } from './locate';
 
 const CODEX_TIMEOUT_MS = 60_000;
 const LONGEST_QUOTE = 200;
 
 /** Sends a message to a thread, which takes it when its turn in flight ends. False if this Codex has no `queue`. */
-export async function queueMessage(codex: CodexProgram, threadId: string, text: string): Promise<boolean> {
+export async function queueMessage(threadId: string, text: string, program?: string): Promise<boolean> {
+  const codex = await locateCodex(program);
   // A Codex without the command would take the word for a prompt, so its help is read first.
   if (!/^ +queue /m.test(await runCodex(codex, ['--help']))) return false;
   // With "=", a message that starts with a dash is still a message.
-  await runCodex(codex, ['queue', `--thread=${threadId}`, `--message=${asCodexPrompt(text)}`]);
+  await runCodex(codex, ['queue', `--thread=${threadId}`, `--message=${text}`]);
   return true;
 }
 
