@@ -41,8 +41,8 @@ export function viewWorth({ followUp, without }: Worth): WorthView {
 /** Many restores, beside the compactions that had none. */
 export function viewTotals(restored: Totals, without: Totals): WorthView {
   const { count, addedTokens, requests } = restored;
-  const added = `about ${roughly(addedTokens / count)} tokens for the next ${counted(Math.round(requests / count), 'request')}`;
-  const own = `${counted(count, 'restore')} added ${added}${onAverage(count)}. ${describeWork(restored)}`;
+  const added = `about ${roughly(addedTokens / count)} tokens, and ${counted(Math.round(requests / count), 'request')} followed`;
+  const own = `${count > 1 ? `On average, each of ${count} restores` : '1 restore'} added ${added}. ${describeWork(restored)}`;
   const bars = [barOf(`With a restore, mean of ${count}`, restored), ...barWithout(without)];
   return { sentence: `${own} ${describeWithout(without)}`, bars, caveat: CAVEAT };
 }
