@@ -1,4 +1,4 @@
-// The five arms. Each runs in threads that Codex never writes to disk, so the user's picker stays as it was.
+// The arms. Each runs in threads that Codex never writes to disk, so the user's picker stays as it was.
 import { holdQuiz, type QuizMarks, type QuizQuestion } from '../src/features/calibration/quiz';
 import type { AppServer } from '../src/agents/codex/app-server/client';
 import { imageContent, parcelItems, textContent } from '../src/agents/codex/app-server/injected-items';
@@ -9,18 +9,13 @@ import { checkPrompt } from '../src/features/handoff/check';
 import { buildParcel } from '../src/features/handoff/parcel';
 import { SUMMARY_PROMPT, summarySection } from '../src/features/handoff/summary';
 import { packSession } from '../src/features/pack/pack-session';
+import type { Budget } from '../src/core/pack/budget';
 import { readPackImages } from '../src/core/pack/store';
 import { describeParts, partBytesFor } from '../src/features/restore/parts';
 import { readActiveContext } from '../test/harness/active-context';
 import { readUserRoleMessage } from '../src/agents/codex/rollouts/messages';
 
-export const ARMS = [
-  'no compaction',
-  'native compaction',
-  'PackedIn text',
-  'PackedIn pages',
-  'native and restore',
-] as const;
+export const NATIVE = 'native compaction';
 
 export interface Trial {
   server: AppServer;
@@ -28,11 +23,15 @@ export interface Trial {
   sessionPath: string;
   questions: QuizQuestion[];
   budget;
+  /** One arm restores at each. */
+  sizes: Budget[];
   density;
 }
 
 export interface ArmResult {
-  arm: (typeof ARMS)[number];
+  arm: string;
+  /** Of a restore. */
+  size?: Budget;
   /** Undefined where the reply was void, which scores nothing. */
   marks?: QuizMarks;
   /** The input of the request that holds the questions. */
@@ -45,27 +44,29 @@ export interface ArmResult {
 export async function runArms(trial: Trial): Promise<ArmResult[]> {
   const { server } = trial;
   const history = await readHistory(trial.sessionPath);
-  const whole = await quiz(trial, ARMS[0], await threadWith(trial, history), []);
+  const whole = await quiz(trial, 'no compaction', await threadWith(trial, history), []);
   const compacted = await threadWith(trial, history);
   const billed = await compact(server, compacted);
   const compaction = billed ?? { input: whole.contextTokens, cached: 0, output: 0 };
-  const native = { ...(await quiz(trial, ARMS[1], compacted, [compaction])), spentIsEstimate: !billed };
+  const native = { ...(await quiz(trial, NATIVE, compacted, [compaction])), spentIsEstimate: !billed };
   // Both of our arms use one summary, and each is charged for it.
   const summary = await ask(server, { threadId: await threadWith(trial, history), prompt: SUMMARY_PROMPT });
-  const text = await packedArm(trial, ARMS[2], 'text', summary);
-  const pages = await packedArm(trial, ARMS[3], trial.density, summary);
-  return [whole, native, text, pages, await restoredArm(trial, history, whole.contextTokens)];
+  const text = await packedArm(trial, 'PackedIn text', 'text', summary);
+  const pages = await packedArm(trial, 'PackedIn pages', trial.density, summary);
+  const results = [whole, native, text, pages];
+  for (const size of trial.sizes) results.push(await restoredArm(trial, size, history, whole.contextTokens));
+  return results;
 }
 
 /**
  * Codex's own compaction, and then what `restore` returns. These threads run no hooks and no MCP server, so the calls
  * are injected: the arm measures what a restore gives the model, and not whether the model calls for it.
  */
-async function restoredArm(trial: Trial, history: object[], wholeTokens: number): Promise<ArmResult> {
-  const { server, sessionPath, budget, density } = trial;
+async function restoredArm(trial: Trial, size: Budget, history: object[], wholeTokens: number): Promise<ArmResult> {
+  const { server, sessionPath, density } = trial;
   const threadId = await threadWith(trial, history);
   const billed = await compact(server, threadId);
-  const pack = await packSession({ sessionPath, budget, density, reader: 'same-thread' });
+  const pack = await packSession({ sessionPath, budget: size, density, reader: 'same-thread' });
   const images = (await readPackImages(pack)).map(imageContent);
   const items = (await describeParts(pack, { partBytes: partBytesFor(Infinity) })).flatMap((text, index) => {
     const call_id = `call_restore_${index + 1}`;
@@ -78,7 +79,8 @@ async function restoredArm(trial: Trial, history: object[], wholeTokens: number)
   // As in a restore, the check is taken in the thread itself.
   const check = await ask(server, { threadId, prompt: checkPrompt(pack.manifest) });
   const compaction = billed ?? { input: wholeTokens, cached: 0, output: 0 };
-  return { ...(await quiz(trial, ARMS[4], threadId, [compaction, check.usage])), spentIsEstimate: !billed };
+  const result = await quiz(trial, `native and restore, ${size}`, threadId, [compaction, check.usage]);
+  return { ...result, size, spentIsEstimate: !billed };
 }
 
 /** The check is paid for as in a handoff, but a failure steps nothing down: the arm is what it says. */

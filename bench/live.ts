@@ -1,5 +1,5 @@
 // Compares what a real model knows about a long session after no compaction, Codex's own, PackedIn's as text and as
-// pages, and Codex's with a restore. It runs on the user's account, through their Codex.
+// pages, and Codex's with a restore of each size. It runs on the user's account, through their Codex.
 // docs/live-benchmark.md gives the method.
 import { Command } from 'commander';
 import fs from 'node:fs/promises';
@@ -14,6 +14,7 @@ import { resolveModel } from '../src/agents/codex/app-server/side-thread';
 import { densityFor } from '../src/features/handoff/densities';
 import { Random } from '../src/features/sample/random';
 import { writeSampleSession } from '../src/features/sample/sample-session';
+import { parseBudget, PRESETS } from '../src/core/pack/budget';
 import { parseAddress } from '../src/core/history/address';
 import { resolveSession } from '../src/agents/shared/sessions/discover';
 import { readLines } from '../src/agents/shared/lines';
@@ -26,21 +27,24 @@ import { describeSummary, summarize } from './live-report';
 
 const WINDOW_SHARE = 0.8;
 const SAMPLE_TOKENS = 205_000;
-/** For the estimate: four calls send the whole session, and seven send about a third as much. */
-const SESSIONS_SENT_PER_SEED = 6.4;
+/** For the estimate. A compaction sends the whole session, and a call with a pack about a third as much. */
+const SESSIONS_SENT = { perSeed: 4.7, perSize: 1.7 };
 
 async function main(folder: string) {
   const command = addPackOptions(new Command('npm run bench:live --'))
     .argument('[session]', "a rollout's path or a thread id (default: a made-up session for each seed)")
     .option('--seeds <count>', 'how many times to run', wholeNumber, 5)
+    .option('--sizes <sizes>', 'the sizes of restore to compare (default: --budget, or lean,balanced,full)', sizeList)
     .option('--tokens <count>', 'the length of a made-up session', wholeNumber, SAMPLE_TOKENS)
     .option('--model <model>', "the model to ask (default: Codex's)")
     .option(...YES_FLAG)
     .option(...JSON_FLAG)
     .parse();
   const options = command.opts();
+  options.sizes ??= command.getOptionValueSource('budget') === 'cli' ? [options.budget] : Object.keys(PRESETS);
   const real = command.args[0] ? await cutSession(await resolveSession(command.args[0]), folder) : undefined;
-  const cost = formatNumber(options.seeds * SESSIONS_SENT_PER_SEED * (real?.tokens ?? options.tokens));
+  const sessionsSent = SESSIONS_SENT.perSeed + SESSIONS_SENT.perSize * options.sizes.length;
+  const cost = formatNumber(options.seeds * sessionsSent * (real?.tokens ?? options.tokens));
   printNotice(`This spends an estimated ${cost} tokens on your account.`);
   if (!options.yes && !isInteractive()) throw new UsageError('Nobody is there to agree.', 'Add --yes to go on.');
   if (!options.yes) await confirm('Go on?');
@@ -52,7 +56,7 @@ async function main(folder: string) {
   );
 }
 
-async function runSeeds({ seeds, tokens, model, budget, ...options }, realPath, folder, signal) {
+async function runSeeds({ seeds, tokens, model, budget, sizes, ...options }, realPath, folder, signal) {
   const server = await AppServer.start(await locateCodex(), { signal, cwd: folder });
   try {
     const choice = await resolveModel(server, { model });
@@ -66,7 +70,7 @@ async function runSeeds({ seeds, tokens, model, budget, ...options }, realPath, 
       const questions = makeQuestions((await readSession(sessionPath)).events, new Random(seed));
       if (!questions.length) throw new PackedInError('The session gives no questions.', 'Choose a longer one.');
       printNotice(`Seed ${seed} of ${seeds}: ${questions.length} questions`);
-      results.push(...(await runArms({ server, choice, sessionPath, questions, budget, density })));
+      results.push(...(await runArms({ server, choice, sessionPath, questions, budget, sizes, density })));
     }
     return { model: choice.model, density, seeds, arms: summarize(results) };
   } finally {
@@ -92,6 +96,10 @@ async function cutSession(file: string, folder: string) {
     await fs.appendFile(copy, `${text}\n`);
   }
   return { path: copy, tokens: last.usedTokens };
+}
+
+function sizeList(text: string) {
+  return [...new Set(text.split(',').map(parseBudget))];
 }
 
 function wholeNumber(text: string): number {

@@ -40,13 +40,15 @@ describe('the live benchmark', () => {
 
   it('gives each arm its own context, and scores what can be read in it', async () => {
     codex.standIn.handle(readingModel());
-    const [whole, native, text, pages, restored] = await armsOf(
+    const [whole, native, text, pages, restored, larger] = await armsOf(
       '--seeds',
       '2',
       '--tokens',
       '40000',
       '--budget',
       '9000',
+      '--sizes',
+      '9000,20k',
     );
     for (const kind of ['fact', 'file', 'decision', 'rule'])
       assert.equal(whole.byKind[kind].count, whole.byKind[kind].of, kind);
@@ -56,6 +58,11 @@ describe('the live benchmark', () => {
     assert.ok(
       native.contextTokens.mean < pages.contextTokens.mean && pages.contextTokens.mean < whole.contextTokens.mean,
     );
+    assert.deepEqual([restored.size, larger.size], [9000, 20_000]);
+    for (const figure of ['score', 'contextTokens']) {
+      assert.ok(larger.overNative[figure].mean > restored.overNative[figure].mean, figure);
+      assert.ok(Math.abs(larger.overNative[figure].mean - (larger[figure].mean - native[figure].mean)) < 1e-6);
+    }
     assert.ok(native.spentTokens.mean > whole.contextTokens.mean * 0.9, 'the compaction is charged');
     assert.equal(whole.score.interval.length, 2);
     const quizzes = codex.standIn.requests.filter(({ schema }) => schema?.properties.answers);
@@ -73,7 +80,8 @@ describe('the live benchmark', () => {
     const { path: file } = await writeSampleSession(scratchFolder(), { tokens: 235_000 });
     const { stdout, stderr } = await run(file, '--seeds', '1', '--yes');
     assert.match(stderr, /taken at 20[3-6],\d{3} tokens/);
-    assert.equal(stdout.match(/^\| (?:no|native|PackedIn) [\w ]+ \| 0 +\|.*\| 0 of 8 +\| 0 /gm).length, 5, stdout);
+    assert.equal(stdout.match(/^\| (?:no|native|PackedIn) [\w ,]+ \| 0 +\|.*\| 0 of 8 +\| 0 /gm).length, 7, stdout);
+    assert.equal(stdout.match(/^\| (?:lean|balanced|full) +\| 0 +\| [\d,]+ /gm).length, 3, stdout);
   });
 
   it('spends nothing until someone agrees', async () => {
