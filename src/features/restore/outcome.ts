@@ -43,6 +43,18 @@ const CAUSES = {
   'wrong-answers': { words: 'The model misread the briefing:', consequence: `${GOT_TEXT}.`, ...CALIBRATE },
 } satisfies Record<string, Wording>;
 
+const REDUCTIONS = {
+  map: 'This model kept reading again the files on its pages, so for a few restores it gets their map instead.',
+  'usage-limit': 'It was kept small, because your account is near its usage limit.',
+};
+
+/** Why a pack holds less than the user's size allows. */
+export type Reduction = keyof typeof REDUCTIONS;
+
+export function describeReductions(reduced: string[] = []): string[] {
+  return Object.entries(REDUCTIONS).flatMap(([name, words]) => (reduced.includes(name) ? words : []));
+}
+
 export type Cause = keyof typeof CAUSES;
 
 export const failureSchema = z.object({

@@ -10,6 +10,7 @@ const builtSchema = z.object({
   density: z.enum(DENSITIES),
   tokens: z.number(),
   pages: z.number(),
+  reduced: z.array(z.string()).optional(),
   /** The thread compacts again at this many tokens. */
   limitTokens: z.number(),
   /** The most text that one tool output may hold. */

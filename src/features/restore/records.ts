@@ -5,7 +5,7 @@ import { listFolder } from '../../support/files';
 import { storePath } from '../../support/locations';
 import { readStored, writeStored, type StoredFormat } from '../../support/stored';
 import { counted, formatNumber } from '../../support/text';
-import { describeFailure, wordingOf, type Failure } from './outcome';
+import { describeFailure, describeReductions, wordingOf, type Failure } from './outcome';
 
 /** A restore's time is when the compaction began, and the log's is when it had finished. */
 const LONGEST_COMPACTION_MS = 15 * 60 * 1000;
@@ -94,7 +94,8 @@ export function explainRestore(restore: Restore): string {
   const outcome = failedCheck
     ? `${describeRestore(restore)}. ${restore.reason ?? ''}`.trim()
     : describeRestore(restore);
-  return [outcome, consequence, remedy].filter(Boolean).join(' ');
+  const more = [consequence, remedy, ...describeReductions(restore.reduced)].filter(Boolean);
+  return [more.length > 0 ? outcome.replace(/(?<=verified)$/, '.') : outcome, ...more].join(' ');
 }
 
 /** Such as "restored 48,200 tokens (9 pages), verified". */

@@ -116,6 +116,6 @@ function restoreOf(threadId: string, { round, verdict }: { round: Round; verdict
     reason: failure && describeFailure(failure),
   };
   if (outcome === 'stood-aside' || build.state !== 'built') return { ...facts, tokens: 0, pages: 0 };
-  const { packId, density, tokens, pages } = build;
-  return { ...facts, packId, density, tokens: tokens + addedTokens, pages };
+  const { packId, density, tokens, pages, reduced } = build;
+  return { ...facts, packId, density, tokens: tokens + addedTokens, pages, reduced };
 }
