@@ -17,14 +17,19 @@ interface Row {
   line?: number;
 }
 
-/** A file's lines after their numbers, with a note wherever some are missing, in at most about `room` characters. */
+/** A file's lines after their numbers, with a note wherever some are missing, in at most about `room` bytes. */
 export function describeFile(recalled: RecalledFile, room = Infinity): string {
   const shown = [headingOf(recalled)];
-  let left = room - shown.join('').length;
+  let left = room - Buffer.byteLength(shown.join(''));
   for (const { text, line } of rowsOf(recalled)) {
-    if (text.length >= left && shown.length > 1) return [...shown, continuation(recalled, line)].join('\n');
-    shown.push(text.length < left ? text : `${opening(text, Math.max(0, left))} [The line goes on.]`);
-    left -= text.length + 1;
+    const bytes = Buffer.byteLength(text);
+    if (bytes >= left && shown.length > 1) return [...shown, continuation(recalled, line)].join('\n');
+    shown.push(
+      bytes < left
+        ? text
+        : `${opening(text, Math.floor((Math.max(0, left) * text.length) / bytes))} [The line goes on.]`,
+    );
+    left -= bytes + 1;
   }
   return shown.join('\n');
 }

@@ -60,6 +60,19 @@ describe('packedin mcp', () => {
     assert.deepEqual([image.mimeType, image.data], ['image/jpeg', 'AQID']);
   });
 
+  it('gives a file by its path, in portions that say where to go on', async () => {
+    const lines = Array.from({ length: 900 }, (_, index) => `export const rate${index + 1} = 1;`);
+    const writer = rollout({ cwd: scratchFolder() }).user('Go').command('cat src/rates.ts', lines.join('\n'));
+    writer.writeToHome();
+    const first = await server.text(writer.threadId, 'recall', { path: 'src/rates.ts', query: '' });
+    assert.equal(await server.text(writer.threadId, 'recall', { query: 'rates.ts' }), first);
+    const rest = await server.text(writer.threadId, 'recall', { path: /\[More: path (.*)\]$/.exec(first)[1] });
+    assert.deepEqual(
+      `${first}\n${rest}`.match(/^\d+\t.*/gm),
+      lines.map((line, index) => `${index + 1}\t${line}`),
+    );
+  });
+
   it('lists a few short hits, and more on request', async () => {
     const first = await server.text(mine, 'recall', { query: 'badger', address: '', page: 0 });
     assert.match(first, /More hits: the same query with offset 6/);
