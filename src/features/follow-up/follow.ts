@@ -2,18 +2,20 @@
 import fs from 'node:fs/promises';
 import { readSession } from '../../agents/shared/history/read';
 import { listSessions } from '../../agents/shared/sessions/discover';
-import type { AgentId, Session, ThreadSettings } from '../../core/history/model';
+import type { AgentId, Session } from '../../core/history/model';
 import { findPack } from '../../core/pack/store';
 import { firstOwnPosition } from '../memory/own-events';
 import { isPartial, listRestores, type Restore } from '../restore/records';
 import { followCompaction, type Sent } from './measure';
-import type { FollowUp } from './model';
+import { modelKey, type FollowUp } from './model';
 import { listFollowedThreads, readFollowedThread, saveFollowedThread } from './store';
 
 const SURVEY = { latest: 30, atOnce: 4, mostBytes: 20e6, enough: 20 };
 
-export function modelKey({ provider = '', model = '' }: ThreadSettings): string {
-  return `${provider}/${model}`;
+/** What the last pack was used for steers the next, so it is followed up first. A thread's older history can wait. */
+export async function followLastRestore(session: Session): Promise<void> {
+  const isFollowed = (await readFollowedThread(session.meta.threadId)) !== undefined;
+  if (isFollowed && (await listRestores(session.meta.threadId)).at(-1)?.packId) await followSession(session);
 }
 
 /** The follow-ups of a whole session, oldest first. They are stored, since a pack is deleted in time. */
@@ -33,7 +35,7 @@ export async function followSession(session: Session): Promise<FollowUp[]> {
     const known = stored.find((followUp) => followUp.address === address && followUp.time === time);
     const isLast = position === positions.at(-1);
     const measured = known?.isOver ? known : ((await followUpAt(session, position, restores)) ?? known);
-    if (measured) followUps.push({ ...measured, model: isLast ? modelKey(settings) : known?.model });
+    if (measured) followUps.push({ ...measured, isOver: !isLast, model: isLast ? modelKey(settings) : known?.model });
   }
   // The figures can be shown all the same.
   await saveFollowedThread({ threadId: meta.threadId, agent: meta.agent, followUps }).catch(() => undefined);

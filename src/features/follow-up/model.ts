@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import type { ThreadSettings } from '../../core/history/model';
 
 export const followUpSchema = z.object({
   /** Of the compaction's event. */
@@ -46,6 +47,10 @@ export interface Worth {
   followUp: FollowUp;
   /** The same agent's compactions that had no restore. */
   without: Totals;
+}
+
+export function modelKey({ provider = '', model = '' }: ThreadSettings): string {
+  return `${provider}/${model}`;
 }
 
 export function addUpFollowUps(followUps: FollowUp[]): Totals {

@@ -1,5 +1,6 @@
 // Pages of files pay only if the model works from them. One that reads the files again anyway is sent the map.
-import type { FollowUp } from './model';
+import type { Session } from '../../core/history/model';
+import { modelKey, type FollowUp } from './model';
 import { listFollowedThreads } from './store';
 
 const IDLE_IN_A_ROW = 3;
@@ -11,9 +12,9 @@ const LEAST = { fileTokens: 2000, requests: 10 };
 const READ_AGAIN_SHARE = { withEdits: 0.15, withNone: 0.5 };
 const EDITED_SHARE = 0.25;
 
-export async function getsMapOnly(model: string): Promise<boolean> {
+export async function getsMapOnly({ settings }: Session): Promise<boolean> {
   const followUps = (await listFollowedThreads()).flatMap((thread) => thread.followUps);
-  const own = followUps.filter((followUp) => followUp.model === model);
+  const own = followUps.filter((followUp) => followUp.model === modelKey(settings));
   return needsMap(own.sort((one, other) => (one.time ?? '').localeCompare(other.time ?? '')));
 }
 

@@ -2,6 +2,7 @@
 import { agentOf } from '../../agents/list';
 import type { SessionEvent } from '../../core/history/events';
 import type { Session } from '../../core/history/model';
+import { budgetTokens, type PRESETS } from '../../core/pack/budget';
 import { formatNumber } from '../../support/text';
 
 const SHARE_OF_ROOM = 1 / 3;
@@ -13,6 +14,9 @@ const SMALLEST_PACK = 2000;
 const STEPS_APART = 5;
 const MOST_CLOSE_IN_A_ROW = 2;
 
+/** From this share of the account's usage limit a restore is at most lean, and from the second half of that. */
+const USAGE_PERCENT = { lean: 80, half: 90 };
+
 const CHARACTERS_PER_TOKEN = 4;
 const ESTIMATES = { mostInstructions: 35_000, mostKeptMessages: 64_000, summary: 4000, mostToolOutput: 10_000 };
 
@@ -23,6 +27,14 @@ export interface Circumstances {
   /** The context after the compaction. */
   usedTokens: number;
   closeInARow: number;
+}
+
+/** The size to build and its most tokens. Near the account's usage limit, work that gets done counts for more than a pack. */
+export function sizeForUsage(chosen: keyof typeof PRESETS, windowTokens: number, usagePercent: number | null) {
+  const percent = usagePercent ?? 0;
+  const budget = percent >= USAGE_PERCENT.lean ? 'lean' : chosen;
+  const tokens = Math.floor(budgetTokens(budget, windowTokens) / (percent >= USAGE_PERCENT.half ? 2 : 1));
+  return { budget, tokens, isReduced: tokens < budgetTokens(chosen, windowTokens) };
 }
 
 export function roomForRestore(limitTokens: number, usedTokens: number): number {

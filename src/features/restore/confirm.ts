@@ -9,7 +9,7 @@ import { openPack } from '../../core/pack/store';
 import { attempt } from '../../support/hook-log';
 import { splitByBytes } from '../../support/split-bytes';
 import { markChecks, type CheckReply } from '../handoff/check';
-import { stepDown } from '../handoff/densities';
+import { noteTrial, stepDown } from '../handoff/densities';
 import { roomForRestore } from './allowance';
 import { findSighting } from './evidence';
 import { describeFailure } from './outcome';
@@ -35,9 +35,13 @@ export async function confirmRestore(thread: Thread, reply: CheckReply): Promise
   const misreadPages = failed.some(({ name }) => name === 'pixels');
   const marked = await advance(thread, { type: 'answers', round: time, mistakes, misreadPages, addedTokens });
   if (!marked.effects.some(({ type }) => type === 'give-marks')) return refuse(marked.phase);
+  await attempt('density', async () => {
+    const { provider = 'openai', model = '' } = (await openHistory(thread.rollout).facts()).settings;
+    if (misreadPages) await stepDown(provider, model, pack.manifest.density);
+    else if (!mistakes) await noteTrial(provider, model, pack.manifest, reply);
+  });
   if (!mistakes) return say('Verified. Carry on with the task, and use recall for exact text.');
 
-  if (misreadPages) await attempt('density', () => lowerDensity(thread, pack));
   const verdict = `The check failed: ${mistakes} Do not rely on what you read from the pages, and use recall for exact text.`;
   if (!essentials) return say(`${verdict} The briefing is in ${pack.handoffPath}. Carry on with the task.`);
   const [text] = splitByBytes(await fs.readFile(essentials.handoffPath, 'utf8'), build.partBytes);
@@ -65,11 +69,6 @@ function refuse(phase: Phase): Delivery {
   const missing = parts.find((number) => !phase.receipts.some(({ part }) => part === number));
   if (missing) return say(`Call restore with part ${missing} first.`);
   return say('What restore returned is not in your context, so there is nothing to confirm. Carry on with the task.');
-}
-
-async function lowerDensity({ rollout }: Thread, { manifest }: Pack): Promise<void> {
-  const { provider = 'openai', model = '' } = (await openHistory(rollout).facts()).settings;
-  await stepDown(provider, model, manifest.density);
 }
 
 /** A pack of text alone, which fits one tool output and the room that is still left. */

@@ -8,8 +8,10 @@ import { rememberImages } from '../../../src/agents/codex/limits/image-support';
 import { launcherPath } from '../../../src/agents/shared/setup/launcher';
 import { checkPack } from '../../../src/core/pack/check';
 import { deletePack, openPack } from '../../../src/core/pack/store';
+import { modelKey } from '../../../src/features/follow-up/model';
+import { readFollowedThread, saveFollowedThread } from '../../../src/features/follow-up/store';
 import { rememberDensity } from '../../../src/features/handoff/densities';
-import { allowance, countCloseCompactions } from '../../../src/features/restore/allowance';
+import { allowance, countCloseCompactions, sizeForUsage } from '../../../src/features/restore/allowance';
 import { confirmRestore } from '../../../src/features/restore/confirm';
 import { listKeptPages } from '../../../src/features/restore/kept-pages';
 import { listRestores } from '../../../src/features/restore/records';
@@ -78,6 +80,46 @@ describe('a round of restore', () => {
     const { tokens } = await last();
     const { total } = estimated.manifest.tokens;
     assert.ok(total > 3500 && tokens > 0 && tokens <= 3500, `${tokens} tokens, after ${total}`);
+  });
+
+  it('shrinks near the usage limit, and says why', async () => {
+    const sizes = [null, 79, 80, 90].map((percent) => sizeForUsage('balanced', 100_000, percent).tokens);
+    assert.deepEqual(sizes, [20_000, 20_000, 8000, 4000]);
+    const primary = { used_percent: 96, resets_at: Date.now() / 1000 + 3600 };
+    session.event('token_count', { info: null, rate_limits: { primary } }).writeToHome();
+    await compact();
+    await confirm(await restore());
+    assert.equal((await openPack((await last()).packId)).manifest.budget, 10_336);
+    assert.match(await status(), /, verified\. It was kept small, because your account is near its usage limit\.$/);
+  });
+
+  it('sends the map to a model that keeps reading its pages again, and says so', async () => {
+    const restored = { tokens: 9000, requests: 40, editsFromPack: 0, heldAgain: 7000, fileTokens: 8000, isMap: false };
+    const figures = { isOver: true, requests: 40, edits: 3, failedEdits: 0, readAgain: 7000, restore: restored };
+    const model = modelKey((await session.read()).settings);
+    const followUps = ['a1', 'a2', 'a3'].map((address) => ({ address, model, ...figures }));
+    await saveFollowedThread({ threadId: 'earlier', agent: 'codex', followUps });
+    fs.writeFileSync(path.join((await session.read()).meta.cwd, 'alpha.ts'), listing('alpha'));
+    for (const name of ['one', 'two', 'three']) session.command(`echo ${name}`, name);
+    session.count(245_000).writeToHome();
+    await compact();
+    const sent = await restore();
+    await confirm(sent);
+    assert.deepEqual([sent.pngs, sent.text.includes('const alpha1 ')], [[], false]);
+    assert.match(sent.text, /Map of the files left out[^]*alpha\.ts/);
+    assert.match(await status(), /kept reading again the files on its pages/);
+    await hook('PreCompact', { trigger: 'manual' });
+    await eventually(async () => assert.equal((await readFollowedThread(threadId)).followUps[0].restore.isMap, true));
+  });
+
+  it('moves a model to denser type after it has read the trial in three checks', async () => {
+    const densities = [];
+    for (let round = 0; round < 4; round++) {
+      await compact('manual');
+      await confirm(await restore());
+      densities.push((await last()).density);
+    }
+    assert.deepEqual(densities, ['standard', 'standard', 'standard', 'dense']);
   });
 
   it('stands aside where there is no room, gives the short text, and tells the user why', async () => {
