@@ -87,12 +87,12 @@ export interface Reader {
   /** Takes in what has been written since. After a failure or an abort, the reading must be thrown away. */
   readOn(reading: Reading, signal?: AbortSignal): Promise<void>;
   /** What the reading knows beside its events. */
-  describe(
-    reading: Reading,
-  ): Pick<Session, 'settings' | 'windowTokens' | 'turnInFlight' | 'runningSubagents' | 'subagents'>;
+  describe(reading: Reading): Description | Promise<Description>;
   /** Brings up to date an event from a pack of format 1, which holds calls as the agent wrote them. */
   upgradeFirstFormat?: (event: unknown) => SessionEvent;
 }
+
+type Description = Pick<Session, 'settings' | 'windowTokens' | 'turnInFlight' | 'runningSubagents' | 'subagents'>;
 
 export interface Sighting {
   timeMs: number | undefined;

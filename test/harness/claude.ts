@@ -5,8 +5,10 @@ import { EventEmitter, once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
 import readline from 'node:readline';
+import { runCli } from './cli';
 import { scratchFolder, useFreshHomes } from './isolate';
 import { startMessagesStandIn, type MessagesReply } from './messages-stand-in';
+import { runInTerminal } from './terminal';
 
 const MADE_UP_KEY = 'a-key-that-only-the-stand-in-sees';
 
@@ -45,6 +47,9 @@ export async function startClaude({ version = 'new', project = '', settings = {}
   fs.writeFileSync(path.join(claudeHome, '.claude.json'), JSON.stringify(afterFirstRun(cwd)));
   const sessions: ReturnType<typeof driveSession>[] = [];
 
+  /** For helpers that add to this process's environment, of which nothing may reach Claude Code. */
+  const onlyEnv = () => ({ ...Object.fromEntries(Object.keys(process.env).map((name) => [name, undefined])), ...env });
+
   function open(id, args) {
     const log = path.join(claudeHome, 'projects', cwd.replace(/[^a-z\d]/gi, '-'), `${id}.jsonl`);
     const streams = ['--print', '--input-format=stream-json', '--output-format=stream-json', '--verbose'];
@@ -66,6 +71,12 @@ export async function startClaude({ version = 'new', project = '', settings = {}
       return open(id, ['--session-id', id, ...args]);
     },
     resumeSession: (id: string, args: string[] = []) => open(id, ['--resume', id, ...args]),
+    /** Runs `packedin setup --agent claude`, as a user does. */
+    async connect() {
+      const { status, stderr } = await runCli(['setup', '--agent', 'claude'], { env: onlyEnv() });
+      if (status !== 0) throw new Error(stderr);
+    },
+    inTerminal: (args: string[]) => runInTerminal({ program, args, cwd, env: { ...onlyEnv(), TERM: 'xterm-256color', SHELL: '/bin/sh' } }),
     async stop() {
       await Promise.all(sessions.map((session) => session.kill()));
       await standIn.stop();

@@ -1,6 +1,7 @@
 // A stand-in for Anthropic's Messages API, on loopback. Claude Code is real in the tests, and only this server is not.
 import { randomUUID } from 'node:crypto';
 import type { ServerResponse } from 'node:http';
+import { PROBE_FILE, PROBE_PROMPT } from '../../src/agents/claude/limits/image-support';
 import { serveModel } from './stand-in';
 
 const PATCH_PIXELS = 28;
@@ -30,6 +31,7 @@ export function startMessagesStandIn() {
     describeRequest,
     defaultReply: ({ kind }) => ({ text: kind === 'compaction' ? '<summary>The work so far.</summary>' : 'Done.' }),
     sendReply,
+    beforeProbe: ({ toolOutputs }) => (toolOutputs.length > 0 ? undefined : call('Read', { file_path: PROBE_FILE })),
   });
 }
 
@@ -48,7 +50,7 @@ function describeRequest(body) {
   const toolNames: string[] = (body.tools ?? []).map(({ name }) => name);
   return {
     body,
-    kind: kindOf(prompt, toolNames),
+    kind: userTexts.includes(PROBE_PROMPT) ? 'probe' : kindOf(prompt, toolNames),
     /** All messages and results. */
     text,
     userTexts,

@@ -1,4 +1,6 @@
 // A model that does what a restore's texts tell it to. It knows nothing but the request.
+import { toolName } from '../../src/agents/claude/hooks/tools';
+import { call, type MessagesRequest } from './messages-stand-in';
 import { takeChecks } from './stand-in-reader';
 import type { ModelRequest } from './stand-in-request';
 
@@ -43,5 +45,30 @@ export function restoringAgent({ blind = false, confirms = true } = {}) {
     if (!confirms || !(part || last.includes('take the check at its end'))) return undefined;
     const text = results.map((result) => result.replace(/^.*\n\n/, '')).join('');
     return packedinTool('confirm', takeChecks(blind ? [] : request.images, text));
+  };
+}
+
+/** What `restore` and `confirm` have returned in Claude Code, without its notes on where it saved each image. */
+export function claudeResultsIn({ body }: MessagesRequest): string[] {
+  const blocks = body.messages.flatMap(({ content }) => (typeof content === 'string' ? [] : content));
+  return blocks
+    .filter(({ type }) => type === 'tool_result')
+    .map(({ content }) => (typeof content === 'string' ? content : (content?.[0]?.text ?? '')))
+    .filter((text) => text.startsWith('[PackedIn restore]'));
+}
+
+/** The same model in Claude Code. It asks for all the later parts at once, as it is told to. */
+export function restoringClaude({ confirms = true } = {}) {
+  return (request: MessagesRequest) => {
+    const named = /call the restore tool of the packedin MCP server \((\w+)\)/.exec(request.text)?.[1];
+    if (request.kind !== 'turn' || !request.toolNames.includes(named)) return undefined;
+    const results = claudeResultsIn(request).filter((text) => !text.includes('still being built'));
+    if (results.length === 0) return call(named);
+    const parts = Number(/^\S+ \S+ Part 1 of (\d+)/.exec(results[0])?.[1] ?? 1);
+    const later = Array.from({ length: parts - 1 }, (_, index) => ({ name: named, input: { part: index + 2 } }));
+    if (results.length < parts) return { calls: later };
+    if (!confirms || results.length > parts || !results[0].includes('take the check')) return undefined;
+    const text = results.map((result) => result.replace(/^.*\n\n/, '')).join('');
+    return call(toolName('confirm'), takeChecks(request.images, text));
   };
 }

@@ -25,6 +25,7 @@ export async function serveModel<ModelRequest extends { kind: string }, Reply>({
   describeRequest,
   defaultReply,
   sendReply,
+  beforeProbe = (_request): Reply | undefined => undefined,
 }) {
   type Handler = (request: ModelRequest) => Reply | undefined | Promise<Reply | undefined>;
   const requests: ModelRequest[] = [];
@@ -37,7 +38,7 @@ export async function serveModel<ModelRequest extends { kind: string }, Reply>({
     if (images === 'refuses' && request.images.length > 0)
       return { status: 400, text: 'Image input is not supported.' };
     if (request.kind === 'probe')
-      return { text: images === 'reads' ? readPagePng(request.images[0]) : 'I see no page.' };
+      return beforeProbe(request) ?? { text: images === 'reads' && request.images[0] ? readPagePng(request.images[0]) : 'I see no page.' };
     for (const handler of [...handlers]) {
       const reply = await handler(request);
       if (reply) return reply;

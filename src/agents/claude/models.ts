@@ -28,6 +28,10 @@ export function profileOf(model = ''): ModelProfile {
     : { ...COMMON, pageFormat: SMALL_PAGE, textPrice: TEXT_PRICES.earlier };
 }
 
+export function isKnownModel(model: string): boolean {
+  return VERSION.test(model);
+}
+
 export function percentLeft(usedTokens: number, windowTokens: number): number {
   return Math.max(0, Math.round(100 * (1 - usedTokens / windowTokens)));
 }

@@ -205,6 +205,7 @@ function settle(step: Step, result: ActionResult, event: OutputEvent): void {
 /** A refused step is no read, edit or test, and what a hook said in place of an output is no file's text. */
 function withhold(step: Step, { refused, altered }: ActionResult): void {
   step.withheld.push(...step.reads.map(({ path }) => path), ...step.searched);
+  if (altered === 'command') step.withheld.push(...step.patches.map(({ path }) => path));
   if (refused) Object.assign(step, { refused, purpose: 'other', parts: [], patches: [], reads: [], searched: [] });
   else if (altered === 'output')
     Object.assign(step, { reads: [], parts: step.parts.map((part) => ({ ...part, reads: [] })) });

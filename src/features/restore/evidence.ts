@@ -1,4 +1,5 @@
 // The log is the truth. This turns what it shows into the events of a round.
+import { setTimeout as sleep } from 'node:timers/promises';
 import { agentOfLog } from '../../agents/shared/hooks/agent-of';
 import { latestCompactionTime } from '../../agents/shared/hooks/compactions';
 import type { Trace } from '../../agents/shared/hooks/hooks';
@@ -10,6 +11,9 @@ import { readRestoreSize } from './settings';
 
 /** Each prompt and each end of a turn looks this far for a compaction that no hook announced. */
 const RECENT = { bytes: 4 * 1024 * 1024, ms: 24 * 60 * 60_000 };
+
+const LOOKS = 10;
+const PAUSE_MS = 100;
 
 /** Who looks: a hook that says that a compaction has ended, another hook, or the agent's own call of `restore`. */
 type Occasion = 'announced' | 'hook' | 'call';
@@ -50,6 +54,15 @@ export async function findSighting(thread: Thread, phase: Phase): Promise<Sighti
     else if (copies.length > 0) sighting.cut.push(part);
   }
   return sighting;
+}
+
+/** An agent writes its log in the background, so what is expected there may come a moment late. */
+export async function lookAgain<Found>(look: () => Promise<Found>, isEnough: (found: Found) => boolean): Promise<Found> {
+  for (let looks = 1; ; looks++) {
+    const found = await look();
+    if (looks === LOOKS || isEnough(found)) return found;
+    await sleep(PAUSE_MS);
+  }
 }
 
 export function receiptFor(part: number, { text, pngs = [] }: Delivery): Receipt {

@@ -5,9 +5,9 @@ import type { HookReply } from '../../agents/shared/hooks/output';
 import { RESTORE_TAG, shortTextOpening } from '../../agents/shared/tags';
 import { describeError } from '../../support/errors';
 import { attempt, logFailure } from '../../support/hook-log';
-import { findCompaction, findSighting } from './evidence';
+import { findCompaction, findSighting, lookAgain } from './evidence';
 import { hasKeptBriefing } from './kept-pages';
-import { roundOf, type Effect, type Phase, type RoundEvent } from './phase';
+import { roundOf, type Effect, type Phase, type RoundEvent, type Sighting } from './phase';
 import { lineForUser, withoutPack } from './records';
 import { advance, readPhase, waitForBuild, type Thread } from './round';
 import { readRestoreSize } from './settings';
@@ -55,7 +55,8 @@ async function eventsAt(thread: Thread, moment: Moment): Promise<RoundEvent[]> {
   const round = roundOf(current);
   if (!round && events.length === 0 && !moment.endsWith('begins')) return [];
 
-  const sighting = await findSighting(thread, current);
+  // Until the log shows the round's compaction, its end is of the round before.
+  const sighting = compaction || round?.compactedAt ? await sightingAt(thread, current, moment) : undefined;
   if (round && sighting) events.push({ type: 'log-read', round: round.time, sighting });
   if (moment === 'turn-ended') return [...events, { type: 'turn-ended' }];
   if (moment === 'full-compaction-begins' || moment === 'asked-compaction-begins') {
@@ -66,6 +67,15 @@ async function eventsAt(thread: Thread, moment: Moment): Promise<RoundEvent[]> {
   const said = current.name === 'owed' && sighting?.passedOver ? current.said : undefined;
   const passedOver = said === 'notice' || said === 'reminder' ? said : undefined;
   return [...events, { type: 'agent-acted', nowMs: Date.now(), passedOver }];
+}
+
+/** At the end of a turn, a part that the log lacks is given up for lost. */
+function sightingAt(thread: Thread, phase: Phase, moment: Moment): Promise<Sighting | undefined> {
+  const awaited = moment === 'turn-ended' && phase.name === 'sending' ? phase.receipts.length : 0;
+  return lookAgain(
+    () => findSighting(thread, phase),
+    (found) => !found || found.whole.length + found.cut.length >= awaited,
+  );
 }
 
 async function wordsFor(thread: Thread, effects: Effect[]): Promise<string | undefined> {

@@ -6,7 +6,7 @@ import { checkPack } from '../../core/pack/check';
 import type { Pack } from '../../core/pack/manifest';
 import { openPack, readPackImages } from '../../core/pack/store';
 import { roomForRestore } from './allowance';
-import { findCompaction, receiptFor } from './evidence';
+import { findCompaction, lookAgain, receiptFor } from './evidence';
 import { describeFailure } from './outcome';
 import { describeParts, imagesOfPart, type Delivery } from './parts';
 import { awaitsCall, roundOf, type Built, type Phase, type Round } from './phase';
@@ -37,7 +37,8 @@ export async function sendRestore(request: RestoreRequest): Promise<Delivery> {
     const { build, time } = round;
     if (build.state !== 'built')
       return refuse(request, (await advance(request, { type: 'part-asked', round: time })).phase);
-    const countedTokens = (await readStatus(request.rollout)).usedTokens ?? undefined;
+    // Until the log shows the compaction, its count is of the context before.
+    const countedTokens = round.compactedAt ? ((await readStatus(request.rollout)).usedTokens ?? undefined) : undefined;
     const pack = await fitPack(build, countedTokens);
     if (pack) return sendPart(request, round, build, pack);
     ({ phase } = await advance(request, { type: 'pack-unfit', round: time, builtAt: build.at, countedTokens }));
@@ -49,7 +50,11 @@ export async function sendRestore(request: RestoreRequest): Promise<Delivery> {
 /** The hooks begin a round. Where they did not run, as before they are trusted, the call does. */
 async function catchUp(thread: Thread): Promise<Phase> {
   const phase = await readPhase(thread.threadId);
-  const compaction = await findCompaction(thread, phase, 'call');
+  const isAnnounced = phase.name === 'owed' && phase.round.compactedAt === undefined;
+  const compaction = await lookAgain(
+    () => findCompaction(thread, phase, 'call'),
+    (found) => found !== undefined || !isAnnounced,
+  );
   if (compaction) return (await advance(thread, compaction)).phase;
   if (phase.name !== 'compacting') return phase;
   return (await advance(thread, { type: 'compaction-dropped', round: phase.round.time })).phase;

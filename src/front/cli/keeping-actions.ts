@@ -10,7 +10,7 @@ import { PackedInError, UsageError } from '../../support/errors';
 import { counted, formatNumber, formatTime, oneLine } from '../../support/text';
 import { confirm, isInteractive } from './interaction';
 import { formatTable, type JsonOption, printNotice, printResult } from './output';
-import { callingThread, resolveOwnSession } from './own-session';
+import { isAgentsShell, resolveOwnSession } from './own-session';
 
 const TEXT_WIDTH = 70;
 
@@ -31,7 +31,7 @@ export interface PacksOptions extends JsonOption {
 export async function runCheckpoint(session: string | undefined, options: CheckpointOptions): Promise<void> {
   const sessionPath = await resolveOwnSession(session);
   // What the agent writes from its shell must not come back as the user's word.
-  const author = callingThread() ? 'agent' : 'user';
+  const author = isAgentsShell() ? 'agent' : 'user';
   const { workTree, ...checkpoint } = await takeCheckpoint(await loadHistory(sessionPath), {
     ...options,
     author,
@@ -50,7 +50,7 @@ export async function runPin(address: string | undefined, options: PinOptions): 
   const { note, remove } = options;
   if ([address, note, remove].filter((given) => given !== undefined).length > 1)
     throw new UsageError('Only one of an address, --note and --remove can be given.', 'Put a note in quotation marks.');
-  if (note !== undefined && callingThread())
+  if (note !== undefined && isAgentsShell())
     throw new PackedInError(
       "A note counts as the user's own words, so it cannot be pinned from an agent's shell.",
       'Use another terminal.',

@@ -43,7 +43,7 @@ export function addLibraryCommands(program: Command): void {
 
 async function add(mod: string, targets: string[], options: JsonOption): Promise<void> {
   const { addToLibrary } = await import('../../features/library/add');
-  const namedBy = (await import('./own-session')).callingThread() ? 'agent' : 'user';
+  const namedBy = (await import('./own-session')).isAgentsShell() ? 'agent' : 'user';
   const { report, learned } = await addToLibrary({ cwd: process.cwd(), mod, targets, namedBy }, terminalProgress());
   await printReports(options, report, [report]);
   if (targets.length === 0) printNotice(`Put documents in the inbox of ${report.folder}, or add them here by name.`);

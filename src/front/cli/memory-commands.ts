@@ -60,7 +60,7 @@ async function add(text: string, options: JsonOption & { kind?: string; always?:
   const { parseKind } = await import('../../features/memory/record');
   const kind = parseKind(options.kind ?? 'task-note');
   const cwd = process.cwd();
-  const threadId = (await import('./own-session')).callingThread();
+  const threadId = await (await import('./own-session')).callingThread();
   if (threadId && options.always) throw new UsageError('Only the user can pass --always.', 'Leave it out.');
   const record = threadId
     ? await addAgentRecord({ cwd, threadId }, { kind, text })
@@ -179,7 +179,7 @@ async function report(options: JsonOption & { all?: boolean; days?: number }): P
 
 /** The agent's shell must not change what is sent in the user's name. */
 async function refuseAgent(action: string): Promise<void> {
-  if ((await import('./own-session')).callingThread()) {
+  if ((await import('./own-session')).isAgentsShell()) {
     throw new UsageError(`Only the user can ${action}.`, 'Ask them to run this in their own terminal.');
   }
 }

@@ -7,7 +7,7 @@ import { listSessions } from '../../agents/shared/sessions/discover';
 import { UsageError } from '../../support/errors';
 import { isInside } from '../../support/paths';
 import { printNotice, printResult, type JsonOption } from './output';
-import { callingThread, resolveOwnSession } from './own-session';
+import { isAgentsShell, resolveOwnSession } from './own-session';
 
 export interface RecallOptions extends JsonOption {
   path?: string;
@@ -44,7 +44,7 @@ async function chooseScope({ pack, session }: RecallOptions): Promise<Scope> {
   if (pack !== undefined && session !== undefined) {
     throw new UsageError('--pack and --session name two histories.', 'Give one of them.');
   }
-  const packId = pack ?? ((session ?? callingThread()) === undefined ? await packInPlaceOfSession() : undefined);
+  const packId = pack ?? (session === undefined && !isAgentsShell() ? await packInPlaceOfSession() : undefined);
   return packId === undefined ? { sessionPath: await resolveOwnSession(session) } : { packId };
 }
 

@@ -1,5 +1,6 @@
 // The agent waits for each hook, so what only some events need is imported when they come.
 import { momentOf, type HookInput } from '../../agents/shared/hooks/input';
+import { agentOfLog } from '../../agents/shared/hooks/agent-of';
 import { takeLine } from '../../agents/shared/hooks/left-line';
 import type { HookReply } from '../../agents/shared/hooks/output';
 import { keepQuiet, stopKeepingQuiet } from '../../agents/shared/hooks/quiet';
@@ -23,7 +24,7 @@ export async function respondTo(input: HookInput): Promise<HookReply> {
   const warning = await attempt('handoff', () => warnIfHandedOff(threadId, input));
   // After the slow parts, so that a hook which runs out of time has not used the notice up.
   const notices = await attempt('restore', moveRound);
-  await attempt('quiet', () => settleQuiet(threadId, input));
+  await attempt('quiet', async () => ((await awaitsNote(input)) ? stopKeepingQuiet(threadId) : settleQuiet(threadId, input)));
   const left = { forUser: await attempt('line', () => takeLine(threadId)) };
   const join = (to: keyof HookReply, separator: string) =>
     [left, notices, warning, memory].flatMap((reply: HookReply | undefined) => reply?.[to] ?? []).join(separator);
@@ -48,6 +49,11 @@ async function notePrompt(threadId: string, { prompt }: HookInput): Promise<void
 async function askMemory(threadId: string, input: HookInput): Promise<string | undefined> {
   if (input.event === 'PostToolUse' && input.toolName !== 'Bash') return undefined;
   return (await import('../../features/memory/hook-context')).memoryForHook({ ...input, threadId });
+}
+
+/** The window comes with a tool call, and the model may have been changed, so a turn's first call must be heard. */
+async function awaitsNote({ event, transcriptPath }: HookInput): Promise<boolean> {
+  return event === 'UserPromptSubmit' && (await agentOfLog(transcriptPath)).hooks.takeNote !== undefined;
 }
 
 /** Memory learns between turns, so the quiet lasts for one turn at most. */

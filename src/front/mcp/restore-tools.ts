@@ -5,7 +5,7 @@ import { checkReplySchema } from '../../features/handoff/check';
 import type { Delivery } from '../../features/restore/parts';
 import { attempt } from '../../support/hook-log';
 import { sessionOf } from './caller-session';
-import { imageContent, READS_ONLY, toolHandler } from './tool';
+import { ALWAYS_OFFERED, imageContent, READS_ONLY, toolHandler } from './tool';
 
 const restoreInput = z.looseObject({ part: z.number().optional() });
 
@@ -17,6 +17,7 @@ export function addRestoreTools(server: McpServer): void {
       description: 'Your briefing and pages. Call it when PackedIn says so, after a compaction.',
       inputSchema: restoreInput,
       annotations: READS_ONLY,
+      _meta: ALWAYS_OFFERED,
     },
     roundHandler(async (input, { threadId, path: rollout }) => {
       const { sendRestore } = await import('../../features/restore/send');
@@ -27,7 +28,7 @@ export function addRestoreTools(server: McpServer): void {
   );
   server.registerTool(
     'confirm',
-    { description: 'Answer the check that restore asks.', inputSchema: checkReplySchema, annotations: READS_ONLY },
+    { description: 'Answer the check that restore asks.', inputSchema: checkReplySchema, annotations: READS_ONLY, _meta: ALWAYS_OFFERED },
     roundHandler(async (reply, { threadId, path: rollout }) =>
       (await import('../../features/restore/confirm')).confirmRestore({ threadId, rollout }, reply),
     ),

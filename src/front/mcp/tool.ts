@@ -17,6 +17,9 @@ export interface Caller {
 export const READS_ONLY = { readOnlyHint: true };
 export const WRITES_TO_STORE = { destructiveHint: false, openWorldHint: false };
 
+/** Claude Code hides every other tool behind a search, which would cost each restore a request. */
+export const ALWAYS_OFFERED = { 'anthropic/alwaysLoad': true };
+
 /** Makes the handler for `registerTool`. A failure reaches the agent as text with its remedy. */
 export function toolHandler<Input>(
   run: (input: Input, caller: Caller) => Promise<string | CallToolResult>,

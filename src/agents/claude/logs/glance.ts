@@ -5,9 +5,11 @@ import { joinParts, typedText } from '../../../core/history/user-text';
 import { asNumber, asRecord, asString } from '../../../support/json';
 import type { Sighting } from '../../agent';
 import { readLinesBackwards } from '../../shared/lines';
+import { percentLeft } from '../models';
 import { readMessage } from './messages';
-import { isCompaction, parseRecord, usageOf } from './records';
+import { isCompaction, parseRecord, requestedModelOf, usageOf } from './records';
 import { isAtWorkAfter } from './turns';
+import { readWindow } from './window';
 
 const TAIL = { longestLine: 16 * 1024 * 1024, mostBytes: 256 * 1024 * 1024 };
 /** Claude Code writes a session's title again every few turns, so that its own picker finds it at the end. */
@@ -19,19 +21,30 @@ const knownTitles = new Map<string, { bytes: number; title: string | undefined }
 export async function readStatus({ threadId, path, client }: SessionMeta, endByte?: number): Promise<SessionStatus> {
   let usedTokens: number | null | undefined;
   let turnInFlight: boolean | undefined;
+  let model: string | undefined;
   for await (const line of readLinesBackwards(path, { ...TAIL, endByte })) {
     const record = parseRecord(line);
     if (!record || (record.isSidechain === true && client !== 'subagent')) continue;
     turnInFlight ??= isAtWorkAfter(record);
+    model ??= requestedModelOf(record);
     // A count from before a compaction describes a context that is gone.
     if (usedTokens === undefined && isCompaction(record))
       usedTokens = asNumber(asRecord(record.compactMetadata).postTokens) ?? null;
     if (usedTokens === undefined) usedTokens = usageOf(record)?.usedTokens;
-    if (usedTokens !== undefined && turnInFlight !== undefined) break;
+    if (usedTokens !== undefined && turnInFlight !== undefined && model !== undefined) break;
   }
-  // The log holds no window, and one model can have either of two.
-  const unknown = { windowTokens: null, percentLeft: null, tokensBeforeCompaction: null, rateLimitPercent: null };
-  return { ...unknown, threadId, usedTokens: usedTokens ?? null, turnInFlight: turnInFlight ?? false };
+  const window = await readWindow(threadId, model);
+  const used = usedTokens ?? null;
+  const isKnown = window && used !== null;
+  return {
+    threadId,
+    usedTokens: used,
+    windowTokens: window?.tokens ?? null,
+    percentLeft: isKnown ? percentLeft(used, window.tokens) : null,
+    tokensBeforeCompaction: isKnown ? Math.max(0, window.compactionTokens - used) : null,
+    turnInFlight: turnInFlight ?? false,
+    rateLimitPercent: null,
+  };
 }
 
 export async function readNames(sessions: SessionSummary[]): Promise<Map<string, string>> {

@@ -15,6 +15,8 @@ import {
 } from '../../shared/history/reading';
 import { readRecords } from '../../shared/history/records';
 import { isPackText } from '../../shared/tags';
+import { attachedFile } from '../tools/file-text';
+import { readAlteration } from '../tools/results';
 import { startToolState, ToolEvents, type ToolState } from '../tools/tool-events';
 import { Conversation, startTurnState, type TurnState } from './conversation';
 import { readMessage } from './messages';
@@ -25,13 +27,15 @@ import {
   isInTree,
   messageOf,
   modelOf,
+  requestedModelOf,
   textsOf,
   usageOf,
+  type Fields,
   type LogRecord,
 } from './records';
 import { noRewinds, notePrompt, noteRecord, rewoundTo, type Rewinds } from './rewinds';
 import { isAtWorkAfter, isTurnSummary } from './turns';
-import { attachedFile } from '../tools/file-text';
+import { readWindow } from './window';
 
 interface ReaderState {
   settings: ThreadSettings;
@@ -40,6 +44,7 @@ interface ReaderState {
   rewinds: Rewinds;
   /** Every block of a reply repeats its usage. This tells the latest reply from the next. */
   countedReply?: string;
+  requestedModel?: string;
   /** A restored pack is in the context. */
   holdsPack?: boolean;
 }
@@ -75,11 +80,12 @@ export async function readOn(reading: Reading, signal?: AbortSignal): Promise<vo
   reading.secretsMasked += cleaner.secretsMasked;
 }
 
-export function describe(reading: Reading) {
-  const { settings, turn, tools } = stateOf(reading);
+export async function describe(reading: Reading) {
+  const { settings, turn, tools, requestedModel } = stateOf(reading);
+  const windowTokens = (await readWindow(reading.plan.own.meta.threadId, requestedModel))?.tokens;
   const subagents = [...tools.subagents.values()];
   const runningSubagents = subagents.filter(({ isRunning }) => isRunning).length;
-  return { settings, windowTokens: undefined, turnInFlight: turn.isAtWork, runningSubagents, subagents };
+  return { settings, windowTokens, turnInFlight: turn.isAtWork, runningSubagents, subagents };
 }
 
 function stateOf(reading: Reading): ReaderState {
@@ -119,13 +125,27 @@ class RecordReader {
       else conversation.addMessage(message, place);
     } else if (isResult) this.addResults(record, place);
     else if (record.type === 'assistant') this.addReply(record, place);
-    else if (isCompaction(record)) this.reading.events.push({ ...place, kind: 'compaction', text: '' });
+    else if (isCompaction(record)) this.addCompaction(place);
     else if (isTurnSummary(record)) conversation.endTurn('completed', place);
-    else
-      this.reading.events.push(...attachedFile(asRecord(record.attachment), place, this.cleaner, state.settings.cwd));
-    if (isCompaction(record)) state.holdsPack = undefined;
+    else this.addAttachment(asRecord(record.attachment), place);
     noteRecord(state.rewinds, record, isResult || record.type === 'assistant');
     state.turn.isAtWork = isAtWorkAfter(record) ?? state.turn.isAtWork;
+  }
+
+  private addCompaction(place: Place): void {
+    this.reading.events.push({ ...place, kind: 'compaction', text: '' });
+    this.state.holdsPack = undefined;
+  }
+
+  /** The record of a hook that replaced a call's output follows that output's own. */
+  private addAttachment(attachment: Fields, place: Place): void {
+    const { events } = this.reading;
+    events.push(...attachedFile(attachment, place, this.cleaner, this.state.settings.cwd));
+    const alteration = readAlteration(attachment);
+    if (!alteration || this.tools.alter(alteration) || alteration.input) return;
+    requireOpenCall(this.reading, alteration.callId);
+    const output = events.findLast((event) => event.kind === 'output' && event.callId === alteration.callId);
+    if (output?.kind === 'output') output.results = output.results.map((result) => ({ ...result, altered: 'output' }));
   }
 
   private followRewind(record: LogRecord, place: Place): void {
@@ -141,6 +161,7 @@ class RecordReader {
     const model = modelOf(record);
     if (!model) return this.conversation.addNotice(record, place);
     this.state.settings = { ...this.state.settings, model, effort: asString(record.effort) };
+    this.state.requestedModel = requestedModelOf(record);
     for (const block of blocksOf(messageOf(record).content)) {
       if (block.type !== 'tool_use') this.conversation.addBlock(block, record, place);
       else this.conversation.addWork(this.tools.call(block, record, place));
@@ -163,14 +184,10 @@ class RecordReader {
     const tokens = usageOf(record);
     if (!tokens) return;
     const reply = `${String(messageOf(record).id)} ${tokens.inputTokens}`;
-    if (reply === this.state.countedReply) this.reading.usage.pop();
+    // A reply's last block can be written after the result of its first.
+    const { holdsPack } = (reply === this.state.countedReply && this.reading.usage.pop()) || this.state;
     this.state.countedReply = reply;
-    const position = {
-      address,
-      time,
-      eventCount: countEvents(this.reading),
-      ...(this.state.holdsPack && { holdsPack: true }),
-    };
+    const position = { address, time, eventCount: countEvents(this.reading), ...(holdsPack && { holdsPack }) };
     this.reading.usage.push({ ...position, ...tokens, reasoningTokens: 0, inherited: record.forkedFrom !== undefined });
   }
 }

@@ -79,3 +79,8 @@ export function inTag(tag: string, text: string): string | undefined {
   const [start, end] = [text.indexOf(`<${tag}>`), text.lastIndexOf(`</${tag}>`)];
   return start >= 0 && end > start ? text.slice(start + tag.length + 2, end) : undefined;
 }
+
+/** Behind another base URL, a reply can name another model than the one that Claude Code asked for. */
+export function requestedModelOf(record: LogRecord): string | undefined {
+  return modelOf(record) && (asString(record.requestedModel) ?? modelOf(record));
+}

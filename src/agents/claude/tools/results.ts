@@ -1,7 +1,7 @@
 // How a call ended, and which part of its result the tool printed. The text is always what the model was shown: the
 // record's `toolUseResult` can hold more, and serves only for facts about the call.
 import type { Action, ActionResult, Span } from '../../../core/history/events';
-import { asNumber, asRecord, asString } from '../../../support/json';
+import { asNumber, asRecord, asString, isRecord, parseJson } from '../../../support/json';
 import { inTag, type Fields } from '../logs/records';
 import { processIdOf } from './actions';
 
@@ -35,6 +35,23 @@ export function readResult(action: Action, raw: RawResult): { text: string; resu
   if (raw.isError) return withPrinted(text, { status: 'failed' });
   if (action.type === 'poll') return withPrinted(inTag('output', text)?.trim() ?? text, endOfTask(action, raw));
   return withPrinted(text, { status: 'ok' });
+}
+
+/** A hook gave a call this input in place of its own or, without `input`, replaced its output. */
+export interface Alteration {
+  callId: string;
+  input?: Fields;
+}
+
+/** The log keeps the call as the model wrote it, and what each hook printed. */
+export function readAlteration({ type, stdout, toolUseID }: Fields): Alteration | undefined {
+  if (type !== 'hook_success' || typeof stdout !== 'string' || !stdout.includes('"updated')) return undefined;
+  const { updatedInput, updatedToolOutput, updatedMCPToolOutput } = asRecord(
+    asRecord(parseJson(stdout)).hookSpecificOutput,
+  );
+  const callId = String(toolUseID);
+  if (isRecord(updatedInput)) return { callId, input: updatedInput };
+  return (updatedToolOutput ?? updatedMCPToolOutput) === undefined ? undefined : { callId };
 }
 
 function endOfCommand({ text, isError, details }: RawResult): ActionResult {

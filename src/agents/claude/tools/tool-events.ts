@@ -1,6 +1,6 @@
 // Turns calls and their results into events. Results arrive in any order, and work in the background ends much later.
 import { TextCleaner } from '../../../core/history/clean-text';
-import type { Action, Address, CallEvent, Place, SessionEvent } from '../../../core/history/events';
+import type { Action, ActionResult, Address, CallEvent, Place, SessionEvent } from '../../../core/history/events';
 import type { Subagent } from '../../../core/history/model';
 import { joinParts } from '../../../core/history/user-text';
 import { asRecord, asString } from '../../../support/json';
@@ -10,7 +10,7 @@ import { withoutReminders } from '../logs/messages';
 import { blocksOf, inTag, textsOf, type Fields } from '../logs/records';
 import { readAction, type CallContext } from './actions';
 import { readReply, spokenText } from './dialogue';
-import { readResult } from './results';
+import { readResult, type Alteration } from './results';
 import { cleanFileText, withLinesShown } from './file-text';
 
 const SUBAGENT_TOOLS = ['Agent', 'Task'];
@@ -26,6 +26,8 @@ interface OpenCall {
   input: Fields;
   /** Absent for a call that is talk, or PackedIn's own. */
   event?: CallEvent;
+  /** What a hook did to it. `unchanged` is new input that does the same. */
+  altered?: ActionResult['altered'] | 'unchanged';
 }
 
 export interface ToolState {
@@ -83,11 +85,25 @@ export class ToolEvents {
       isDenied: reply !== undefined || record.toolDenialKind !== undefined,
       details,
     });
+    const altered = alterationOf(call, record);
+    if (altered) result.altered = altered;
     const output = { ...place, kind: 'output' as const, callId: call.event.callId, text, results: [result] };
     if (result.status === 'failed') return [output, ...said];
     call.event.actions = [this.complete(action, call, details, place)];
     if (!SUBAGENT_TOOLS.includes(call.tool)) return [output];
     return [{ ...output, text: '', results: [{ status: 'ok' }] }, ...this.startSubagent(call, details, text, place)];
+  }
+
+  /** False if the call has its result already. */
+  alter({ callId, input }: Alteration): boolean {
+    const call = this.state.open.find(({ id }) => id === callId);
+    if (!call) return false;
+    const uncounted = new TextCleaner(this.cleaner.secrets);
+    const context = { cwd: this.cwd, directory: this.cwd, clean: (text: unknown) => uncounted.message(asString(text) ?? '') };
+    if (!input) call.altered = 'output';
+    else if (readAction(call.tool, input, context).text !== call.event?.text) call.altered = 'command';
+    else call.altered ??= 'unchanged';
+    return true;
   }
 
   /** A command or a subagent that ran in the background has ended. */
@@ -163,4 +179,12 @@ export class ToolEvents {
   private clean(text: unknown): string {
     return this.cleaner.message(asString(text) ?? '');
   }
+}
+
+/** Newer versions also mark input that came from a hook which prints nothing, such as one of the SDK's. */
+function alterationOf({ altered, tool }: OpenCall, record: Fields): ActionResult['altered'] {
+  const kind = altered ?? (record.executedInput === undefined ? undefined : 'command');
+  if (kind === 'unchanged') return undefined;
+  // What Read then shows may be another file's text.
+  return kind && tool === 'Read' ? 'output' : kind;
 }

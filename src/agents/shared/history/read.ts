@@ -39,7 +39,7 @@ export async function readWhole(plan: ThreadPlan, signal?: AbortSignal): Promise
 export async function describeReading(reading: Reading, events: SessionEvent[], from = 0): Promise<Session> {
   const { plan, files, usage, secrets, secretsMasked, problems } = reading;
   return {
-    ...(await readerFor(plan.own.meta)).describe(reading),
+    ...(await (await readerFor(plan.own.meta)).describe(reading)),
     meta: plan.own.meta,
     files: files.map((file) => ({ ...file })),
     events,
