@@ -17,6 +17,7 @@ const VENDORS = {
   'sql.js': 'sql',
   turndown: 'turndown',
   unbash: 'unbash',
+  undici: 'undici',
   unpdf: 'unpdf',
 };
 

@@ -56,6 +56,28 @@ async function buildExtension({ supported, sourcemap, ...options }) {
   return result;
 }
 
+/**
+ * An agent waits for these to start, and Node parses all of a bundle. So it is minified, and of the parts that an agent's
+ * index loads on first use it holds only those that are `needed`: no connector, and no driver of threads.
+ */
+function buildForAgents(options, name, needed) {
+  const onlyNeededParts = {
+    name: 'only-needed-parts',
+    setup(bundler) {
+      bundler.onResolve({ filter: /^\.\.?\// }, ({ kind, importer, path: part }) => {
+        const isPart = kind === 'dynamic-import' && /agents[\\/]\w+[\\/]index\.ts$/.test(importer);
+        return isPart && !needed.test(part) ? { path: `./left-out-of-${name}/${part}`, external: true } : undefined;
+      });
+    },
+  };
+  return build({
+    ...options,
+    entryPoints: [{ in: `src/front/${name}/main.ts`, out: name }],
+    minify: true,
+    plugins: [onlyNeededParts, ...options.plugins],
+  });
+}
+
 // Taken first, so that a file that is saved during the build leaves it stale.
 const sourcesHash = hashSources();
 const ownCode = {
@@ -72,9 +94,8 @@ const [vendorInputs, ...results] = await Promise.all([
     ...ownCode,
     entryPoints: [{ in: 'src/front/cli/main.ts', out: 'cli' }, ...sideEntries],
   }),
-  // Codex waits for each hook, and Node starts a minified one a tenth sooner.
-  build({ ...ownCode, entryPoints: [{ in: 'src/front/hook/main.ts', out: 'hook' }], minify: true }),
-  build({ ...ownCode, entryPoints: [{ in: 'src/front/mcp/main.ts', out: 'mcp' }], minify: true }),
+  buildForAgents(ownCode, 'hook', /\/reader$/),
+  buildForAgents(ownCode, 'mcp', /\/reader$|\/limits\//),
   buildExtension(ownCode),
   build({
     entryPoints: webviewEntries,

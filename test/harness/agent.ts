@@ -30,7 +30,7 @@ export function repository(files) {
 }
 
 /** `packedin mcp`, called as Codex calls it: each call names its thread. */
-export async function startServer(cwd = process.cwd(), program = CLI) {
+export async function startServer(cwd = process.cwd(), program = CLI.replace(/cli\.js$/, 'mcp.js')) {
   const client = new Client({ name: 'test', version: '1' });
   const env = { ...process.env };
   await client.connect(new StdioClientTransport({ command: process.execPath, args: [program, 'mcp'], cwd, env }));

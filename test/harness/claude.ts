@@ -76,7 +76,8 @@ export async function startClaude({ version = 'new', project = '', settings = {}
       const { status, stderr } = await runCli(['setup', '--agent', 'claude'], { env: onlyEnv() });
       if (status !== 0) throw new Error(stderr);
     },
-    inTerminal: (args: string[]) => runInTerminal({ program, args, cwd, env: { ...onlyEnv(), TERM: 'xterm-256color', SHELL: '/bin/sh' } }),
+    inTerminal: (args: string[]) =>
+      runInTerminal({ program, args, cwd, env: { ...onlyEnv(), TERM: 'xterm-256color', SHELL: '/bin/sh' } }),
     async stop() {
       await Promise.all(sessions.map((session) => session.kill()));
       await standIn.stop();

@@ -38,7 +38,11 @@ export async function serveModel<ModelRequest extends { kind: string }, Reply>({
     if (images === 'refuses' && request.images.length > 0)
       return { status: 400, text: 'Image input is not supported.' };
     if (request.kind === 'probe')
-      return beforeProbe(request) ?? { text: images === 'reads' && request.images[0] ? readPagePng(request.images[0]) : 'I see no page.' };
+      return (
+        beforeProbe(request) ?? {
+          text: images === 'reads' && request.images[0] ? readPagePng(request.images[0]) : 'I see no page.',
+        }
+      );
     for (const handler of [...handlers]) {
       const reply = await handler(request);
       if (reply) return reply;

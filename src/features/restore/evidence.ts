@@ -57,7 +57,10 @@ export async function findSighting(thread: Thread, phase: Phase): Promise<Sighti
 }
 
 /** An agent writes its log in the background, so what is expected there may come a moment late. */
-export async function lookAgain<Found>(look: () => Promise<Found>, isEnough: (found: Found) => boolean): Promise<Found> {
+export async function lookAgain<Found>(
+  look: () => Promise<Found>,
+  isEnough: (found: Found) => boolean,
+): Promise<Found> {
   for (let looks = 1; ; looks++) {
     const found = await look();
     if (looks === LOOKS || isEnough(found)) return found;

@@ -24,7 +24,9 @@ export async function respondTo(input: HookInput): Promise<HookReply> {
   const warning = await attempt('handoff', () => warnIfHandedOff(threadId, input));
   // After the slow parts, so that a hook which runs out of time has not used the notice up.
   const notices = await attempt('restore', moveRound);
-  await attempt('quiet', async () => ((await awaitsNote(input)) ? stopKeepingQuiet(threadId) : settleQuiet(threadId, input)));
+  await attempt('quiet', async () =>
+    (await awaitsNote(input)) ? stopKeepingQuiet(threadId) : settleQuiet(threadId, input),
+  );
   const left = { forUser: await attempt('line', () => takeLine(threadId)) };
   const join = (to: keyof HookReply, separator: string) =>
     [left, notices, warning, memory].flatMap((reply: HookReply | undefined) => reply?.[to] ?? []).join(separator);

@@ -28,7 +28,12 @@ export function addRestoreTools(server: McpServer): void {
   );
   server.registerTool(
     'confirm',
-    { description: 'Answer the check that restore asks.', inputSchema: checkReplySchema, annotations: READS_ONLY, _meta: ALWAYS_OFFERED },
+    {
+      description: 'Answer the check that restore asks.',
+      inputSchema: checkReplySchema,
+      annotations: READS_ONLY,
+      _meta: ALWAYS_OFFERED,
+    },
     roundHandler(async (reply, { threadId, path: rollout }) =>
       (await import('../../features/restore/confirm')).confirmRestore({ threadId, rollout }, reply),
     ),

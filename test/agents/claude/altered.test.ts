@@ -39,7 +39,12 @@ describe("a call that a user's hook altered in Claude Code", () => {
       const file = (name) => ({ file_path: path.join(project, `${name}.txt`) });
       await session.turn('Read the files.', [
         call('Bash', { command: 'cat open.txt' }),
-        { calls: [{ name: 'Bash', input: { command: 'cat covered-1.txt' } }, { name: 'Read', input: file('covered-2') }] },
+        {
+          calls: [
+            { name: 'Bash', input: { command: 'cat covered-1.txt' } },
+            { name: 'Read', input: file('covered-2') },
+          ],
+        },
         call('Bash', { command: 'cat moved-1.txt' }),
         call('Read', file('moved-2')),
         call('Write', { ...file('moved-3'), content: 'mine\n' }),

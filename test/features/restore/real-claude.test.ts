@@ -48,7 +48,8 @@ describe('a restore in the real Claude Code', () => {
   for (const version of ['new', 'old']) {
     it(`${version}: after three automatic compactions, the agent repeats a rule and answers from the pixels`, async () => {
       await connect({ version });
-      const session = claude.startSession();
+      // With its default model, the older version compacts only when a prompt is refused.
+      const session = claude.startSession(version === 'old' ? ['--model', 'claude-opus-4-6'] : []);
       claude.standIn.handle((request) => {
         const compactions = claude.standIn.requests.filter(({ kind }) => kind === 'compaction').length;
         if (request.kind !== 'turn' || compactions < 3 || !isVerified(request)) return undefined;
@@ -106,7 +107,9 @@ describe('a restore in the real Claude Code', () => {
     assert.deepEqual([/tariffsZone/.test(seen()), /dutiesZone/.test(seen())], [false, true]);
     await resumed.close();
 
-    const { session_id: fork } = await claude.resumeSession(neighbour.id, ['--fork-session']).turn('Now the fork.', [STEP, FULL]);
+    const { session_id: fork } = await claude
+      .resumeSession(neighbour.id, ['--fork-session'])
+      .turn('Now the fork.', [STEP, FULL]);
     assert.deepEqual([/Now the fork/.test(seen()), /Study the tariffs/.test(seen())], [true, false]);
 
     await session.turn('/clear');
@@ -119,7 +122,12 @@ describe('a restore in the real Claude Code', () => {
   it('gives a subagent its own task and history, and its parent no restore', async () => {
     await connect();
     const task = `List every duty zone. ${'Take each in turn. '.repeat(60)}Stop at zone 200.`;
-    const subagent = { description: 'Duties', prompt: task, subagent_type: 'general-purpose', run_in_background: false };
+    const subagent = {
+      description: 'Duties',
+      prompt: task,
+      subagent_type: 'general-purpose',
+      run_in_background: false,
+    };
     const session = claude.startSession();
     await session.turn('Study the tariffs.', [read('tariffs.ts'), call('Agent', subagent), read('duties.ts'), FULL]);
     const restored = claude.standIn.requests.find(isVerified);
@@ -136,7 +144,11 @@ describe('a restore in the real Claude Code', () => {
     const more = ['a', 'b', 'c'].map((name) => `${name}.ts`);
     for (const name of more) fs.writeFileSync(path.join(claude.project, name), source(name[0], 500));
     const session = claude.startSession(['--model', 'claude-sonnet-4-5', '--permission-mode', 'acceptEdits']);
-    const edit = call('Edit', { file_path: path.join(claude.project, 'tariffs.ts'), old_string: RATE, new_string: 'flat' });
+    const edit = call('Edit', {
+      file_path: path.join(claude.project, 'tariffs.ts'),
+      old_string: RATE,
+      new_string: 'flat',
+    });
     const tooLong = { status: 400, text: 'prompt is too long: 200500 tokens > 200000 maximum' };
     const reads = [...more, 'tariffs.ts'].map((name) => read(name));
     const full = { ...STEP, usedTokens: 198_000 };

@@ -99,7 +99,11 @@ export class ToolEvents {
     const call = this.state.open.find(({ id }) => id === callId);
     if (!call) return false;
     const uncounted = new TextCleaner(this.cleaner.secrets);
-    const context = { cwd: this.cwd, directory: this.cwd, clean: (text: unknown) => uncounted.message(asString(text) ?? '') };
+    const context = {
+      cwd: this.cwd,
+      directory: this.cwd,
+      clean: (text: unknown) => uncounted.message(asString(text) ?? ''),
+    };
     if (!input) call.altered = 'output';
     else if (readAction(call.tool, input, context).text !== call.event?.text) call.altered = 'command';
     else call.altered ??= 'unchanged';
