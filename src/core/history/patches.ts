@@ -23,3 +23,25 @@ export function undoPatch(text: string, { hunks }: FilePatch): string | false | 
   }
   return padded.slice(1, -1);
 }
+
+/** Whether each of these edits of one file was taken back exactly by a later one. */
+export function cancelOut(edits: { patch?: FilePatch }[]): boolean {
+  const standing: Hunk[][] = [];
+  for (const { patch } of edits) {
+    if (patch?.kind !== 'update' || patch.movedTo || patch.hunks.length === 0) return false;
+    if (takesBack(patch.hunks, standing.at(-1) ?? [])) standing.pop();
+    else standing.push(patch.hunks);
+  }
+  return edits.length > 0 && standing.length === 0;
+}
+
+/** Lines that are taken out by one edit and put in by the next may have been moved, unless they have the same neighbours. */
+function takesBack(later: Hunk[], earlier: Hunk[]): boolean {
+  const text = (hunks: Hunk[], change: LineChange) => linesOf(hunks, change).join('\n');
+  if (text(later, 'added') !== text(earlier, 'removed') || text(later, 'removed') !== text(earlier, 'added'))
+    return false;
+  const neighbours = linesOf(earlier, 'kept');
+  return (
+    text(later, 'removed') !== '' || linesOf(later, 'kept').some((line) => /\w/.test(line) && neighbours.includes(line))
+  );
+}

@@ -45,11 +45,17 @@ export function readable(text: string, { fetched }: { fetched: boolean }): Reada
   return { lines, comments: [...unpacker.comments] };
 }
 
+interface NestedText {
+  text: string;
+  depth: number;
+}
+
 class Unpacker {
   readonly leftOut = new Set<string>();
   readonly comments = new Set<string>();
   private logStep = '';
-  private comment: { path?: string; opening?: string } = {};
+  private depth = 0;
+  private comment: { path?: NestedText; opening?: NestedText } = {};
 
   constructor(private readonly fetched: boolean) {}
 
@@ -72,10 +78,10 @@ class Unpacker {
   private readJson(line: string): string[] {
     let [text, end] = ['', 0];
     for (const { 0: whole, 1: name = '', 2: value, index } of line.matchAll(FIELD)) {
-      text += between(line.slice(end, index)) + this.readField(name, value);
+      text += this.followNesting(line.slice(end, index)) + this.readField(name, value);
       end = index + whole.length;
     }
-    const lines = (text + between(line.slice(end)))
+    const lines = (text + this.followNesting(line.slice(end)))
       .split('\n')
       .map((one) => one.split(FIELD_END).filter(Boolean).join('; ').trimEnd());
     return lines.filter((one, index) => one !== '' || (lines[index - 1] && index < lines.length - 1));
@@ -94,15 +100,26 @@ class Unpacker {
     return text.includes('\n') || PROSE_FIELD.test(name) ? `\n${name}: ${text}\n` : `${name}: ${text}${FIELD_END}`;
   }
 
+  /** A path and a text are one comment only in one record, or where the text is in a thread on that path. */
   private noteComment(name: string, text: string): void {
-    if (name === 'path') this.comment.path = text;
-    if (name === 'body') this.comment.opening = oneLine(text.replace(/!\[[^\]]*\]\([^)]*\)|[*#]/g, ''), LONGEST_GIST);
-    // Only a comment on a file has a path, so the text of any other must not wait for one.
-    if (/^(?:reviews|review_?threads|submitted_?at)$/i.test(name)) this.comment = {};
+    const { depth } = this;
+    if (name === 'path') this.comment.path = { text, depth };
+    if (name === 'body')
+      this.comment.opening = { text: oneLine(text.replace(/!\[[^\]]*\]\([^)]*\)|[*#]/g, ''), LONGEST_GIST), depth };
     const { path, opening } = this.comment;
-    if (!path || !opening) return;
-    this.comments.add(`${oneLine(path, 200)}: ${opening}`);
+    if (!path || !opening?.text || opening.depth < path.depth) return;
+    this.comments.add(`${oneLine(path.text, 200)}: ${opening.text}`);
     this.comment = {};
+  }
+
+  /** A field is forgotten when its record closes. */
+  private followNesting(punctuation: string): string {
+    for (const brace of punctuation.match(/[{}]/g) ?? []) {
+      this.depth += brace === '{' ? 1 : -1;
+      const ifOpen = (field: NestedText | undefined) => (field && field.depth <= this.depth ? field : undefined);
+      this.comment = { path: ifOpen(this.comment.path), opening: ifOpen(this.comment.opening) };
+    }
+    return between(punctuation);
   }
 }
 

@@ -176,8 +176,8 @@ function settleCall(started: Step[], event: OutputEvent, running: Map<string, St
     const polled = step.action.type === 'poll' ? step.action.processId : undefined;
     const waiting = polled === undefined ? [step] : (running.get(polled) ?? []);
     if (polled !== undefined && (result.inputRefused || result.refused)) continue;
-    // A poll that shows no status may not be the last.
-    if (polled !== undefined && result.status !== 'unknown') running.delete(polled);
+    // A poll that shows no status may not be the last, and one that yields goes on under a second id.
+    if (polled !== undefined && (result.status === 'ok' || result.status === 'failed')) running.delete(polled);
     const isLost =
       polled !== undefined && result.status === 'failed' && result.exitCode === undefined && !result.toldByOutput;
     for (const target of waiting) {

@@ -119,7 +119,7 @@ export const LAST_MESSAGES: Part = {
 
 export const SUBAGENTS: Part = {
   id: 'subagents',
-  title: 'In flight: subagents, each with its latest result',
+  title: 'Subagents, each with its latest result',
   origin: 'agent',
   write(sheet, facts) {
     const { events, focus } = facts;

@@ -9,6 +9,7 @@ import type { Repository } from '../../work-tree/repositories';
 import type { Facts, Part } from '../part';
 import { describeEnd, nameStep } from './describe-step';
 import type { Sheet } from './fit';
+import { cancelOut } from '../../history/patches';
 
 const MOST_COMMITS = 8;
 const MOST_FILES = 15;
@@ -110,12 +111,14 @@ function isRemoved(path: string, step: Step | undefined): boolean {
   return step?.parts.findLast(({ written }) => written.some((write) => write.path === path))?.words?.[0] === 'rm';
 }
 
-/** A scratch file that is gone again, or an edit that git threw away, is no part of what is done. */
+/** A scratch file that is gone again, or an edit that was taken back or that git threw away, is no part of what is done. */
 function isLasting({ path, edits }: WorkingFile, steps: Step[]): boolean {
   const [first, last] = [edits[0], edits.at(-1)];
   if (!first || !last) return false;
   if (first.patch?.kind === 'add' && !first.patch.overwrites)
     return last.patch?.kind !== 'delete' && !isRemoved(path, last.step);
+  const between = steps.slice(steps.indexOf(first.step), steps.indexOf(last.step)).flatMap(partsDone);
+  if (cancelOut(edits) && !between.some(({ commits }) => commits)) return false;
   const covers = (place: string) => ['*', '.', path].includes(place) || path.startsWith(`${place.replace(/\/$/, '')}/`);
   const next = steps
     .slice(steps.indexOf(last.step) + 1)

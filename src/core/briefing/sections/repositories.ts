@@ -6,6 +6,7 @@ import type { Step } from '../../history/steps';
 import { foldersOf } from '../../work-tree/folders';
 import type { Facts, Part } from '../part';
 import { describeEnd } from './describe-step';
+import { cancelOut } from '../../history/patches';
 
 const MOST_REPOSITORIES = 4;
 const MOST_FILES = 5;
@@ -23,6 +24,7 @@ const ASKS_BRANCH = /^git (?:branch --show-current|rev-parse --abbrev-ref HEAD)$
 const LEAVES_BRANCH = /^(?:git (?:switch|checkout(?!.* (?:--|--ours|--theirs)(?: |$)))|gh pr checkout)\b/;
 const SETTLES_CHANGES = /^git (?:.* )?(?:commit|stash|reset|restore|checkout|clean)\b/;
 const SHORT_STATUS = /^(?:[MADRU][ MADRU]| [MADR]|\?\?) (\S.*)$/gm;
+const PULL_REQUEST_TOOL = /(create|update)_(?:pull|merge)_request$/;
 const PULL_REQUEST = /https:\/\/[\w.-]+\/(?:[\w.-]+\/){2,5}(?:pull|merge_requests)\/\d+/g;
 
 export const REPOSITORIES: Part = {
@@ -81,12 +83,13 @@ function describeBranch(steps: Step[]): string | undefined {
 
 /** What the last `git status` listed, unless a commit or the like followed, and what was edited since either. */
 function describeUncommitted(steps: Step[], root: string, { folders, files }: Facts): string | undefined {
-  const isStatus = (step: Step) => step.status === 'ok' && ran(step, /^git (?:-C \S+ )?status(?: -\S+)*$/);
+  const isStatus = (step: Step) => wentThrough(step) && ran(step, /^git (?:-C \S+ )?status(?: -\S+)*$/);
   const index = steps.findLastIndex((step) => isStatus(step) || (wentThrough(step) && ran(step, SETTLES_CHANGES)));
   const last = steps[index];
   const listed = last && !ran(last, SETTLES_CHANGES) ? listedByStatus(last) : undefined;
   const isScratch = (path: string) => {
     const edits = files.find((file) => file.path === path)?.edits ?? [];
+    if (cancelOut(edits.filter(({ step }) => step.position > (last?.position ?? -1)))) return true;
     return edits[0]?.patch?.kind === 'add' && !edits[0].patch.overwrites && edits.at(-1)?.patch?.kind === 'delete';
   };
   const edited = steps
@@ -103,23 +106,31 @@ function describeUncommitted(steps: Step[], root: string, { folders, files }: Fa
 }
 
 /** Undefined where the output does not tell, as when other commands printed into it. */
-function listedByStatus({ output, isSingle }: Step): string[] | undefined {
+function listedByStatus({ output, isSingle, status }: Step): string[] | undefined {
   if (output === undefined) return undefined;
   const long = output.matchAll(/^\t(?:[a-z ]+: +)?(\S.*)$/gm);
   const names = [...(/^On branch /.test(output) && isSingle ? long : output.matchAll(SHORT_STATUS))];
-  return names.length > 0 || isSingle ? names.map(([, name = '']) => name) : undefined;
+  return names.length > 0 || (isSingle && status === 'ok') ? names.map(([, name = '']) => name) : undefined;
 }
 
 /** The one that the agent last opened or looked at. An answer that links to several is about none for sure. */
 function describePullRequest(steps: Step[]): string | undefined {
   for (const step of steps.toReversed()) {
-    if (!wentThrough(step) || !ran(step, /^(?:gh pr|glab mr) (?:create|view|edit)\b/)) continue;
+    if (!wentThrough(step)) continue;
+    const tool = step.action.type === 'tool' ? PULL_REQUEST_TOOL.exec(step.action.name)?.[1] : undefined;
+    if (!tool && !ran(step, /^(?:gh pr|glab mr) (?:create|view|edit)\b/)) {
+      // One from before that is another branch's.
+      if (ran(step, LEAVES_BRANCH)) return undefined;
+      continue;
+    }
     const number = /\b(?:pr|mr) (?:view|edit) (\d+)/.exec(step.text)?.[1];
     const links = [...new Set(step.output?.match(PULL_REQUEST))].filter(
       (link) => !number || link.endsWith(`/${number}`),
     );
     const name = links.length === 1 ? links[0] : number && `#${number}`;
-    if (name) return `pull request ${ran(step, /^\w+ \w+ create/) ? 'opened' : 'last seen'}: ${name} (${step.address})`;
+    const isOpened = tool === 'create' || ran(step, /^\w+ \w+ create/);
+    if (name) return `pull request ${isOpened ? 'opened' : 'last seen'}: ${name} (${step.address})`;
+    if (isOpened) return undefined;
   }
   return undefined;
 }
@@ -129,7 +140,9 @@ function describeChecks(steps: Step[]): string[] {
   const remote = steps.findLast((step) => ran(step, /^gh pr checks\b/) && step.outputAddresses.length > 0);
   const command = check?.action.type === 'command' ? check.action.command : '';
   return [
-    ...(check ? [`last check \`${oneLine(command, LONGEST_NAME)}\` (${check.address}): ${describeEnd(check)}`] : []),
+    ...(check
+      ? [`last test or build \`${oneLine(command, LONGEST_NAME)}\` (${check.address}): ${describeEnd(check)}`]
+      : []),
     ...(remote ? [`CI last seen at ${remote.outputAddresses.at(-1)}`] : []),
   ];
 }
