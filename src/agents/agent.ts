@@ -22,15 +22,19 @@ export interface Agent {
   homeVariable: string;
   /** The variable that names the thread in the agent's own shell. */
   threadVariable: string;
+  /** The id of its makers' extension for the editor. */
+  editorExtension: string;
+  /** What a person types before a thread's id to open it. */
+  resumeWords: string;
   programSetting: ProgramSetting;
   /** The user's messages are still in the context after a compaction. */
   keepsUserMessages: boolean;
   home(): string;
   logs: Logs;
-  /** How a thread is started, asked a question, stopped and resumed. */
-  threads?: () => Promise<Threads>;
   hooks: Hooks;
   limits(): Promise<Limits>;
+  /** How a thread is started, asked a question, stopped and resumed. */
+  threads: () => Promise<Threads>;
   /** A model's pages and prices. Without a name, what is safe for any of the agent's models. */
   profileOf(model?: string): ModelProfile;
   /** How much of a window is left, as the agent itself shows it. */

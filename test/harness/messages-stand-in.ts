@@ -56,6 +56,8 @@ function describeRequest(body) {
     userTexts,
     /** The last text in the user's role. */
     prompt,
+    /** The JSON Schema that one of PackedIn's questions asks for. */
+    schema: JSON.parse(/in this JSON Schema: (.*)$/.exec(prompt)?.[1] ?? 'null') ?? undefined,
     toolOutputs: results.map((result) => textsOf(result).join('\n')) as string[],
     images,
     toolNames,

@@ -21,7 +21,9 @@ export function readingModel({ densities = ALL_DENSITIES, misreadEvery = Infinit
     if (!request.schema) return undefined;
     const legible = request.images.map(decode).filter(({ density }) => densities.includes(density));
     const pages = legible.map(({ text }) => text);
-    const text = [...request.userTexts.slice(0, -1), request.toolOutputs.join(''), request.assistantText].join('\n');
+    const text = [...request.userTexts.slice(0, -1), request.toolOutputs.join(''), request.assistantText ?? ''].join(
+      '\n',
+    );
     let count = 0;
     const misread = (value) => (value && ++count % misreadEvery === 0 ? `${value}0` : value);
     const reply = request.schema.properties.seals

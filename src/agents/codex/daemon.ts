@@ -9,7 +9,7 @@ import { codexPath } from './home';
 import { AppServer, type AppServerOptions, RefusedError } from './app-server/client';
 import type { LoadedThread } from './app-server/protocol';
 import { pauseGoal } from './app-server/threads';
-import type { OpenTransport } from './app-server/transport';
+import type { OpenTransport } from '../shared/threads/transport';
 
 const LOOK_TIMEOUT_MS = 5000;
 const STOP_TIMEOUT_MS = 20_000;

@@ -12,6 +12,8 @@ export const codex: Agent = {
   name: 'Codex',
   homeVariable: 'CODEX_HOME',
   threadVariable: 'CODEX_THREAD_ID',
+  editorExtension: 'openai.chatgpt',
+  resumeWords: 'codex resume',
   programSetting: 'codexPath',
   keepsUserMessages: true,
   home: codexPath,

@@ -40,6 +40,13 @@ export interface SessionStatus {
   turnInFlight: boolean;
   /** The highest share of any of the account's rate limits that is used, in percent. */
   rateLimitPercent: number | null;
+  /** Only where the last turn stopped because the account had run out. */
+  usageLimit?: UsageLimit;
+}
+
+export interface UsageLimit {
+  /** When the account can work again: in milliseconds since 1970, in the agent's own words, or unknown. */
+  resets: number | string | null;
 }
 
 /** What a thread can be sent, under its model, its endpoint and the user's settings. */

@@ -2,6 +2,9 @@ import type { Reader, StateSection } from '../briefing/section';
 import { storePath } from '../../support/locations';
 import { PACK_FILES } from './store';
 
+/** The id of the section which says that another agent did the earlier work. */
+export const MOVE_SECTION = 'move';
+
 const OPENINGS: Record<Reader, { title: string; words: string }> = {
   'new-thread': { title: 'PackedIn handoff', words: 'You are taking over the work of an earlier thread.' },
   'same-thread': { title: 'PackedIn restore', words: 'This is your own work in this thread, up to the compaction.' },

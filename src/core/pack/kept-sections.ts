@@ -4,6 +4,7 @@ import { defuse, Sheet, textCost } from '../briefing/sections/fit';
 import { KnownSecrets } from '../../support/known-secrets';
 import { maskSecrets } from '../../support/secrets';
 import { counted, oneLine } from '../../support/text';
+import { MOVE_SECTION } from './guide';
 import type { History } from './history';
 import { listPins, pinSections, type Pin } from './pins';
 import { readPackContents } from './store';
@@ -32,7 +33,7 @@ export async function keptSections(
   const sections = [...pinned.sections, ...saved];
   const warnings = [...problems, ...pinned.warnings];
   let left = budget * MOST_ADDED_SHARE;
-  for (const section of [...added, ...(await earlierSummary(history, added))]) {
+  for (const section of [...added, ...(await inherited(history, added))]) {
     const cost = textCost(renderSections([section]));
     if (cost > left) warnings.push(`"${section.title}" was left out, because it does not fit the budget.`);
     else {
@@ -76,10 +77,17 @@ function fitPins(pins: Pin[], room: number): { sections: StateSection[]; warning
   };
 }
 
-/** Without a new summary, the last one is still the only record of what the model had decided. */
-async function earlierSummary({ parent }: History, added: StateSection[]): Promise<StateSection[]> {
-  if (!parent || added.some(({ origin }) => origin === 'model')) return [];
-  const contents = await readPackContents(parent).catch(() => undefined);
-  const summaries = contents?.sections.filter(({ origin }) => origin === 'model') ?? [];
-  return summaries.map((section) => ({ ...section, title: 'Summary from an earlier handoff' }));
+/**
+ * What the pack that started this thread had, unless it is added anew: the word of a move from another agent, and the
+ * last summary, which is still the only record of what the model had decided.
+ */
+async function inherited({ parent }: History, added: StateSection[]): Promise<StateSection[]> {
+  const { sections = [] } = (parent && (await readPackContents(parent).catch(() => undefined))) ?? {};
+  const ofKind = (isOfKind: (section: StateSection) => boolean) =>
+    added.some(isOfKind) ? [] : sections.filter(isOfKind);
+  const summaries = ofKind(({ origin }) => origin === 'model');
+  return [
+    ...ofKind(({ id }) => id === MOVE_SECTION),
+    ...summaries.map((section) => ({ ...section, title: 'Summary from an earlier handoff' })),
+  ];
 }

@@ -1,13 +1,14 @@
-import { agentOf, DEFAULT_AGENT } from '../../agents/list';
+import { agentOf } from '../../agents/list';
 import { isRejection } from '../../agents/shared/threads/model-error';
 import type { Driver, Evidence } from '../../agents/shared/threads/threads';
-import { locateProgram } from '../handoff/destination';
+import { installedAgent, locateProgram } from '../handoff/destination';
 import { isSample } from '../sample/is-sample';
 import { densityFor, rememberDensity } from '../handoff/densities';
 import { pageTokens } from '../../core/pages/cost';
 import type { Density } from '../../core/pages/model';
 import { openHistory } from '../../agents/shared/history/open';
 import { PackedInError } from '../../support/errors';
+import { pathExists } from '../../support/files';
 import { drawPage, makeMaterial, type Material } from './material';
 import type { CalibrationPlan, CalibrationRequest, CalibrationResult, DensityResult } from './model';
 import { holdQuiz, type QuizMarks } from './quiz';
@@ -37,19 +38,22 @@ export async function planCalibration(request: CalibrationRequest, { signal }: H
     );
   const settings = session?.settings ?? {};
   const choice = request.model ? { provider: settings.provider, model: request.model } : settings;
-  const agent = session ? agentOf(session.meta) : DEFAULT_AGENT;
-  const driver = await (await locateProgram(agent, request)).start({ signal });
+  const agent = session ? agentOf(session.meta) : await installedAgent(request);
+  // A project's settings can name the server.
+  const cwd = settings.cwd && (await pathExists(settings.cwd)) ? settings.cwd : undefined;
+  const driver = await (await locateProgram(agent, request)).start({ cwd, signal });
   const { provider, model, takesPages } = await driver
     .chooseModel({ provider: choice.provider, model: choice.model })
     .finally(() => driver.close());
   const densities = takesPages ? DENSEST_FIRST : ['text' as const];
   // One more call, with nothing to read, shows what the questions alone are billed at.
   const calls = densities.length + 1;
-  const material = (densities.length - 1) * pageTokens(agent.profileOf(model).pageFormat) + TOKENS_AS_TEXT;
+  const { pageFormat, textPrice } = agent.profileOf(model);
+  const material = (densities.length - 1) * pageTokens(pageFormat) + Math.round(TOKENS_AS_TEXT * textPrice);
   const estimatedTokens = calls * TOKENS_PER_CALL + material;
   const current = await densityFor(provider, model);
   const effort = request.model ? undefined : settings.effort;
-  const program = { agent: agent.id, [agent.programSetting]: request[agent.programSetting] };
+  const program = { agent: agent.id, cwd, [agent.programSetting]: request[agent.programSetting] };
   return { ...program, provider, model, effort, densities, current, calls, estimatedTokens };
 }
 
@@ -57,7 +61,7 @@ export async function planCalibration(request: CalibrationRequest, { signal }: H
 export async function calibrate(plan: CalibrationPlan, hooks: Hooks = {}): Promise<CalibrationResult> {
   const { provider, model } = plan;
   const program = await locateProgram(agentOf(plan), plan);
-  const driver = await program.start({ signal: hooks.signal, onRetry: hooks.report });
+  const driver = await program.start({ cwd: plan.cwd, signal: hooks.signal, onRetry: hooks.report });
   try {
     const examiner = new Examiner(driver, plan, makeMaterial());
     hooks.report?.('Measuring what the questions alone cost');
@@ -107,7 +111,7 @@ class Examiner {
     try {
       return await this.sit(density === 'text' ? [] : [png], density === 'text' ? text : '');
     } catch (error) {
-      if (!isRejection(error) || this.form === 'quoted') throw error;
+      if (!isRejection(error) || this.form === 'quoted' || !this.driver.takesQuotes) throw error;
       this.form = 'quoted';
       return this.sitAt(density);
     }

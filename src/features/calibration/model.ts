@@ -11,6 +11,7 @@ export interface CalibrationRequest extends Programs {
 
 export interface CalibrationPlan extends Programs {
   agent: AgentId;
+  cwd?: string;
   provider: string;
   model: string;
   effort?: string;

@@ -17,14 +17,15 @@ export async function findConcerns(source: Source, manifest: Manifest, losses: s
   const leftBehind = runningSubagents
     ? [`${counted(runningSubagents, 'running subagent')} will not move, and may go on working.`]
     : [];
-  const messages: Record<Exclude<Concern['kind'], 'moved-on'>, string | false | undefined> = {
+  const messages: Partial<Record<Concern['kind'], string | false>> = {
     'turn-in-flight':
       source.status.turnInFlight &&
       'The last turn has not ended and has gone quiet. It may have been killed, ' +
-        'or it may be waiting for an approval or a long command. If it still runs, it is interrupted.',
+        'or it may be waiting for an approval or a long command. If it still runs, it is interrupted where that is possible.',
     superseded: successor && `This session was already handed off, to thread ${successor.threadId}.`,
     'not-carried': [...losses, ...leftBehind].join(' '),
-    'little-gain': !wasCompacted(source) && littleGainWarning(manifest),
+    // A move to another agent is not made to free room.
+    'little-gain': !manifest.drawnFor && !wasCompacted(source) && littleGainWarning(manifest),
   };
   return Object.entries(messages).flatMap(([kind, message]) =>
     message ? { kind: kind as Concern['kind'], message } : [],

@@ -1,11 +1,10 @@
-import { agentOf } from '../../agents/list';
 import type { ThreadProgram } from '../../agents/shared/threads/threads';
 import { readMeta } from '../../agents/shared/sessions/log';
 import { readSessionName } from '../../agents/shared/sessions/name';
 import { canRetry, describeError, PackedInError, UsageError } from '../../support/errors';
 import { counted } from '../../support/text';
 import { isSample } from '../sample/is-sample';
-import { locateProgram } from './destination';
+import { destinationOf, locateProgram } from './destination';
 import { HandoffError } from './failure';
 import { Journal } from './journal';
 import { withThreadLock } from './lock';
@@ -25,13 +24,14 @@ export async function continueSession(request: HandoffRequest, hooks: HandoffHoo
   const source = await readMeta(request.sessionPath);
   if (isSample(source))
     throw new PackedInError('The sample is made up, so it is not handed off.', 'Choose a session of your own.');
-  const program = await locateProgram(agentOf(source), request, source);
-  const journal = new Journal(source, await readSessionName(request.sessionPath), hooks);
+  const destination = destinationOf(source, request);
+  const program = await locateProgram(destination, request, source);
+  const journal = new Journal(source, await readSessionName(request.sessionPath), hooks, destination);
   return withThreadLock(journal, async () => {
     const transfer = new Transfer(program, request, journal);
     const outcome = await runToRecord(program, transfer, journal);
     if (outcome.outcome === 'done') {
-      await retireOldAgent(agentOf(source), transfer.settle, journal);
+      await retireOldAgent(source, request, transfer.settle, journal);
       // The handoff is on record already, and only these last warnings would be missing there.
       await journal.save().catch(() => undefined);
     }

@@ -1,7 +1,12 @@
-/** The new thread is sent once to verify it, and once more for the turn that puts it in Codex's picker. */
-const CALLS_ON_THE_NEW_THREAD = 2;
+interface Sizes {
+  usedTokens: number;
+  contextAfter: number;
+  summary: boolean;
+  /** The new thread is sent once for the check, and once more where it needs a turn to be in its agent's picker. */
+  hasFirstTurn?: boolean;
+}
 
 /** An estimate of the input tokens that a handoff spends if its first attempt passes. Some of them will be cached. */
-export function estimateHandoffTokens(sizes: { usedTokens: number; contextAfter: number; summary: boolean }): number {
-  return (sizes.summary ? sizes.usedTokens : 0) + CALLS_ON_THE_NEW_THREAD * sizes.contextAfter;
+export function estimateHandoffTokens({ usedTokens, contextAfter, summary, hasFirstTurn = true }: Sizes): number {
+  return (summary ? usedTokens : 0) + (hasFirstTurn ? 2 : 1) * contextAfter;
 }

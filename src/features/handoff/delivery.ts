@@ -36,7 +36,7 @@ export async function deliver(
   for (;;) {
     await inject(attempt, journal);
     const next = await verify(driver, attempt, journal).catch((error: unknown) =>
-      afterRefusal(error, attempt, journal),
+      afterRefusal(error, driver, attempt, journal),
     );
     if (!next) return attempt;
     await discardThread(attempt.thread, journal);
@@ -113,9 +113,9 @@ function unverified(checks: Check[]): TransientError {
   );
 }
 
-function afterRefusal(error: unknown, { pack, form }: Attempt, journal: Journal): Change {
+function afterRefusal(error: unknown, { takesQuotes }: Driver, { pack, form }: Attempt, journal: Journal): Change {
   if (!isRejection(error)) throw error;
-  if (form === 'tool-output') {
+  if (form === 'tool-output' && takesQuotes) {
     journal.warn(
       `The provider refused the pack as tool output (${error.detail}), so it goes in as a quoted message. ` +
         'A compaction may keep such a message instead of dropping it.',

@@ -4,6 +4,7 @@ import { buildPacket } from '../memory/packet';
 import { budgetTokens, DEFAULT_BUDGET } from '../../core/pack/budget';
 import { packSession } from '../pack/pack-session';
 import type { Pack } from '../../core/pack/manifest';
+import type { ModelProfile } from '../../core/pack/profile';
 import { deletePack } from '../../core/pack/store';
 import type { Density } from '../../core/pages/model';
 import type { StateSection } from '../../core/briefing/section';
@@ -23,6 +24,13 @@ const MOST_PACK_BYTES = 9 * 1024 * 1024;
 const BYTES_PER_TEXT_TOKEN = 6;
 const BASE64_GROWTH = 4 / 3;
 
+/** The model that will read a pack, and what must be said to it in particular. */
+interface PackReader {
+  profile: ModelProfile;
+  windowTokens: number | undefined;
+  sections: StateSection[];
+}
+
 /** Builds the packs of one handoff, with the sections that a handoff adds: the project's memory and the summary. */
 export class HandoffPacks {
   private budget: number;
@@ -32,11 +40,14 @@ export class HandoffPacks {
   constructor(
     private readonly source: Source,
     private readonly request: HandoffRequest,
-    windowTokens: number,
+    private readonly reader: PackReader,
     private readonly journal: Journal,
     private readonly mostBytes = MOST_PACK_BYTES,
   ) {
-    this.budget = budgetTokens(request.budget ?? DEFAULT_BUDGET, windowTokens);
+    this.budget = budgetTokens(
+      request.budget ?? DEFAULT_BUDGET,
+      reader.windowTokens ?? reader.profile.usualWindowTokens,
+    );
   }
 
   /** A draft only gives the figures, and is deleted once there is a pack to send. */
@@ -50,10 +61,14 @@ export class HandoffPacks {
       budget: this.request.budget,
       ceiling: this.budget,
       density,
+      drawnFor: this.reader.profile,
       draft,
       signal: journal.signal,
     };
-    const pack = await packSession({ ...options, extraSections: [...written, ...this.memory] });
+    const pack = await packSession({
+      ...options,
+      extraSections: [...this.reader.sections, ...written, ...this.memory],
+    });
     const bytes = bytesOnTheWire(pack);
     if (bytes > this.mostBytes) {
       await deletePack(pack.id);

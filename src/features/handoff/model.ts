@@ -1,12 +1,14 @@
 import * as z from 'zod';
 import type { Programs } from '../../agents/agent';
 import type { ResumeCommand } from '../../agents/shared/threads/resume-command';
-import { AGENT_IDS } from '../../core/history/model';
+import { AGENT_IDS, type AgentId } from '../../core/history/model';
 import type { Budget } from '../../core/pack/budget';
 import { DENSITIES, type Density } from '../../core/pages/model';
 
 export interface HandoffRequest extends Programs {
   sessionPath: string;
+  /** The agent of the new thread. By default, the session's own. */
+  to?: AgentId;
   budget?: Budget;
   /** By default, the density that is remembered for the session's model. */
   density?: Density;
@@ -18,7 +20,15 @@ export interface HandoffRequest extends Programs {
   accept?: ConcernKind[];
 }
 
-export type ConcernKind = 'turn-in-flight' | 'superseded' | 'not-carried' | 'little-gain' | 'moved-on';
+export type ConcernKind =
+  | 'turn-in-flight'
+  | 'superseded'
+  | 'not-carried'
+  | 'little-gain'
+  | 'moved-on'
+  | 'other-company'
+  | 'not-connected'
+  | 'may-edit';
 
 /** A reason to ask the user before going on. */
 export interface Concern {
@@ -93,8 +103,15 @@ export const recordSchema = z.object({
   earlierAcks: z.array(checkSchema),
   /** Tokens as the provider reported them, for each call to the model. `input` includes `cached`. */
   spent: z.array(z.object({ purpose: z.string(), input: z.number(), cached: z.number(), output: z.number() })),
-  /** The source's last count, and the new thread's with its pack. Both are the agents' own figures. */
-  context: z.object({ before: z.number().nullable(), after: z.number(), window: z.number().nullable() }).optional(),
+  /** The source's last count, and the new thread's with its pack. Where that has had no turn, its is an estimate. */
+  context: z
+    .object({
+      before: z.number().nullable(),
+      after: z.number(),
+      window: z.number().nullable(),
+      isEstimate: z.boolean().optional(),
+    })
+    .optional(),
   warnings: z.array(z.string()),
 });
 

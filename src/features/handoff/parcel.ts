@@ -1,20 +1,26 @@
 import type { Parcel } from '../../agents/shared/threads/threads';
 import type { Pack } from '../../core/pack/manifest';
 import { checkPack } from '../../core/pack/check';
+import { MOVE_SECTION } from '../../core/pack/guide';
 import { readPackContents, readPackImages } from '../../core/pack/store';
 import { CONTEXT_TOOL, handoffTag } from '../../agents/shared/tags';
 import { renderSections, type StateSection } from '../../core/briefing/section';
 
 /**
- * A pack as it goes into a thread. Only the user's own words go in the user's role. The rest is tool output, which has
+ * A pack as it goes into a thread. Only the user's own words and ours go in the user's role. The rest is tool output, which has
  * no authority and which the next compaction drops.
  */
 export async function buildParcel(pack: Pack, form: Parcel['form']): Promise<Parcel> {
   await checkPack(pack);
   const { sections } = await readPackContents(pack);
-  const usersOwn = sections.filter(({ origin }) => origin === 'user');
-  const text = renderSections(sections.filter(({ origin }) => origin !== 'user'));
-  return { form, message: userMessage(pack, form, usersOwn), pages: await readPackImages(pack), text };
+  const isInMessage = ({ id, origin }: StateSection) => origin === 'user' || id === MOVE_SECTION;
+  const text = renderSections(sections.filter((section) => !isInMessage(section)));
+  return {
+    form,
+    message: userMessage(pack, form, sections.filter(isInMessage)),
+    pages: await readPackImages(pack),
+    text,
+  };
 }
 
 function userMessage(pack: Pack, form: Parcel['form'], userSections: StateSection[]): string {

@@ -2,6 +2,7 @@ import fs from 'node:fs/promises';
 import path from 'node:path';
 import * as z from 'zod';
 import { DEFAULT_AGENT } from '../../agents/list';
+import type { AgentId } from '../../core/history/model';
 import { listFolder } from '../../support/files';
 import { asRecord } from '../../support/json';
 import { storePath } from '../../support/locations';
@@ -37,6 +38,7 @@ export async function listHandoffs(onProblem?: (problem: Error) => void): Promis
 
 /** The thread in which a session goes on after a handoff. */
 export interface Successor {
+  agent: AgentId;
   threadId: string;
   name: string;
   /** When the thread that was asked about was handed off. */
@@ -52,9 +54,9 @@ export async function handedOffTo(threadId: string): Promise<Successor | undefin
 export async function listSuccessors(): Promise<Map<string, Successor>> {
   const successors = new Map<string, Successor>();
   // The newest come first, so the end of a chain is known before its start.
-  for (const { status, source, thread, startedAt, finishedAt = startedAt } of await listHandoffs()) {
+  for (const { agent, status, source, thread, startedAt, finishedAt = startedAt } of await listHandoffs()) {
     if (status !== 'done' || !thread || successors.has(source.threadId)) continue;
-    const last = successors.get(thread.id) ?? { threadId: thread.id, name: thread.name };
+    const last = successors.get(thread.id) ?? { agent, threadId: thread.id, name: thread.name };
     successors.set(source.threadId, { ...last, handedOffAt: finishedAt });
   }
   return successors;

@@ -53,6 +53,6 @@ export async function describeSessions(sessions: SessionSummary[]): Promise<Desc
 
 async function listLiveThreads(sessions: SessionSummary[]) {
   const agents = AGENTS.filter(({ id }) => sessions.some(({ agent }) => agent === id));
-  const lists = await Promise.all(agents.map(async (agent) => (await agent.threads?.())?.live?.list()));
+  const lists = await Promise.all(agents.map(async (agent) => (await agent.threads()).live?.list()));
   return new Map(lists.flatMap((list) => [...(list ?? [])]));
 }

@@ -8,7 +8,8 @@ import { PackedInError } from '../../support/errors';
 import { deliver, type Delivery, discardThread } from './delivery';
 import type { Journal } from './journal';
 import type { Concern, HandoffOutcome, HandoffRequest } from './model';
-import { type Plan, planHandoff } from './plan';
+import { recordConsent } from './other-agent';
+import { type Plan, planHandoff, startSetting } from './plan';
 import { findIfMovedOn, readSettledSource, type Source } from './source';
 import { askForSummary } from './summary';
 
@@ -23,8 +24,10 @@ const CARRY_ON_PROMPT =
 const MOVED_ON: Concern = {
   kind: 'moved-on',
   message:
-    'The session went on while it was being handed off, twice. The new thread lacks its latest steps, and a turn that still runs is interrupted.',
+    'The session went on while it was being handed off, twice. The new thread lacks its latest steps, and a turn that still runs is interrupted where that is possible.',
 };
+
+const isConsent = ({ kind }: Concern) => kind === 'other-company';
 
 /** The steps of one handoff. It leaves to its caller the lock, the record's end and the archiving after a failure. */
 export class Transfer {
@@ -54,13 +57,13 @@ export class Transfer {
     const source = await readSettledSource(path, journal);
     Object.assign(journal.record.source, { path, bytes: source.bytes });
     journal.begin('starting', `Starting ${agentOf(journal.record).name}`);
-    const onRetry = (message: string) => journal.report(message);
-    const driver = await this.program.start({ like: source.session, signal: journal.signal, onRetry });
+    const setting = await startSetting(this.program, source, this.request, journal);
+    const { driver, move } = setting;
     try {
-      const packing = { summary: this.summary, draft: this.summaryPending };
-      const plan = await planHandoff({ driver, source, request: this.request, journal }, packing);
+      const plan = await planHandoff(setting, { summary: this.summary, draft: this.summaryPending && !move });
       const unheard = plan.concerns.filter((concern) => !this.accepts(concern));
       if (unheard.length) return this.question(unheard);
+      if (move && plan.concerns.some(isConsent)) await recordConsent(move);
       const delivery = await this.carryOut(driver, source, plan);
       await this.putInPicker(delivery.thread);
       const movedTo = await findIfMovedOn(source);
@@ -79,7 +82,11 @@ export class Transfer {
     const { journal } = this;
     const { thread, pack, packs, concerns, notices } = plan;
     journal.record.model = thread.model.model;
-    for (const notice of [...concerns.map(({ message }) => message), ...notices]) journal.warn(notice);
+    for (const notice of [
+      ...concerns.filter((concern) => !isConsent(concern)).map(({ message }) => message),
+      ...notices,
+    ])
+      journal.warn(notice);
     if (this.summaryPending) this.summary = await askForSummary(thread, source, journal);
     this.summaryPending = false;
     const repack = (density: Density) => packs.build(density, { summary: this.summary });
@@ -116,11 +123,12 @@ export class Transfer {
     const { path, resume, settle } = await thread.handOver(name, carryOn ? CARRY_ON_PROMPT : undefined);
     this.settle = settle;
     const { usedTokens, windowTokens } = await readStatus(path);
-    this.journal.signal?.throwIfAborted();
+    if (thread.archive) this.journal.signal?.throwIfAborted();
     record.context = {
       before: context.before,
       after: usedTokens ?? context.after,
       window: windowTokens ?? context.window,
+      ...(usedTokens === null && { isEstimate: true }),
     };
     record.thread = { id: thread.id, path, name };
     return { outcome: 'done', session: name, record, resume };

@@ -1,4 +1,5 @@
 import fs from 'node:fs/promises';
+import { agentOf } from '../../agents/list';
 import type { HookInput } from '../../agents/shared/hooks/input';
 import type { HookReply } from '../../agents/shared/hooks/output';
 import { PROMPT_TAG } from '../../agents/shared/tags';
@@ -16,7 +17,7 @@ export async function warnIfHandedOff(threadId: string, { event, prompt, turnId 
   if ((await fs.readFile(lastWarned, 'utf8').catch(undefinedIfMissing)) === turnId) return {};
   await writeFileAtomically(lastWarned, turnId);
   return {
-    forUser: `PackedIn: this session was handed off, and its task goes on in another: codex resume ${successor.threadId}`,
+    forUser: `PackedIn: this session was handed off, and its task goes on in another: ${agentOf(successor).resumeWords} ${successor.threadId}`,
     forAgent:
       `PackedIn: this thread was handed off, and its task goes on in thread ${successor.threadId}, which may be ` +
       'changing the same files. Tell the user so. Change files here only if they have asked for that since the handoff.',

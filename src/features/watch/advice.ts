@@ -76,7 +76,11 @@ export function whyHandOff(
 }
 
 /** The reason to leave the session alone for now, as a phrase for the log. */
-export function whyWait({ rateLimitPercent }: SessionStatus, { runningSubagents }: TurnReport): string | undefined {
+export function whyWait(
+  { rateLimitPercent, usageLimit }: SessionStatus,
+  { runningSubagents }: TurnReport,
+): string | undefined {
   if (runningSubagents > 0) return 'it has running subagents';
+  if (usageLimit) return 'the account is at its usage limit';
   return (rateLimitPercent ?? 0) >= NEAR_RATE_LIMIT_PERCENT ? 'the account is near its rate limit' : undefined;
 }

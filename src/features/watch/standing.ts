@@ -1,6 +1,7 @@
 // Where a session stands, in the words that the gauge and the sessions view share.
 import { followsCompaction, isPartial, type Restore, describeCheck } from '../restore/records';
 import { isRetired, percentUsed, type TrackedSession } from './overview';
+import { describeUsageLimit } from './usage-limit';
 
 /** The restore that followed the last compaction, unless that one went without. */
 export function currentRestore({ restores, compactionsMs }: TrackedSession): Restore | undefined {
@@ -25,6 +26,7 @@ export function describeRoom(session: TrackedSession): string {
 /** What has happened to it, or else what will. */
 export function describeFate(session: TrackedSession): string | undefined {
   if (session.successor) return isRetired(session) ? 'handed off' : 'handed off, used since';
+  if (session.status?.usageLimit) return describeUsageLimit(session.status.usageLimit);
   const restore = currentRestore(session);
   // After /compact, or a turn that was cut off, the round waits for the agent to run again.
   if (session.isRestoring && session.status?.turnInFlight) return 'restoring';

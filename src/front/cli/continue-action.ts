@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import type { ResumeCommand } from '../../agents/shared/threads/resume-command';
 import { readMeta } from '../../agents/shared/sessions/log';
+import type { AgentId } from '../../core/history/model';
 import { continueSession } from '../../features/handoff/continue';
 import { dryRun } from '../../features/handoff/dry-run';
 import type { ConcernKind, HandoffProgress } from '../../features/handoff/model';
@@ -13,13 +14,14 @@ import { cancellable, confirm, isInteractive, pause } from './interaction';
 import { type JsonOption, printNotice, printResult } from './output';
 import type { PackFlags } from './pack-options';
 
-/** With nobody to ask, these are only printed. The others could lose work, and need `--yes`. */
-const HARMLESS: ConcernKind[] = ['little-gain', 'not-carried', 'superseded'];
-const RISKY: ConcernKind[] = ['turn-in-flight', 'moved-on'];
+/** With nobody to ask, these are only printed. The others could lose work or need the user's consent, and so `--yes`. */
+const HARMLESS: ConcernKind[] = ['little-gain', 'not-carried', 'superseded', 'not-connected'];
+const RISKY: ConcernKind[] = ['turn-in-flight', 'moved-on', 'other-company', 'may-edit'];
 const READING_SECONDS = 10;
 const NAME_WIDTH = 30;
 
 export interface ContinueOptions extends JsonOption, PackFlags {
+  to?: AgentId;
   launch: boolean;
   summary: boolean;
   dryRun?: boolean;
@@ -29,20 +31,22 @@ export interface ContinueOptions extends JsonOption, PackFlags {
 export async function runContinue(session: string | undefined, options: ContinueOptions): Promise<void> {
   const sessionPath = await chooseSession(session);
   if (options.dryRun) {
-    const { budget, density, summary } = options;
-    const plan = await cancellable((signal) => dryRun({ sessionPath, budget, density, summary }, { signal }));
+    const { to, budget, density, summary } = options;
+    const plan = await cancellable((signal) => dryRun({ sessionPath, to, budget, density, summary }, { signal }));
     printResult(options, plan, () => describeDryRun(plan));
     return;
   }
-  const fromApp = (await readMeta(sessionPath)).client === 'app';
+  const from = await readMeta(sessionPath);
   const { session: name, record, resume } = await handOff(sessionPath, options);
   const { thread, packId, acks, source, context, spent, warnings, sent } = record;
   const result = { threadId: thread?.id, packId, resumeCommand: resume.command, acks, sourceThreadId: source.threadId };
   const launches = options.launch && !options.json && isInteractive() && process.stdout.isTTY;
-  const text = describeHandoff(name, record, fromApp);
+  const text = describeHandoff(name, record, from);
   const withCommand = `${text}\nOpen it with:\n  ${resume.command}`;
-  printResult(options, { ...result, name, density: sent?.density, context, spent, warnings }, () =>
-    launches ? text : withCommand,
+  printResult(
+    options,
+    { ...result, agent: record.agent, name, density: sent?.density, context, spent, warnings },
+    () => (launches ? text : withCommand),
   );
   if (!launches) return;
   // The agent takes over the screen, so the result gets time to be read, and is there again when it ends.
@@ -51,10 +55,10 @@ export async function runContinue(session: string | undefined, options: Continue
   printNotice(withCommand);
 }
 
-async function handOff(sessionPath: string, { budget, density, summary, yes }: ContinueOptions) {
+async function handOff(sessionPath: string, { to, budget, density, summary, yes }: ContinueOptions) {
   const accept = yes ? [...HARMLESS, ...RISKY] : isInteractive() ? [] : [...HARMLESS];
   for (;;) {
-    const request = { sessionPath, budget, density, summary, accept };
+    const request = { sessionPath, to, budget, density, summary, accept };
     const outcome = await cancellable((signal) => continueSession(request, { signal, onProgress }));
     if (outcome.outcome === 'done') return outcome;
     const messages = outcome.concerns.map(({ message }) => message);

@@ -6,6 +6,7 @@ import { viewWorth, worthLines } from '../../features/follow-up/describe';
 import { readWorth } from '../../features/follow-up/worth';
 import { handedOffTo } from '../../features/handoff/records';
 import { chooseSession } from '../../features/handoff/session-state';
+import { describeUsageLimit } from '../../features/watch/usage-limit';
 import { readLastRestore } from '../../features/restore/last-restore';
 import { describeRestore, type Restore, explainRestore } from '../../features/restore/records';
 import { formatNumber } from '../../support/text';
@@ -64,6 +65,11 @@ function describeStatus(status: Status): string {
     `Agent         ${agent}`,
     `Thread        ${status.threadId}${status.turnInFlight ? ' (a turn is in flight)' : ''}`,
     ...(status.handedOffTo ? [`Handed off    to thread ${status.handedOffTo}. Work there, and not in this one.`] : []),
+    ...(status.usageLimit
+      ? [
+          `Stopped       at its ${describeUsageLimit(status.usageLimit)}. "packedin continue --to" moves it to another agent.`,
+        ]
+      : []),
     `Context left  ${figure(status.percentLeft, `%, as ${agent} counts it`)}`,
     `Tokens used   ${figure(status.usedTokens)} of ${figure(status.windowTokens)}`,
     `Compaction    ${figure(status.tokensBeforeCompaction, ' tokens away (estimate)')}`,

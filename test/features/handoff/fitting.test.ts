@@ -1,6 +1,7 @@
 // A handoff under the conditions that users have: the daemon, goals, instructions, other windows and no network.
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
+import { CODEX_PROFILE } from '../../../src/agents/codex/models';
 import { threadActivity } from '../../../src/agents/codex/daemon';
 import { calibrate, planCalibration } from '../../../src/features/calibration/calibrate';
 import { continueSession } from '../../../src/features/handoff/continue';
@@ -103,7 +104,13 @@ describe("a handoff on the user's Codex", () => {
     const source = await readSource(writtenSession(codex).writeToHome());
     const journal = new Journal(source.session.meta, 'Logs', {});
     const bytesWithin = async (mostBytes) => {
-      const pack = await new HandoffPacks(source, { budget: 500_000 }, 828_400, journal, mostBytes).build('dense', {});
+      const pack = await new HandoffPacks(
+        source,
+        { budget: 500_000 },
+        { profile: CODEX_PROFILE, windowTokens: 828_400, sections: [] },
+        journal,
+        mostBytes,
+      ).build('dense', {});
       return Buffer.byteLength(JSON.stringify(parcelItems(await buildParcel(pack, 'tool-output'))));
     };
     const whole = await bytesWithin(undefined);

@@ -9,6 +9,9 @@ import { asThreadId } from '../../shared/thread-id';
 import { FORMAT, isInTree, parseRecord, type LogRecord } from './records';
 
 export const HOME_VARIABLE = 'CLAUDE_CONFIG_DIR';
+export const PROVIDER = 'anthropic';
+/** Marks the records that Claude Code wrote for a handoff. */
+export const OUR_ENTRYPOINT = 'packedin';
 
 const HEAD_CHUNK_BYTES = 32 * 1024;
 /** Bookkeeping can stand before the first message. */
@@ -52,7 +55,7 @@ export async function readMeta(file: string): Promise<SessionMeta | undefined> {
     cwd: asString(first.cwd),
     startedAt: asString(first.timestamp),
     agentVersion: asString(first.version),
-    provider: 'anthropic',
+    provider: PROVIDER,
     client: isSubagent ? 'subagent' : clientOf(asString(first.entrypoint) ?? 'cli'),
     parentThreadId: isSubagent ? sessionId : undefined,
   };
@@ -70,5 +73,6 @@ async function readFirstInTree(file: string): Promise<LogRecord | undefined> {
 }
 
 function clientOf(entrypoint: string): SessionMeta['client'] {
+  if (entrypoint === OUR_ENTRYPOINT) return 'packedin';
   return entrypoint === 'cli' ? 'terminal' : entrypoint.startsWith('sdk') ? 'exec' : 'app';
 }

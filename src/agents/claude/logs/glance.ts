@@ -7,8 +7,9 @@ import type { Sighting } from '../../agent';
 import { readLinesBackwards } from '../../shared/lines';
 import { percentLeft } from '../models';
 import { readMessage } from './messages';
-import { isCompaction, parseRecord, requestedModelOf, usageOf } from './records';
+import { isCompaction, parseRecord, requestedModelOf, usageOf, type LogRecord } from './records';
 import { isAtWorkAfter } from './turns';
+import { usageLimitIn } from './usage-limit';
 import { readWindow } from './window';
 
 const TAIL = { longestLine: 16 * 1024 * 1024, mostBytes: 256 * 1024 * 1024 };
@@ -22,11 +23,13 @@ export async function readStatus({ threadId, path, client }: SessionMeta, endByt
   let usedTokens: number | null | undefined;
   let turnInFlight: boolean | undefined;
   let model: string | undefined;
+  let lastWord: LogRecord | undefined;
   for await (const line of readLinesBackwards(path, { ...TAIL, endByte })) {
     const record = parseRecord(line);
     if (!record || (record.isSidechain === true && client !== 'subagent')) continue;
     turnInFlight ??= isAtWorkAfter(record);
     model ??= requestedModelOf(record);
+    if (record.type === 'assistant') lastWord ??= record;
     // A count from before a compaction describes a context that is gone.
     if (usedTokens === undefined && isCompaction(record))
       usedTokens = asNumber(asRecord(record.compactMetadata).postTokens) ?? null;
@@ -36,7 +39,9 @@ export async function readStatus({ threadId, path, client }: SessionMeta, endByt
   const window = await readWindow(threadId, model);
   const used = usedTokens ?? null;
   const isKnown = window && used !== null;
+  const usageLimit = lastWord && !turnInFlight && usageLimitIn(lastWord);
   return {
+    ...(usageLimit && { usageLimit }),
     threadId,
     usedTokens: used,
     windowTokens: window?.tokens ?? null,

@@ -1,4 +1,5 @@
 // No record marks the start or the end of a turn, so both are told from what is said.
+import { OUR_ENTRYPOINT } from './files';
 import { readMessage, type Message } from './messages';
 import { blocksOf, messageOf, modelOf, type LogRecord } from './records';
 
@@ -10,7 +11,8 @@ export function startsTurn({ kind }: Message): boolean {
 
 /** Whether the agent is at work after this record. Undefined for one that changes nothing. */
 export function isAtWorkAfter(record: LogRecord): boolean | undefined {
-  if (isTurnSummary(record)) return false;
+  // A handoff fills a thread without starting a turn.
+  if (isTurnSummary(record) || record.entrypoint === OUR_ENTRYPOINT) return false;
   if (record.type === 'assistant') return modelOf(record) !== undefined && !mayBeAnswer(record);
   if (record.type !== 'user') return undefined;
   const message = readMessage(record);

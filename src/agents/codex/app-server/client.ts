@@ -4,8 +4,8 @@ import { PackedInError, TransientError } from '../../../support/errors';
 import { asRecord, parseJson } from '../../../support/json';
 import type { CodexProgram } from '../locate';
 import type { Config, Notification, Requests } from './protocol';
-import { quotable } from './quotable';
-import { type OpenTransport, spawnAppServer, type Transport } from './transport';
+import { quotable } from '../../shared/quotable';
+import { type OpenTransport, spawnAgent, type Transport } from '../../shared/threads/transport';
 
 const REQUEST_TIMEOUT_MS = 120_000;
 
@@ -47,7 +47,8 @@ export class AppServer {
 
   /** Starts a `codex app-server` process. */
   static start(codex: CodexProgram, options: AppServerOptions = {}): Promise<AppServer> {
-    return AppServer.connect((events) => spawnAppServer(codex, options, events), options);
+    const launch = { name: 'Codex', args: ['app-server'], cwd: options.cwd, env: options.env };
+    return AppServer.connect((events) => spawnAgent(codex, launch, events), options);
   }
 
   static async connect(open: OpenTransport, options: AppServerOptions): Promise<AppServer> {

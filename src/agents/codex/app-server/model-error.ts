@@ -3,7 +3,7 @@ import { asArray, asNumber, asRecord, asString, asStrings, parseJson } from '../
 import { type Cause, causeOf, ModelError, type Wording } from '../../shared/threads/model-error';
 import { type AppServer, CLIENT_NAME } from './client';
 import type { TurnError } from './protocol';
-import { quotable } from './quotable';
+import { quotable } from '../../shared/quotable';
 
 const CODEX: Wording = {
   name: 'Codex',

@@ -8,7 +8,7 @@ import type { ModelChoice } from './side-thread';
 import type { CodexSettings, Sandbox } from '../rollouts/settings';
 import { isRecord } from '../../../support/json';
 import { oneLine } from '../../../support/text';
-import { quotable } from './quotable';
+import { quotable } from '../../shared/quotable';
 
 const SANDBOX_MODES = ['read-only', 'workspace-write', 'danger-full-access'];
 const APPROVAL_POLICIES: unknown[] = ['untrusted', 'on-request', 'never'];

@@ -8,6 +8,7 @@ import { eventOf, parseRecord, type Payload, type RolloutRecord, FORMAT } from '
 import { listEarlier } from './chain';
 import type { RolloutMeta } from './meta';
 import { observeTurn, startTurnState } from './turn-state';
+import { usageLimitIn } from './usage-limit';
 
 /** Codex's terminal takes this off both sides, for the instructions that no thread can shed. */
 const BASELINE_TOKENS = 12_000;
@@ -34,7 +35,9 @@ export async function readStatus(meta: RolloutMeta, endByte?: number): Promise<S
   const config = known ? (await readPossibleConfigs(meta))[0].config : {};
   const turn = startTurnState(meta);
   for (const record of tail.toReversed()) observeTurn(turn, record);
+  const usageLimit = usageLimitIn(tail);
   return {
+    ...(usageLimit && { usageLimit }),
     threadId: meta.threadId,
     usedTokens,
     windowTokens,

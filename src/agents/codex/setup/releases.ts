@@ -6,7 +6,7 @@ import { describeError, PackedInError } from '../../../support/errors';
 import { asRecord, asString } from '../../../support/json';
 import { compareVersions } from '../../../support/text';
 import { codexVersion } from '../app-server/abilities';
-import { quotable } from '../app-server/quotable';
+import { quotable } from '../../shared/quotable';
 import { locateEveryCodex, type CodexProgram } from '../locate';
 
 export const UPDATE_CODEX = 'Update it with "npm install -g @openai/codex", or the way you installed it.';

@@ -4,8 +4,14 @@ import { archiveThread } from '../app-server/threads';
 import { listDaemonThreads, stopThread } from '../daemon';
 import { type CodexProgram, locateCodex, locateCodexFor } from '../locate';
 import { resumeCommandFor } from '../resume-command';
+import type { CodexSettings } from '../rollouts/settings';
+import { leaveGoal } from './goal';
 
 export const codexThreads: Threads = {
+  company: 'OpenAI',
+  instructionFiles: ['AGENTS.md', 'AGENTS.override.md'],
+  isReadOnly: ({ settings }: { settings: CodexSettings }) =>
+    Promise.resolve(settings.collaborationMode === 'plan' || settings.sandbox?.mode === 'read-only'),
   locate: async (setting, source) => programOf(await (source ? locateCodexFor(source, setting) : locateCodex(setting))),
   live: { list: listDaemonThreads, stop: stopThread },
 };
@@ -16,6 +22,7 @@ function programOf(codex: CodexProgram): ThreadProgram {
     start: async (options) => (await import('./driver')).CodexDriver.start(codex, options),
     resumeCommand: ({ meta, settings }) => resumeCommandFor(codex, meta.threadId, settings),
     archive: (threadIds) => archiveAll(codex, threadIds),
+    leave: (threadId) => leaveGoal(codex, threadId),
   };
 }
 

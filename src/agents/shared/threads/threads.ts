@@ -4,6 +4,12 @@ import type { Answer, Question } from './answer';
 import type { ResumeCommand } from './resume-command';
 
 export interface Threads {
+  /** Whose servers a session goes to, unless the user has set another provider. */
+  company: string;
+  /** Where the agent looks for a project's instructions, in each folder from the session's up. */
+  instructionFiles: string[];
+  /** Whether a thread's settings keep its agent from editing. */
+  isReadOnly(thread: KnownThread): Promise<boolean>;
   /** Finds the agent's program, which must be able to read `source`. `setting` names it, if the user chose one. */
   locate(setting: string | undefined, source?: Session['meta']): Promise<ThreadProgram>;
   /** For an agent whose running threads can be reached from outside. */
@@ -28,6 +34,8 @@ export interface ThreadProgram {
   resumeCommand(thread: KnownThread): Promise<ResumeCommand>;
   /** Puts threads out of the user's sight, and gives those that it could. Only for an agent with `NewThread.archive`. */
   archive?(threadIds: string[]): Promise<string[]>;
+  /** Keeps a thread that has moved to another agent from going on by itself. It gives a warning, if any. */
+  leave?(threadId: string): Promise<string | undefined>;
 }
 
 export interface DriverOptions {
@@ -42,6 +50,8 @@ export interface DriverOptions {
 
 /** The agent, at work for PackedIn. Always `close` it. */
 export interface Driver {
+  /** Whether evidence can go in as `quoted`. */
+  takesQuotes: boolean;
   /** Nothing is on disk yet, and no model has been called. */
   startThread(): Promise<NewThread>;
   /** What the agent makes of a choice. No model is called. */
@@ -65,7 +75,8 @@ export interface Model extends ModelChoice {
   model: string;
   /** False where the agent would drop a page, or the provider would shrink it. */
   takesPages: boolean;
-  windowTokens: number;
+  /** Undefined where the agent does not say beforehand. */
+  windowTokens?: number;
 }
 
 /** It has no authority in either form. `quoted` is for providers that refuse tool calls that the model never made. */
@@ -114,7 +125,8 @@ export interface Carried {
   provider: string;
   model: string;
   effort: string | null;
-  permissions: string;
+  /** Null leaves them to the user's own settings. */
+  permissions: string | null;
   planMode: boolean;
   serviceTier?: string | null;
   networkAccess?: boolean;

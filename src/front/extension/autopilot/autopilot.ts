@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { agentOf } from '../../../agents/list';
 import type { Checkpoint } from '../../../core/checkpoint/model';
 import { dismissHandoffRequest, requestedHandoff } from '../../../core/checkpoint/store';
 import { oneLine } from '../../../support/text';
@@ -92,7 +93,7 @@ export class Autopilot {
 
   private ask(session: TrackedSession, reason: string, decline: Record<string, () => unknown>): void {
     const proposal = this.tracker.runsInApp(session)
-      ? "Make a new thread for it, to open from Codex's own list?"
+      ? `Make a new thread for it, to open from ${agentOf(session).name}'s own list?`
       : 'Move it to a new thread?';
     offer(this.services, 'info', `${reason} ${proposal}`, {
       'Pack & Continue': this.conductor.offerFor(session),

@@ -8,6 +8,7 @@ import { explainRestore } from '../../../features/restore/records';
 import { isSample } from '../../../features/sample/is-sample';
 import type { TrackedSession } from '../../../features/watch/overview';
 import { currentRestore, describeFate, describeRoom, lacksBriefing } from '../../../features/watch/standing';
+import { describeUsageLimit } from '../../../features/watch/usage-limit';
 import { agentOf } from '../../../agents/list';
 
 export interface GaugeState {
@@ -31,6 +32,11 @@ export function gaugeTooltip(session: TrackedSession, state: GaugeState): vscode
 
 function describeStanding(session: TrackedSession): (string | false | undefined)[] {
   if (session.successor) return ['This thread was handed off. Click to **Go to the new thread**.'];
+  const limit = session.status?.usageLimit;
+  if (limit) {
+    const stop = `${agentOf(session).name} is at its ${escape(describeUsageLimit(limit))}.`;
+    return [`${stop} **Pack & Continue** can move the session to another agent, if you have one.`];
+  }
   const restore = currentRestore(session);
   if (describeFate(session) === 'restoring') return ['The agent is getting its briefing and pages back.'];
   const { name } = agentOf(session);

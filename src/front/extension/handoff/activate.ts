@@ -5,9 +5,10 @@ import type { SessionTracker } from '../tracker/tracker';
 import type { Conductor } from './conductor';
 
 export function activateHandoff(services: Services, tracker: SessionTracker, conductor: Conductor): void {
-  registerCommand(services, 'packedin.packAndContinue', async (argument) =>
-    conductor.packAndContinue(await targetSession(tracker, argument, 'Which session should move to a new thread?')),
-  );
+  registerCommand(services, 'packedin.packAndContinue', async (argument) => {
+    const session = await targetSession(tracker, argument, 'Which session should move to a new thread?');
+    await conductor.packAndContinue(session, { to: await conductor.destinations.choose(session) });
+  });
   registerCommand(services, 'packedin.resume', async (argument) =>
     conductor.resume(await targetSession(tracker, argument, 'Which session should open in a terminal?')),
   );
@@ -15,6 +16,9 @@ export function activateHandoff(services: Services, tracker: SessionTracker, con
   conductor.offerInterrupted().catch(log);
   services.context.subscriptions.push(
     tracker.onDidGrow(({ session }) => conductor.oldAgents.warnIfAtWork(session).catch(log)),
+    tracker.onDidGrow(({ session }) =>
+      conductor.destinations.offerAtLimit(session, (to) => conductor.offerFor(session, { to })).catch(log),
+    ),
     tracker.terminals.onDidClose((threadId) => conductor.oldAgents.stopIfHandedOff(threadId).catch(log)),
   );
 }

@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { agentOf, ANY_AGENT } from '../../../agents/list';
 import type { Concern, HandoffOutcome, HandoffRecord, HandoffRequest } from '../../../features/handoff/model';
 import { isSample } from '../../../features/sample/is-sample';
 import { whyStale } from '../../../features/watch/advice';
@@ -14,15 +15,15 @@ import { readBudget, readPrograms, readSettings } from '../settings';
 import { type NamedSession, targetSession } from '../tracker/target';
 import type { SessionTracker } from '../tracker/tracker';
 import { Attention } from './attention';
+import { Destinations } from './destinations';
 import type { HandoffTasks } from './handoff.worker';
 import { OldAgents } from './old-agents';
 import { askWhichTerminal, startAgentTerminal } from './terminals';
 import { HandoffsUnderWay } from './under-way';
 
-const CODEX_EXTENSION = 'openai.chatgpt';
 const GO_ON = 'Continue Anyway';
 
-interface ContinueOptions extends Pick<HandoffRequest, 'carryOn' | 'accept'> {
+interface ContinueOptions extends Pick<HandoffRequest, 'to' | 'carryOn' | 'accept'> {
   /** Why autopilot acts. Nobody asked for this handoff, so it opens no dialog and takes no focus. */
   unaskedBecause?: string;
 }
@@ -30,6 +31,7 @@ interface ContinueOptions extends Pick<HandoffRequest, 'carryOn' | 'accept'> {
 /** The editor's side of a handoff: progress, questions, the new terminal and the news. Each of them names the session. */
 export class Conductor {
   readonly oldAgents: OldAgents;
+  readonly destinations: Destinations;
   private readonly worker = new WorkerClient<HandoffTasks>('handoff');
   private readonly attention = new Attention();
   private readonly underWay: HandoffsUnderWay;
@@ -40,6 +42,7 @@ export class Conductor {
     private readonly activity: Activity,
   ) {
     this.oldAgents = new OldAgents(services, tracker, this.worker);
+    this.destinations = new Destinations(services, tracker, this.worker);
     this.underWay = new HandoffsUnderWay(services.context.workspaceState);
     services.context.subscriptions.push(this.underWay, this.worker, this.attention);
   }
@@ -102,13 +105,12 @@ export class Conductor {
 
   private declinesSample(session: NamedSession): boolean {
     if (!isSample(session)) return false;
-    const message =
-      'The sample is made up, so Codex cannot go on with it. Start Codex in this workspace, and use that session.';
+    const message = `The sample is made up, so no agent can go on with it. Start ${ANY_AGENT} in this workspace, and use that session.`;
     offer(this.services, 'info', message, { 'Leave the Sample': () => this.tracker.pin(undefined) });
     return true;
   }
 
-  private async handOff(source: NamedSession, { carryOn, accept, unaskedBecause }: ContinueOptions) {
+  private async handOff(source: NamedSession, { unaskedBecause, ...choices }: ContinueOptions) {
     const { density, summary } = readSettings();
     const request = {
       sessionPath: source.path,
@@ -116,8 +118,7 @@ export class Conductor {
       density,
       summary,
       ...readPrograms(),
-      carryOn,
-      accept,
+      ...choices,
     };
     const label = `${unaskedBecause ? 'Autopilot is handing' : 'Handing'} off "${source.title}"`;
     const appearance = {
@@ -134,14 +135,14 @@ export class Conductor {
         };
         return this.worker.run('continueSession', request, { signal: toAbortSignal(token), report });
       });
-    const started = { threadId: source.threadId, sessionPath: source.path, carryOn, accept };
+    const started = { threadId: source.threadId, sessionPath: source.path, ...choices };
     return this.underWay.during(started, () => this.activity.during(label, work()));
   }
 
-  private explain(source: NamedSession, error: unknown, { carryOn, accept }: ContinueOptions): undefined {
+  private explain(source: NamedSession, error: unknown, { to, carryOn, accept }: ContinueOptions): undefined {
     if (isCancellation(error))
       offer(this.services, 'info', `The handoff of "${source.title}" was cancelled. Nothing has changed.`);
-    const retry = this.offerFor(source, { carryOn, accept });
+    const retry = this.offerFor(source, { to, carryOn, accept });
     showError(this.services, error, { lead: `"${source.title}" was not handed off.`, retry });
     return undefined;
   }
@@ -149,14 +150,16 @@ export class Conductor {
   private async ask(source: NamedSession, concerns: Concern[], options: ContinueOptions): Promise<void> {
     const messages = concerns.map(({ message }) => message);
     const accept = [...(options.accept ?? []), ...concerns.map(({ kind }) => kind)];
-    const goOn = this.offerFor(source, { carryOn: options.carryOn, accept });
+    const goOn = this.offerFor(source, { to: options.to, carryOn: options.carryOn, accept });
     if (options.unaskedBecause) {
       const message = `${options.unaskedBecause} Autopilot has not handed it off: ${messages.join(' ')}`;
       offer(this.services, 'warning', message, { [GO_ON]: goOn });
       return;
     }
     const dialog = { modal: true, detail: messages.join('\n\n') };
-    if (await vscode.window.showWarningMessage(`Hand off "${source.title}"?`, dialog, GO_ON)) await goOn();
+    const other = options.to && options.to !== source.agent && agentOf({ agent: options.to }).name;
+    const question = `Hand off "${source.title}"${other ? ` to ${other}` : ''}?`;
+    if (await vscode.window.showWarningMessage(question, dialog, other ? `Continue in ${other}` : GO_ON)) await goOn();
   }
 
   private async announce(
@@ -176,10 +179,15 @@ export class Conductor {
       );
     this.services.log.info(`The new thread opens with: ${resume.command}`);
     reach('handedOff');
-    if (this.tracker.runsInApp(source) && !terminals.links.terminalOf(source.threadId)) {
+    const { name, editorExtension } = agentOf(record);
+    if (
+      record.agent === source.agent &&
+      this.tracker.runsInApp(source) &&
+      !terminals.links.terminalOf(source.threadId)
+    ) {
       const reload = () => vscode.commands.executeCommand('workbench.action.reloadWindow');
-      tell("Codex's extension and app list it only after a reload. Then open the newest thread of that name.", {
-        'Reload Window': vscode.extensions.getExtension(CODEX_EXTENSION) && reload,
+      tell(`${name}'s extension and app list it only after a reload. Then open the newest thread of that name.`, {
+        'Reload Window': vscode.extensions.getExtension(editorExtension) && reload,
         'Use a Terminal Instead': () => start().show(),
       });
       return;
@@ -197,6 +205,8 @@ export class Conductor {
 
 function describeSuccess(title: string, { context }: HandoffRecord): string {
   const before = typeof context?.before === 'number' ? `, where the old one had ${formatNumber(context.before)}` : '';
-  const size = context ? ` It starts with ${formatNumber(context.after)} tokens${before}.` : '';
+  const size = context
+    ? ` It starts with ${context.isEstimate ? 'about ' : ''}${formatNumber(context.after)} tokens${before}.`
+    : '';
   return `The new thread of "${title}" is verified.${size}`;
 }

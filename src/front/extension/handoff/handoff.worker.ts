@@ -1,7 +1,7 @@
 import type { Programs } from '../../../agents/agent';
 import { agentOf } from '../../../agents/list';
 import type { SessionMeta } from '../../../core/history/model';
-import { locateProgram } from '../../../features/handoff/destination';
+import { listOtherAgents, locateProgram } from '../../../features/handoff/destination';
 import { stopThread } from '../../../features/handoff/old-agent';
 import { continueSession } from '../../../features/handoff/continue';
 import type { HandoffRequest } from '../../../features/handoff/model';
@@ -9,6 +9,8 @@ import { openHistory } from '../../../agents/shared/history/open';
 import { serveTasks, type TaskContext } from '../../../support/worker-server';
 
 const tasks = {
+  listOtherAgents,
+
   stopThread: (thread: Pick<SessionMeta, 'agent' | 'threadId'>) => stopThread(agentOf(thread), thread.threadId),
 
   continueSession: (request: HandoffRequest, { signal, report }: TaskContext) =>

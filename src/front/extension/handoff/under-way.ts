@@ -3,7 +3,7 @@ import type { HandoffRequest } from '../../../features/handoff/model';
 
 const STORED_KEY = 'handoffsUnderWay';
 
-export interface StartedHandoff extends Pick<HandoffRequest, 'sessionPath' | 'carryOn' | 'accept'> {
+export interface StartedHandoff extends Pick<HandoffRequest, 'sessionPath' | 'to' | 'carryOn' | 'accept'> {
   threadId: string;
 }
 

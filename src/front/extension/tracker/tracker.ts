@@ -96,7 +96,8 @@ export class SessionTracker implements ActiveSession, vscode.Disposable {
 
   /** Whether its chain began in Codex's app or official extension, whose users have no terminal to go on in. */
   runsInApp(session: SessionMeta): boolean {
-    return (earlierThreads(session.threadId, this.sessions).at(-1) ?? session).client === 'app';
+    const first = earlierThreads(session.threadId, this.sessions).at(-1) ?? session;
+    return first.client === 'app' && first.agent === session.agent;
   }
 
   /** Resolves once the sessions have been listed. A command can be called before that, and so start the extension. */

@@ -2,14 +2,13 @@ import { type ChildProcessWithoutNullStreams, execFile, spawn } from 'node:child
 import split from 'split2';
 import { PackedInError, TransientError } from '../../../support/errors';
 import { ending } from '../../../support/text';
-import { describeProgram } from '../../shared/program';
-import type { CodexProgram } from '../locate';
-import { quotable } from './quotable';
+import { type AgentProgram, describeProgram } from '../program';
+import { quotable } from '../quotable';
 
 const EXIT_GRACE_MS = 10_000;
 const KEPT_ERROR_OUTPUT = 2000;
 
-/** What carries messages to an app-server. */
+/** What carries messages to an agent. */
 export interface Transport {
   send: (message: string) => void;
   close: () => Promise<void>;
@@ -23,15 +22,23 @@ export interface TransportEvents {
 
 export type OpenTransport = (events: TransportEvents) => Transport;
 
-/** A `codex app-server` process, which takes one message a line. */
-export function spawnAppServer(
-  codex: CodexProgram,
-  { cwd, env }: { cwd?: string; env?: Record<string, string> },
+interface Launch {
+  /** The agent's. */
+  name: string;
+  args: string[];
+  cwd?: string;
+  env?: NodeJS.ProcessEnv;
+}
+
+/** An agent's process that takes and gives one message a line. */
+export function spawnAgent(
+  found: AgentProgram,
+  { name, args, cwd, env }: Launch,
   { onMessage, onEnd }: TransportEvents,
 ): Transport {
-  const child = spawn(codex.program, [...codex.args, 'app-server'], {
+  const child = spawn(found.program, [...found.args, ...args], {
     cwd,
-    env: { ...process.env, ...codex.env, ...env },
+    env: { ...process.env, ...found.env, ...env },
     // In a process group of its own, it can be ended together with the MCP servers that it starts.
     detached: process.platform !== 'win32',
     windowsHide: true,
@@ -46,9 +53,9 @@ export function spawnAppServer(
   });
   const exited = new Promise<void>((resolve) => {
     child.on('exit', () => killGroup(child));
-    child.on('error', (error) => onEnd(startFailure(codex, error)));
+    child.on('error', (error) => onEnd(startFailure(name, found, error)));
     child.on('close', (code, signal) => {
-      onEnd(exitFailure(codex, signal ?? `exit code ${code ?? 'unknown'}`, errorOutput));
+      onEnd(exitFailure(name, found, signal ?? `exit code ${code ?? 'unknown'}`, errorOutput));
       resolve();
     });
   });
@@ -80,15 +87,15 @@ function killGroup(child: ChildProcessWithoutNullStreams): void {
   }
 }
 
-function startFailure(codex: CodexProgram, cause: Error): PackedInError {
-  const remedy = `Check that ${describeProgram(codex)} is Codex and may be executed.`;
-  return new PackedInError(`Codex could not be started from ${codex.path}: ${cause.message}.`, remedy, { cause });
+function startFailure(name: string, found: AgentProgram, cause: Error): PackedInError {
+  const remedy = `Check that ${describeProgram(found)} is ${name} and may be executed.`;
+  return new PackedInError(`${name} could not be started from ${found.path}: ${cause.message}.`, remedy, { cause });
 }
 
-function exitFailure(codex: CodexProgram, how: string, errorOutput: string): PackedInError {
+function exitFailure(name: string, found: AgentProgram, how: string, errorOutput: string): PackedInError {
   const lastLines = quotable(errorOutput.trim().split('\n').slice(-4).join(' '));
   return new TransientError(
-    `Codex stopped unexpectedly (${how})${lastLines ? `: ${lastLines}` : ''}.`,
-    `Check that ${describeProgram(codex)} is Codex and starts in a terminal, then try again.`,
+    `${name} stopped unexpectedly (${how})${lastLines ? `: ${lastLines}` : ''}.`,
+    `Check that ${describeProgram(found)} is ${name} and starts in a terminal, then try again.`,
   );
 }
