@@ -89,12 +89,17 @@ async function readRange(sessionPath: string, address: string, offset: number, a
   const history = openHistory(sessionPath);
   const range = await lookUpRange(history, address);
   const facts = await history.facts();
+  const { toolResultTokens, toolResultImages } = await readThreadLimits(facts);
   // A token of the limit stands for four bytes, and a character can take three.
-  const portion = takePortion(range, offset, (await readThreadLimits(facts)).toolResultTokens);
+  const portion = takePortion(range, offset, toolResultTokens);
   const text = describeEvents(portion.events) + continuation(portion);
   const attached = await attachedImages(range);
-  if (attached.length > 0)
-    return (await takesImages(sessionPath)) ? { caption: text, images: attached } : `${text}\n[${NO_IMAGES}]`;
+  if (attached.length > 0) {
+    const images = attached.slice(0, toolResultImages);
+    const rest =
+      images.length < attached.length ? `\n[Only ${images.length} of its ${attached.length} images fit.]` : '';
+    return (await takesImages(sessionPath)) ? { caption: text + rest, images } : `${text}\n[${NO_IMAGES}]`;
+  }
   const { provider = 'openai', model = '' } = facts.settings;
   const density = asImage && (await takesImages(sessionPath)) ? await densityFor(provider, model) : 'text';
   if (density !== 'text') {
