@@ -51,7 +51,7 @@ function Size({ size, checked }: { size: BudgetView['sizes'][number]; checked: b
       )}
       <span>At most {formatNumber(tokens)} tokens</span>
       <span class="muted">{isCeiling ? 'Only what is likely to be needed' : 'Filled with all that fits'}</span>
-      {percentLeft !== null && <span class="muted">Leaves about {percentLeft}% or more free</span>}
+      {percentLeft !== null && <span class="muted">Leaves {percentLeft}% or more</span>}
     </label>
   );
 }

@@ -8,7 +8,7 @@ import type { FileView, PageView } from './views';
 
 const MOST_NAMED = 6;
 /** They must fit under a thumbnail. */
-const CAPTIONS = { conversation: 'messages', file: 'file', results: 'results', other: 'output' };
+const CAPTIONS = { conversation: 'conversation', file: 'file', results: 'results', other: 'output' };
 /** A program and its subcommand, such as `git diff`. */
 const PROGRAM = /^(?!cd )[a-z]+(?: [a-z]+)?(?= |$)/i;
 

@@ -224,7 +224,7 @@ describe('the gallery, jump to source and review', () => {
     const output = (await viewer()).locator('.row.event', { hasText: LINK_AS_FILE }).locator('.link');
     const address = await output.innerText();
     await output.click();
-    await follow(address, LINK_AS_FILE);
+    await follow(address, 'showCommands).txt');
     assert.match(await editor.notification('is no longer there'), /command:workbench/);
     assert.equal(await editor.page.locator('.notification-list-item-message a').count(), 0);
     await editor.clearNotifications();
@@ -346,7 +346,8 @@ describe('the gallery, jump to source and review', () => {
     await editor.page.keyboard.type('Some totals');
     await editor.pick('Some totals are a cent off');
     await editor.editorText(/@a\d+ user .*\nSome totals are a cent off/);
-    await closeTranscript();
+    // Closing it with a command would leave the focus on the status bar, from which the harness opens the palette.
+    await editor.page.locator('.tab.active', { hasText: 'Archive' }).getByRole('button', { name: /^Close/ }).click();
   });
 
   step('pins by keyboard, and unpins from the transcript', async () => {
@@ -534,7 +535,7 @@ describe('the gallery, jump to source and review', () => {
       .attach({ type: 'file', filename: path.join(sample.cwd, 'tolls.ts'), content: { file: { content } } })
       .answer('Lowered.')
       .writeToHome();
-    await (await editor.treeRow('Lower the tolls')).click();
+    await editor.chooseFromMenu('Lower the tolls', 'Pin Session to Gauge');
     await (await editor.webview('.empty')).getByRole('button', { name: 'Preview a Pack' }).click();
     await shows(gallery, 'h1', 'Lower the tolls');
     const { width, height } = await (await gallery()).locator('.paper').first().boundingBox();
