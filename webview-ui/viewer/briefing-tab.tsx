@@ -1,14 +1,14 @@
 import { useEffect } from 'preact/hooks';
 import { formatNumber } from '../../src/support/text';
 import { host } from './host';
-import { AddressLink, marked, type TabProps } from './parts';
+import { AddressLink, marked, scrollToMiddle, type TabProps } from './parts';
 
 const ADDRESS = /\b([a-z]{1,3}\d+)\b/;
 
 /** The briefing, word for word. Its addresses lead to their events. */
 export function BriefingTab({ model: { briefing }, pack, found: { hits = [], current } }: TabProps) {
   useEffect(() => host.send({ type: 'loadBriefing' }), [pack.id]);
-  useEffect(() => document.querySelector('mark.current')?.scrollIntoView({ block: 'center' }), [briefing, current]);
+  useEffect(() => scrollToMiddle('mark.current'), [briefing, current]);
   if (!briefing) return null;
   const linked = (addresses: string[]) => (text: string) =>
     text.split(ADDRESS).map((piece) => (addresses.includes(piece) ? <AddressLink address={piece} /> : piece));

@@ -22,6 +22,9 @@ export function BudgetPicker({ budget, wasRestored }: { budget: BudgetView; wasR
           <Size key={size.budget} size={size} checked={size.budget === (governsRestore ? restoreSize : setting)} />
         ))}
       </div>
+      {sizes.some(({ percentLeft }) => percentLeft === null) && (
+        <p class="muted">The session's window is not known, so these figures assume a usual one.</p>
+      )}
       {!governsRestore && <OtherSize />}
     </section>
   );

@@ -1,7 +1,7 @@
 import { useEffect, useRef } from 'preact/hooks';
 import type { Run } from '../../src/core/pages/model';
 import type { PageDetail, PageHit, PagePlace } from '../../src/features/gallery/views';
-import { marked, openText } from './parts';
+import { marked, openText, scrollToMiddle } from './parts';
 
 /** A second click within this time selects a word. */
 const DOUBLE_CLICK_MS = 300;
@@ -17,11 +17,8 @@ export interface PageContent {
 
 /** The page's plain text, passage by passage. A click on it, or Enter on a hit, opens the source there. */
 export function PageText({ detail, hits, current, start: wanted }: PageContent) {
-  useEffect(() => document.querySelector('mark.current')?.scrollIntoView({ block: 'center' }), [current, detail]);
-  useEffect(
-    () => wanted && document.querySelector(`#at-${wanted.offset} .link`)?.scrollIntoView({ block: 'center' }),
-    [wanted, detail],
-  );
+  useEffect(() => scrollToMiddle('mark.current'), [current, detail]);
+  useEffect(() => wanted && scrollToMiddle(`#at-${wanted.offset} .link`), [wanted, detail]);
   const clickTimer = useRef<ReturnType<typeof setTimeout>>(undefined);
   if (!detail) return <div class="document" />;
 

@@ -48,6 +48,14 @@ export function openText(page: number, at: Point | number): void {
   host.send({ type: 'openText', page, at });
 }
 
+/** `scrollIntoView` would also shift the editor's frames around the viewer. */
+export function scrollToMiddle(selector: string): void {
+  const element = document.querySelector(selector);
+  const frame = element?.closest('.document');
+  if (!element || !frame) return;
+  frame.scrollBy(0, element.getBoundingClientRect().top - frame.getBoundingClientRect().top - frame.clientHeight / 2);
+}
+
 export function AddressLink({ address, label }: EventName) {
   const open = () => host.send({ type: 'openSource', address, label });
   return (

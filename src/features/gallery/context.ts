@@ -9,9 +9,10 @@ import { findPack, openPack } from '../../core/pack/store';
 import { findThread } from '../../agents/shared/sessions/discover';
 import { relocateLog } from '../../agents/shared/sessions/log';
 import type { SessionEvent } from '../../core/history/events';
+import type { UsageSample } from '../../core/history/model';
 import { openHistory } from '../../agents/shared/history/open';
 import { readSession } from '../../agents/shared/history/read';
-import { countTokens } from '../../support/tokens';
+import { billedTokens } from '../../support/tokens';
 import type { ContextView, Filling, ShareKind } from './views';
 
 type Timeline = Pick<ContextView, 'samples' | 'marks' | 'restores'>;
@@ -106,9 +107,10 @@ function thinned({ samples, marks, restores }: Timeline): Timeline {
 /** The agent holds what came after its last compaction and any restore, or after its own pack. */
 async function fillingBefore(manifest: Manifest, all: SessionEvent[]): Promise<Filling> {
   const [restores, path] = [await listRestores(manifest.threadId), await relocateLog(manifest.sessionPath)];
+  const session = path ? await openHistory(path).session() : undefined;
   const own = ownCompaction(manifest, all, restores);
   const events = own ? all.slice(0, all.indexOf(own)) : all;
-  const total = own ? await countBefore(own, path) : manifest.context.before;
+  const total = own ? countBefore(own, session?.usage ?? []) : manifest.context.before;
 
   const cut = events.findLastIndex(({ kind }) => kind === 'compaction' || kind === 'handoff');
   const boundary = events[cut];
@@ -117,11 +119,13 @@ async function fillingBefore(manifest: Manifest, all: SessionEvent[]): Promise<F
   const sizes: Sizes = { user: 0, agent: 0, calls: 0, output: 0 };
   if (origin && origin.manifest.createdAt < manifest.createdAt)
     Object.assign(sizes, { briefing: origin.manifest.tokens.text, pages: origin.manifest.tokens.pages });
-  const userCut = agentOf(manifest).keepsUserMessages ? events.findLastIndex(({ kind }) => kind === 'handoff') : cut;
+  const agent = agentOf(manifest);
+  const { textPrice } = agent.profileOf(session?.settings.model);
+  const userCut = agent.keepsUserMessages ? events.findLastIndex(({ kind }) => kind === 'handoff') : cut;
   for (const [position, { kind, text }] of events.entries()) {
     const share = SHARE_OF_KIND[kind];
     const isHeld = position > (kind === 'user' ? userCut : cut);
-    if (share && isHeld) sizes[share] = (sizes[share] ?? 0) + countTokens(text);
+    if (share && isHeld) sizes[share] = (sizes[share] ?? 0) + billedTokens(text, textPrice);
   }
   return { ...filling(sizes, total), measured: total !== null };
 }
@@ -138,8 +142,7 @@ function ownCompaction({ id }: Manifest, events: SessionEvent[], restores: Resto
   return isOwn ? last : undefined;
 }
 
-async function countBefore(event: SessionEvent, path: string | undefined): Promise<number | null> {
-  const usage = path ? (await openHistory(path).session()).usage : [];
+function countBefore(event: SessionEvent, usage: UsageSample[]): number | null {
   const earlier = usage.filter(({ address }) => addressOrder(address) < addressOrder(event.address));
   return earlier.findLast(({ inputTokens }) => inputTokens > 0)?.usedTokens ?? null;
 }

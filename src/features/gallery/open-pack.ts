@@ -60,15 +60,22 @@ async function load(packId: string): Promise<OpenPack> {
     })),
   );
   const eventsAt = groupBy(events, ({ address }) => address);
-  return { pack, contents, pages, events, eventsAt, eventViews: viewEvents(events, contents) };
+  return {
+    pack,
+    contents,
+    pages,
+    events,
+    eventsAt,
+    eventViews: viewEvents(events, contents, pack.manifest.root ?? pack.manifest.cwd),
+  };
 }
 
-function viewEvents(events: SessionEvent[], contents: PackContents): OpenPack['eventViews'] {
+function viewEvents(events: SessionEvent[], contents: PackContents, root: string | undefined): OpenPack['eventViews'] {
   const coverage = groupBy(contents.coverage, ({ address, kind }) => `${address} ${kind}`);
   // A pack's coverage knows what its briefing and its pages hold, but nothing of pins.
   const pins = contents.sections.filter(({ id }) => id.startsWith('pinned-'));
   const pinned = new Set(pins.flatMap(({ body }) => body.match(/(?<=^@)[a-z]+\d+ \w+(?=:)/gm) ?? []));
-  const summaries = summarize(events);
+  const summaries = summarize(events, root);
   const views: OpenPack['eventViews'] = new Map();
   for (const [index, event] of events.entries()) {
     const [{ address, kind, time }, label] = [event, labelOf(event)];

@@ -76,7 +76,7 @@ export async function readPart({ source, part }: { source: HistorySource; part: 
   const parts = splitIntoParts(history.events);
   const events = parts[part - 1] ?? [];
   const { text, entries } = renderTranscript(events.map(asShown));
-  const summaries = summarize(events);
+  const summaries = summarize(events, history.cwd);
   const files = filesByAddress(events, history.cwd);
   const subject = history.packId ? `The archive of pack ${history.packId}` : `Thread ${oneLine(history.threadId, 40)}`;
   return {

@@ -77,6 +77,11 @@ describe('the transcript', () => {
     }
   });
 
+  it("names a file that Claude Code edited from the session's folder", async () => {
+    const { entries } = await open({ sessionPath: claudeLog().user('Go.').edit('src/a.ts', 'a', 'b').write() });
+    assert.equal(entries[1].summary, 'Update src/a.ts');
+  });
+
   it('names a command before the folder in which it ran', async () => {
     const builder = rollout().user('Test it.').tool('exec_command', { cmd: 'npm test', workdir: '/srv/other' }, 'ok');
     const { entries } = await open({ sessionPath: builder.write() });

@@ -347,7 +347,10 @@ describe('the gallery, jump to source and review', () => {
     await editor.pick('Some totals are a cent off');
     await editor.editorText(/@a\d+ user .*\nSome totals are a cent off/);
     // Closing it with a command would leave the focus on the status bar, from which the harness opens the palette.
-    await editor.page.locator('.tab.active', { hasText: 'Archive' }).getByRole('button', { name: /^Close/ }).click();
+    await editor.page
+      .locator('.tab.active', { hasText: 'Archive' })
+      .getByRole('button', { name: /^Close/ })
+      .click();
   });
 
   step('pins by keyboard, and unpins from the transcript', async () => {
