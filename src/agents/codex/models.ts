@@ -8,4 +8,5 @@ export const CODEX_PROFILE: ModelProfile = {
   usualWindowTokens: 258_400,
   instructionTokens: 16_800,
   textPrice: 1,
+  keepsUserMessages: true,
 };

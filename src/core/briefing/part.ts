@@ -11,6 +11,8 @@ export interface Facts extends WorkingState {
   folders: Folders;
   focus: Focus;
   reader: Reader;
+  /** The reader still has the user's latest messages. */
+  hasUserMessages: boolean;
 }
 
 /** A section that is cut to the room it gets. One that writes nothing is left out. */

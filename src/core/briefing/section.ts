@@ -3,7 +3,7 @@ export const ORIGINS = ['packedin', 'user', 'observed', 'derived', 'agent', 'mod
 
 export type Origin = (typeof ORIGINS)[number];
 
-/** Who reads a briefing: the thread that Codex has just compacted, or one that starts from the pack. */
+/** Who reads a briefing: the thread that its agent has just compacted, or one that starts from the pack. */
 export type Reader = 'same-thread' | 'new-thread';
 
 /** One part of the briefing, the layer of a pack that stays text. */

@@ -51,6 +51,8 @@ export interface BriefingInput {
   tokens: number;
   /** The tokens that the reader's model bills for each of our estimate. */
   textPrice: number;
+  /** Whether the reader's agent does so through a compaction. */
+  keepsUserMessages: boolean;
 }
 
 export interface Briefing {
@@ -70,9 +72,11 @@ export interface Briefing {
 }
 
 /** Writes the briefing for a budget. What it does not take is left for the pages. */
-export function writeBriefing({ state, tree, reader, fixed, tokens, textPrice }: BriefingInput): Briefing {
+export function writeBriefing(input: BriefingInput): Briefing {
+  const { state, tree, reader, fixed, tokens, textPrice } = input;
+  const hasUserMessages = reader === 'same-thread' && input.keepsUserMessages;
   const roots = tree.repositories.map(({ root }) => root);
-  const facts: Facts = { ...state, tree, reader, folders: new Folders(state, roots), focus: findFocus(state) };
+  const facts: Facts = { ...state, tree, reader, hasUserMessages, folders: new Folders(state, roots), focus: findFocus(state) };
   const indexTokens = Math.min(INDEX.most, (tokens / textPrice) * INDEX.share);
   const [root] = facts.folders.roots;
   let cost = 0;

@@ -108,8 +108,9 @@ class Rebuilder {
     const { position, address, action } = step;
     const doubt = { position: isAfterReads ? position + 1 : position, address, reason: 'rewritten' } as const;
     const rewrite = rewriteBy(step, doubt.position, step.text, part.words?.[0] === 'git');
-    // A formatter or a merge that fails may have changed files all the same.
-    if (step.status !== 'failed' || step.exitCode !== undefined) this.doubt(part.rewrites ?? [], doubt, rewrite);
+    // A formatter or a merge that fails, or is stopped, may have changed files all the same.
+    const hasRun = step.status !== 'failed' || step.exitCode !== undefined || (step.stopped && !step.refused);
+    if (hasRun) this.doubt(part.rewrites ?? [], doubt, rewrite);
     if (part.written.length + part.restored.length === 0) return;
     if (!partsDone(step).includes(part)) return;
     this.doubt(part.restored, doubt, rewrite);

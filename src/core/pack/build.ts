@@ -69,7 +69,7 @@ export async function buildPack(history: History, options: PackOptions = {}): Pr
 
   const admission = { leastPromise: leastPromise(chosen), holdsFiles };
   const room = budget - guideTokens(gaps, reader) * textPrice - imageTokens;
-  const plan = planPack({ state, tree, reader, fixed, tokens: room, density, pageFormat, textPrice, ...admission });
+  const plan = planPack({ state, tree, reader, fixed, tokens: room, density, ...profile, ...admission });
   const midTurn = reader === 'new-thread' && session.turnInFlight ? [midTurnWarning(state)] : [];
   const warnings = [
     ...history.warnings,

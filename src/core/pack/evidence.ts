@@ -72,7 +72,7 @@ export class EvidencePlanner {
     const { events, steps } = history;
     const { files, linesTaken } = rebuildFiles(events, steps, tree);
     this.entries = [
-      ...conversationEntries(events, steps, given),
+      ...conversationEntries(history, given),
       ...fileEntries(files),
       ...outputEntries(history, linesTaken),
     ];
@@ -130,7 +130,7 @@ export class EvidencePlanner {
 
   private select(tokens: number, density: Density): Fitted {
     const selection = selectBlocks(this.candidates, { tokens, lineCost: this.costFunction(density) });
-    const passages = toPassages(this.entries, selection);
+    const passages = toPassages(this.entries, selection, density);
     const { pageFormat: format, textPrice } = this.terms;
     const cost =
       density === 'text'

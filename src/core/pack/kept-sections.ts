@@ -17,7 +17,7 @@ const NAMES_OF_PINS = { share: 0.25, most: 600 };
 const SMALL_BUDGET = 6000;
 const SMALL_CHECKPOINT = { statement: 600, fileList: 150 };
 
-/** The sections that do not come from the rollout: pins, the checkpoint, and those that the caller adds. */
+/** The sections that do not come from the log: pins, the checkpoint, and those that the caller adds. */
 export async function keptSections(
   history: History,
   added: StateSection[],

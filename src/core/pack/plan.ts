@@ -3,6 +3,7 @@ import type { Density, PageFormat } from '../pages/model';
 import { renderSections, type StateSection } from '../briefing/section';
 import { textCost } from '../briefing/sections/fit';
 import { writeBriefing, type Briefing, type BriefingInput } from '../briefing/write';
+import type { Address } from '../history/events';
 import { EvidencePlanner, type Admission, type Evidence } from './evidence';
 import { evidenceSection } from './guide';
 
@@ -28,7 +29,7 @@ export function planPack(input: PlanInput): PackPlan {
   const mapTokens = input.holdsFiles
     ? Math.min(MAP.most * input.textPrice, room * MAP.share)
     : Math.min(MAP.mostForAllFiles * input.textPrice, room * MAP.shareForAllFiles);
-  const planner = new EvidencePlanner(input.state, input.tree, new Set(whole), input);
+  const planner = new EvidencePlanner(input.state, input.tree, new Set([...whole, ...ownSummary(input)]), input);
   const evidence = planner.plan(room - mapTokens, input.density);
   return {
     sections: [
@@ -41,4 +42,10 @@ export function planPack(input: PlanInput): PackPlan {
     index,
     root,
   };
+}
+
+/** A thread that is restored goes on from the summary of its latest compaction, so it has that already. */
+function ownSummary({ reader, state }: PlanInput): Address[] {
+  const summary = reader === 'same-thread' ? state.events.findLast(({ kind }) => kind === 'compaction') : undefined;
+  return summary ? [summary.address] : [];
 }

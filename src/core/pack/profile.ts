@@ -11,4 +11,6 @@ export interface ModelProfile {
   instructionTokens: number;
   /** The tokens that the model bills for each that `countTokens` counts. */
   textPrice: number;
+  /** The user's latest messages are still in the context after a compaction, so a restore need not repeat them. */
+  keepsUserMessages: boolean;
 }

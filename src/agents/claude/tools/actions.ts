@@ -10,6 +10,8 @@ import type { Fields } from '../logs/records';
 
 /** Read shows no more than this unless it is asked to. */
 const USUAL_READ_LINES = 2000;
+export const SUBAGENT_TOOLS = ['Agent', 'Task'];
+const READING_SUBAGENTS = ['Explore', 'Plan'];
 const SIGNS = { kept: ' ', added: '+', removed: '-' };
 
 export interface CallContext {
@@ -40,6 +42,8 @@ const READERS = new Map<string, ActionReader>(
       otherAction(tool, input, context, { purpose: 'edit', written: [{ path: context.clean(input.notebook_path) }] }),
     Grep: readSearch,
     Glob: readSearch,
+    Agent: readDelegation,
+    Task: readDelegation,
     TodoWrite: (input, { clean }) => planOf(asArray(input.todos).map(asRecord), 'content', clean),
     TaskOutput: (input) => pollOf(input.task_id, ''),
     BashOutput: (input) => pollOf(input.bash_id, ''),
@@ -84,6 +88,13 @@ function readSearch(input: Fields, { cwd, directory, clean }: CallContext, name:
   const place = [shortPath(path, cwd), clean(input.glob)].filter(Boolean).join(' ');
   const parts = [partOf({ purpose: 'search', searched: [path] })];
   return { type: 'tool', name, input: `${clean(input.pattern)} in ${place}`, parts };
+}
+
+/** A subagent's own steps are in another log, so one that is able to edit may have changed any file. */
+function readDelegation(input: Fields, { clean }: CallContext, name: string): Action {
+  const mayEdit = !READING_SUBAGENTS.includes(clean(input.subagent_type));
+  const task = [input.description, input.prompt].map(clean).filter(Boolean).join(': ');
+  return { type: 'tool', name, input: task, ...(mayEdit && { parts: [partOf({ rewrites: ['.'] })] }) };
 }
 
 /** The result also has the lines around an edit, but the model is not shown those, so they are left alone. */

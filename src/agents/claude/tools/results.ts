@@ -3,7 +3,7 @@
 import type { Action, ActionResult, Span } from '../../../core/history/events';
 import { asNumber, asRecord, asString, isRecord, parseJson } from '../../../support/json';
 import { inTag, type Fields } from '../logs/records';
-import { processIdOf } from './actions';
+import { processIdOf, SUBAGENT_TOOLS } from './actions';
 
 const EXIT_CODE = /^Exit code (\d+)\n?/;
 const CUT_NOTICE = /\.\.\. \[\d+ (?:characters|lines) truncated\] \.\.\./g;
@@ -13,6 +13,8 @@ const FOLDER_NOTICE = /\n?Shell cwd was reset to .*$/;
 /** Claude Code's words for a call that the user, a rule, a hook or another call's failure kept from running. */
 const NOT_RUN =
   /^(?:The user doesn't want|Permission (?:for|to) |Claude requested permissions|PreToolUse:|Hook PreToolUse|\[Request interrupted|Sibling tool call errored|Cancelled: |Blocked: )/;
+/** A subagent needs no approval, so these words mean that the user stopped it at work. */
+const INTERRUPTED = /^(?:The user doesn't want|\[Request interrupted)/;
 /** The one status other than 0 that Claude Code does not call an error: `grep` found nothing, or `diff` a difference. */
 const INTERPRETED_EXIT = 1;
 
@@ -27,6 +29,8 @@ export interface RawResult {
 
 export function readResult(action: Action, raw: RawResult): { text: string; result: ActionResult } {
   const text = raw.isError ? (inTag('tool_use_error', raw.text) ?? raw.text) : raw.text;
+  if (raw.isError && action.type === 'tool' && SUBAGENT_TOOLS.includes(action.name) && INTERRUPTED.test(text))
+    return withPrinted('The user stopped the subagent.', { status: 'failed', stopped: true });
   // A command that ran and failed always gives its exit code.
   const isRefused = raw.isError && (action.type === 'command' ? !EXIT_CODE.test(text) : NOT_RUN.test(text));
   if (raw.isDenied || isRefused)

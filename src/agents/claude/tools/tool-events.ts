@@ -8,12 +8,11 @@ import { oneLine } from '../../../support/text';
 import { ourTool } from '../hooks/tools';
 import { withoutReminders } from '../logs/messages';
 import { blocksOf, inTag, textsOf, type Fields } from '../logs/records';
-import { readAction, type CallContext } from './actions';
+import { readAction, SUBAGENT_TOOLS, type CallContext } from './actions';
 import { readReply, spokenText } from './dialogue';
 import { readResult, type Alteration } from './results';
 import { cleanFileText, withLinesShown } from './file-text';
 
-const SUBAGENT_TOOLS = ['Agent', 'Task'];
 /** What these return is no part of the history, or each pack would hold the one before. */
 const RESTORE_TOOLS = ['restore', 'confirm'];
 const LONGEST_TASK = 160;
@@ -89,7 +88,7 @@ export class ToolEvents {
     if (altered) result.altered = altered;
     const output = { ...place, kind: 'output' as const, callId: call.event.callId, text, results: [result] };
     if (result.status === 'failed') return [output, ...said];
-    call.event.actions = [this.complete(action, call, details, place)];
+    call.event.actions = [call.tool === 'Read' && action.type === 'tool' ? withLinesShown(action, details, text) : this.complete(action, call, details, place)];
     if (!SUBAGENT_TOOLS.includes(call.tool)) return [output];
     return [{ ...output, text: '', results: [{ status: 'ok' }] }, ...this.startSubagent(call, details, text, place)];
   }
@@ -146,7 +145,6 @@ export class ToolEvents {
     if (action.type === 'command' && taskId) this.state.background.set(taskId, action.command);
     if (action.type === 'patch' && details.type === 'update')
       return { ...action, files: action.files.map((file) => ({ ...file, overwrites: true })) };
-    if (action.type === 'tool' && tool === 'Read') return withLinesShown(action, details);
     const id = asString(asRecord(details.task).id ?? details.taskId);
     if ((tool !== 'TaskCreate' && tool !== 'TaskUpdate') || id === undefined) return action;
     this.state.taskChanges.push({ address, id, step: asString(input.subject), status: asString(input.status) });

@@ -33,10 +33,9 @@ export interface ChosenWords {
 type Form = 'orders' | 'rules' | 'opening' | 'whole';
 
 export function chooseWords(facts: Facts, allowance: RequestAllowance): ChosenWords {
-  const { reader } = facts;
-  // After a compaction, Codex has itself kept the user's newest messages.
-  const earlier = distinctEarlier(facts).filter(({ rules }) => reader === 'new-thread' || rules.length > 0);
-  const ruling = earlier.filter((request) => reader === 'same-thread' || setsRule(request));
+  const { hasUserMessages } = facts;
+  const earlier = distinctEarlier(facts).filter(({ rules }) => !hasUserMessages || rules.length > 0);
+  const ruling = earlier.filter((request) => hasUserMessages || setsRule(request));
   const others = earlier.filter((request) => !ruling.includes(request));
   const remarks = new Map([...changedRules(facts.requests).keys()].map((request) => [request, dateOf(request)]));
   return { texts: chooseTexts(facts, earlier, allowance), ruling, others, remarks };
@@ -57,7 +56,7 @@ function setsRule({ rules, typed }: Request): boolean {
 
 /** Gives each request the longest form that fits, so that prose is the first to go and rules the last. */
 function chooseTexts(
-  { focus, reader, requests }: Facts,
+  { focus, hasUserMessages, requests }: Facts,
   earlier: Request[],
   { usual, most }: RequestAllowance,
 ): Map<Request, string> {
@@ -90,7 +89,7 @@ function chooseTexts(
   for (const form of ['orders', 'rules'] as const) widen([...current, ...past], form, most);
   widen(current, 'whole', most);
   const limit = Math.min(most, Math.max(usual, spent + usual / 2));
-  if (reader === 'new-thread') for (const form of ['opening', 'whole'] as const) widen(past, form, limit);
+  if (!hasUserMessages) for (const form of ['opening', 'whole'] as const) widen(past, form, limit);
   return texts;
 }
 

@@ -32,13 +32,13 @@ export function exactPart(shown: string): Part {
   };
 }
 
-function given({ requests, reader, steps }: Facts, isNew: (value: string) => boolean): string[] {
+function given({ requests, hasUserMessages, steps }: Facts, isNew: (value: string) => boolean): string[] {
   const lines = new Map<string, string>();
   for (const { typed, text, address } of requests.toReversed()) {
     for (const value of wordsIn(text).slice(0, MOST_CANDIDATES)) {
-      // A paste is full of strings, and Codex keeps typed ones in the same thread. Those count once they were used.
+      // A paste is full of strings, and the reader may still have the typed ones. Those count once they were used.
       const isWanted = () =>
-        (reader === 'new-thread' && typed.includes(value)) || steps.some((step) => uses(step, value));
+        (!hasUserMessages && typed.includes(value)) || steps.some((step) => uses(step, value));
       if (!lines.has(value) && isNew(value) && isWanted())
         lines.set(value, `- ${value}: "${lineAround(value, text)}" (${address})`);
     }

@@ -1,3 +1,4 @@
+import type { WorkingState } from '../../briefing/derive';
 import type { CallEvent, SessionEvent } from '../../history/events';
 import { linesOf } from '../../history/patches';
 import { describeOutcome, type Step } from '../../history/steps';
@@ -11,6 +12,7 @@ const LONGEST_LINE = 20_000;
 /** In characters. What a message has beyond this is a pasted log or document, and competes with other output. */
 const LONGEST_MESSAGE = 20_000;
 const GIVEN_OPENING = 100;
+export const GIVEN_MARK = '[given whole as text]';
 const SPOKEN = new Set<SessionEvent['kind']>([
   'user',
   'assistant',
@@ -23,9 +25,12 @@ const SPOKEN = new Set<SessionEvent['kind']>([
 ]);
 
 /** Messages and steps in time order. Of a message that the reader is `given` as text, only the opening is repeated. */
-export function conversationEntries(events: SessionEvent[], steps: Step[], given: Set<string>): Entry[] {
+export function conversationEntries({ events, steps, subagents }: WorkingState, given: Set<string>): Entry[] {
   const stepsAt = new Map<number, Step[]>();
   for (const step of steps) stepsAt.set(step.position, [...(stepsAt.get(step.position) ?? []), step]);
+  // A goal is sent again with each turn, and a request may be.
+  const givenRequests = new Set(events.flatMap(({ kind, address, text }) => (kind === 'user' && given.has(address) ? text : [])));
+  const firstAnswer = events.findIndex(({ kind }) => kind === 'assistant');
   return events.flatMap((event, position) => {
     const { address, kind, text } = event;
     const part = kind === 'subagent' ? 'results' : 'conversation';
@@ -37,11 +42,16 @@ export function conversationEntries(events: SessionEvent[], steps: Step[], given
     else if (text.trim() === '') return [];
     else if (kind === 'reasoning') add('thought', messageLines(event, position));
     else if (!SPOKEN.has(kind)) return [];
-    else if (given.has(address) && text.length > GIVEN_OPENING)
-      add('message', [own(`${oneLine(text, GIVEN_OPENING)} [given whole as text]`)]);
-    else if (given.has(address) && event.kind === 'user' && event.via === 'goal')
-      add('message', [own('[given whole as text]')]);
-    else {
+    else if (given.has(address) || (kind === 'user' && givenRequests.has(text))) {
+      entry.isGiven = true;
+      add('message', placeholder(event)?.map(own) ?? messageLines(event, position));
+    } else if (event.kind === 'subagent') {
+      entry.title = subagents.find(({ id }) => id === event.agent)?.name;
+      for (const block of intoBlocks(messageLines(event, position))) add('report', block);
+    } else if (kind === 'compaction' && firstAnswer >= 0 && firstAnswer < position) {
+      // It only retells what is here in the original.
+      add('thought', messageLines(event, position));
+    } else {
       const lines = messageLines(event, position);
       let size = 0;
       const whole = lines.filter((line, index) => (size += line.text.length + 1) <= LONGEST_MESSAGE || index === 0);
@@ -51,6 +61,12 @@ export function conversationEntries(events: SessionEvent[], steps: Step[], given
     }
     return entry.blocks.length > 0 ? entry : [];
   });
+}
+
+/** Undefined for a message that is no longer than this would be. */
+function placeholder(event: SessionEvent): string[] | undefined {
+  if (event.kind === 'user' && event.via === 'goal') return [GIVEN_MARK];
+  return event.text.length > GIVEN_OPENING ? [`${oneLine(event.text, GIVEN_OPENING)} ${GIVEN_MARK}`] : undefined;
 }
 
 function messageLines({ address, text }: SessionEvent, seenAt: number): Line[] {

@@ -7,8 +7,11 @@ export const PARTS = ['conversation', 'working files', 'results', 'other files',
 
 export type Part = (typeof PARTS)[number];
 
-/** What an entry is, as far as its worth goes. `bulk` is text that is long and seldom needed, or that a later run replaced. */
-export type Kind = 'message' | 'step' | 'thought' | 'file' | 'result' | 'view' | 'search' | 'output' | 'bulk';
+/**
+ * What an entry is, as far as its worth goes. A `report` is a subagent's. `bulk` is long and seldom needed, such as a log
+ * or a lock file, and `replaced` is the output of a step that a later one made untrue.
+ */
+export type Kind = 'message' | 'step' | 'thought' | 'file' | 'result' | 'report' | 'view' | 'search' | 'output' | 'bulk' | 'replaced';
 
 export interface Line {
   text: string;
@@ -34,6 +37,8 @@ export interface Entry {
   title?: string;
   position: number;
   event?: SessionEvent;
+  /** The reader has it whole as text, so it only marks its place in the conversation. */
+  isGiven?: boolean;
   file?: KnownFile;
   blocks: Block[];
 }

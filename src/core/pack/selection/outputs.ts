@@ -43,7 +43,7 @@ export function outputEntries(
       .filter(({ source }) => !linesTaken.get(source.address)?.has(source.line ?? 0));
     if (lines.every(({ text }) => text === '')) return [];
     const isReplaced = own.length > 0 && own.every((step) => replaced.has(step));
-    const kind = isReplaced || BOT_COMMENT.test(event.text) ? 'bulk' : kindOf(own);
+    const kind = isReplaced ? 'replaced' : BOT_COMMENT.test(event.text) ? 'bulk' : kindOf(own);
     const title = own.map((step) => nameOf(step, Math.max(60, LONGEST_TITLE / own.length))).join('; ');
     const part = kind === 'result' ? 'results' : 'other output';
     const entry: Entry = { part, address, label: 'out', title, position, event, blocks: [] };
@@ -53,7 +53,8 @@ export function outputEntries(
       diffed = DIFF_HEADER.exec(block[0]?.text ?? '')?.[1] ?? diffed;
       // A log's end and its errors are its result.
       const isLog = kind === 'result' && index < blocks.length - 1 && !block.some(({ text }) => isErrorLine(text));
-      return { entry, kind: isLog || isBulkPath(block[0]?.path ?? diffed) ? 'bulk' : kind, lines: block };
+      const isBulk = isLog || (!isReplaced && isBulkPath(block[0]?.path ?? diffed));
+      return { entry, kind: isBulk ? 'bulk' : kind, lines: block };
     });
     return entry;
   });
@@ -102,6 +103,8 @@ function replacedSteps(steps: Step[]): Set<Step> {
     const isRetried = patches.length > 0 && patches.every(({ path }) => later.edited.has(path));
     const stillFails = status === 'failed' || (purpose === 'test' && verdictOf(step) === 'failed');
     if (later.texts.has(text) || (isCheck && later.passedAfterEdit) || isRetried) replaced.add(step);
+    // A step that did not run replaces nothing.
+    if (step.refused) continue;
     if (step.output !== '' || status === 'ok') later.texts.add(text);
     const changed = changedPaths(step);
     for (const path of changed) later.edited.add(path);

@@ -1,7 +1,8 @@
 import type { KnownFile } from '../../files/model';
-import type { Passage, TextSource } from '../../pages/model';
+import type { Density, Passage, TextSource } from '../../pages/model';
 import { counted } from '../../../support/text';
 import type { FileForm } from '../subjects';
+import { GIVEN_MARK } from './conversation';
 import { closingMark, fileRuns, fileTitle, formOf } from './file-passage';
 import { PARTS, type Entry, type Line } from './model';
 import type { Selection } from './select';
@@ -21,7 +22,7 @@ export interface EntryPassage extends Passage {
 type ShownLine = Pick<Line, 'text' | 'source' | 'number'>;
 
 /** The selection by subject, with a mark wherever something is left out or is a repeat. */
-export function toPassages(entries: Entry[], selection: Selection): EntryPassage[] {
+export function toPassages(entries: Entry[], selection: Selection, density: Density): EntryPassage[] {
   const passages: EntryPassage[] = [];
   for (const part of PARTS) {
     let skipped: Entry[] = [];
@@ -33,9 +34,11 @@ export function toPassages(entries: Entry[], selection: Selection): EntryPassage
         continue;
       }
       if (part === 'conversation') markSkipped(passages, skipped);
-      passages.push(
-        entry.file ? filePassage(entry, entry.file, shown, selection) : eventPassage(entry, shown, selection),
-      );
+      if (entry.file) passages.push(filePassage(entry, entry.file, shown, selection));
+      // In a pack of text, it stands a little higher in the same document.
+      else if (entry.isGiven && density === 'text')
+        passages.push(passageOf(entry, [{ text: GIVEN_MARK, source: { address: entry.address } }]));
+      else passages.push(eventPassage(entry, shown, selection));
       skipped = [];
     }
     if (part === 'conversation' && passages.length > 0) markSkipped(passages, skipped);

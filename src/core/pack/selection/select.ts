@@ -54,12 +54,12 @@ export function selectBlocks(
       if (!taken.has(block) && !take(block, tokens * (1 - share)) && ++misses >= MISSES_BEFORE_GIVING_UP) return;
     }
   };
-  const isBulk = ({ kind }: Block) => kind === 'bulk';
+  const isReplaced = ({ kind }: Block) => kind === 'replaced';
   fill(messages, SHARES.newestMessages);
   fill(required, SHARES.required);
   fill(messages, SHARES.messages);
-  fill([...required, ...others.filter((block) => !isBulk(block))], 1);
-  fill([...messages, ...others.filter(isBulk)], 1);
+  fill([...required, ...others.filter((block) => !isReplaced(block))], 1);
+  fill([...messages, ...others.filter(isReplaced)], 1);
   const isComplete = [required, messages, others].every((blocks) => blocks.every((block) => taken.has(block)));
   return { blocks: taken, repeats: findRepeats([...taken]), isComplete };
 }

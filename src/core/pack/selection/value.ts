@@ -11,6 +11,7 @@ import { keyOf, sizeOf, type Block, type Entry, type Kind, type Line } from './m
 const WORTH: Record<Kind, number> = {
   message: 1,
   result: 1,
+  report: 1,
   step: 0.5,
   thought: 0.3,
   file: 1,
@@ -18,6 +19,7 @@ const WORTH: Record<Kind, number> = {
   search: 0.2,
   output: 0.35,
   bulk: 1e-6,
+  replaced: 1e-6,
 };
 
 /** What happened this many calls ago counts half, and so does a file after which this many others were used. */
