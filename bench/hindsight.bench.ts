@@ -1,4 +1,4 @@
-// Runs ../shared/bench/hindsight.mjs at the default size and filled: PackedIn with pages and as text, and the scorer's baselines.
+// Runs ../shared/bench/hindsight.mjs for each agent, at the default size and filled, with the scorer's baselines.
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
@@ -6,10 +6,14 @@ import { CLI } from '../test/harness/cli';
 import { SHARED } from '../test/harness/corpus';
 
 const SCORER = path.join(SHARED, 'bench', 'hindsight.mjs');
+const CLAUDE_SESSIONS = path.join(SHARED, 'corpus-claude', 'sessions');
 /** With no share, the product chooses the size. A share is a number of tokens, and so is filled. */
-const SIZES = [
-  { name: 'the default size', options: [], target: 'price at most 8, latest 96, edits 88, passages 47, talk 95' },
-  { name: '20% filled', options: ['--share', '0.2'], target: 'edits 95.3, passages 67.5, lines 76.4, talk 97.6' },
+const FILLED = ['--share', '0.2'];
+const CASES = [
+  { name: 'Codex, the default size', options: [], target: 'price at most 8, latest 96, edits 88, passages 47, talk 95' },
+  { name: 'Codex, 20% filled', options: FILLED, target: 'edits 95.3, passages 67.5, lines 76.4, talk 97.6' },
+  { name: 'Claude Code, the default size', options: [CLAUDE_SESSIONS], target: 'price at most 12, latest 96, edits 75' },
+  { name: 'Claude Code, 20% filled', options: [...FILLED, CLAUDE_SESSIONS], target: 'edits 85, passages 70, talk 95' },
 ];
 const SCORES = ['price', 'tokens', 'latest', 'edits', 'passages', 'lines', 'talk', 'exact', 'budgetUsed'];
 const BASELINES = {
@@ -24,13 +28,13 @@ export async function measure() {
   if (!fs.existsSync(SCORER)) {
     return [{ measure: 'Hindsight', result: 'not run: it needs the real sessions in ../shared', target: '' }];
   }
-  return SIZES.flatMap(({ name, options, target }) => {
+  return CASES.flatMap(({ name, options, target }) => {
     const row = (arm, scores, goal = '') => ({
-      measure: `Hindsight at ${name}: ${arm}`,
+      measure: `Hindsight for ${name}: ${arm}`,
       result: SCORES.map((key) => `${key} ${scores[key]}`).join(', '),
       target: goal,
     });
-    const baselines = options.length > 0 ? score(...options, '--baselines') : [];
+    const baselines = options.includes('--share') ? score(...options, '--baselines') : [];
     return [
       row('PackedIn', score(...options)[0], target),
       row('PackedIn as text', score(...options, '--density', 'text')[0]),

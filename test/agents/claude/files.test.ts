@@ -52,6 +52,26 @@ describe("files in Claude Code's log", () => {
     assert.deepEqual(await filesAfter(log), { 'cart.js': CART });
   });
 
+  it('keeps the rest of a file after a read that ends on a blank line', async () => {
+    const text = `import { round } from './money';\n\n${CART}`;
+    const toolUseResult = { type: 'text', file: { startLine: 1, numLines: 2, totalLines: 8 } };
+    const input = { file_path: '/work/shop/cart.js', limit: 2 };
+    for (const details of [{ toolUseResult }, {}]) {
+      const log = claudeLog().user('Look.').readFile('cart.js', text);
+      log.tool('Read', input, "1\timport { round } from './money';\n2\t", details);
+      assert.deepEqual(await filesAfter(log), { 'cart.js': text });
+    }
+  });
+
+  it('doubts a file after a subagent that can edit, even one that was stopped', async () => {
+    const after = (subagent_type, ...result) =>
+      filesAfter(afterReading().tool('Agent', { description: 'Go on', subagent_type }, ...result));
+    assert.deepEqual(await after('Explore', 'Found it.'), { 'cart.js': CART });
+    assert.deepEqual(await after('general-purpose', 'Done.'), { 'cart.js': 'uncertain' });
+    const stopped = await after('general-purpose', "The user doesn't want to proceed.", { isError: true });
+    assert.deepEqual(stopped, { 'cart.js': 'uncertain' });
+  });
+
   it('knows a file that was written, or that the user mentioned', async () => {
     const log = claudeLog()
       .user('See @cart.js')

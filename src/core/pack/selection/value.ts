@@ -1,11 +1,6 @@
 // Ranks blocks by how likely the agent is to need them. A block's promise is its kind's worth times a few signals.
-import { isTelling } from '../../files/model';
-import { wentThrough } from '../../history/changes';
-import type { SessionEvent } from '../../history/events';
-import { splitListing } from '../../history/listing';
-import { linesOf } from '../../history/patches';
-import type { Step } from '../../history/steps';
-import { keyOf, sizeOf, type Block, type Entry, type Kind, type Line } from './model';
+import { Attention, type Work } from './attention';
+import { sizeOf, type Block, type Entry, type Kind } from './model';
 
 /** Messages, results and steps cannot be read again from the work tree, so no data ranks them: theirs is a judgement. */
 const WORTH: Record<Kind, number> = {
@@ -18,25 +13,18 @@ const WORTH: Record<Kind, number> = {
   view: 0.4,
   search: 0.2,
   output: 0.35,
-  bulk: 1e-6,
+  bulk: 0.15,
   replaced: 1e-6,
 };
 
-/** What happened this many calls ago counts half, and so does a file after which this many others were used. */
-const HALVED_BY = { calls: 30, files: 4 };
-/** The next patch mostly mends or extends an earlier one, so the lines of one count this much more. */
-const PATCH_BONUS = 3;
-/** How much of a patch's nearness passes from one block to the next. */
-const NEARNESS_KEPT = 0.6;
+/** A file after which this many others were used counts half. */
+const HALVED_BY_FILES = 4;
+/** The next patch mostly mends or extends an earlier one, so an edited file counts more, and a patch's lines more yet. */
+const BONUS = { editedFile: 2, patch: 3 };
 /** All that is not a file goes stale faster than a file does, and these the fastest: their age counts this often again. */
 const STALENESS: Partial<Record<Kind, number>> = { view: 2, output: 2, search: 4 };
 /** A larger pack also brings the next compaction sooner, so the bar doubles once this many characters have passed it. */
 const BAR_DOUBLES_AT = 65_000;
-
-interface History {
-  events: SessionEvent[];
-  steps: Step[];
-}
 
 export interface RankedBlock {
   block: Block;
@@ -45,21 +33,21 @@ export interface RankedBlock {
 }
 
 /** The blocks of all entries, those likeliest to be needed first. */
-export function rankBlocks(entries: Entry[], history: History): RankedBlock[] {
-  const attention = new Attention(history);
+export function rankBlocks(entries: Entry[], work: Work): RankedBlock[] {
+  const attention = new Attention(work);
   const files = entries.filter(({ file }) => file).sort((one, other) => other.position - one.position);
   const ranked = entries.flatMap((entry) => {
     const nearness = attention.nearnessToEdits(entry);
-    const amongFiles = 1 / (1 + files.indexOf(entry) / HALVED_BY.files);
+    const hits = attention.recencyOfHits(entry);
     const recency = attention.recency(entry.position);
+    const amongFiles = Math.max(1 / (1 + files.indexOf(entry) / HALVED_BY_FILES), attention.recencyOfMention(entry));
+    const ofFile = amongFiles * (entry.file?.editedAt === undefined ? 1 : BONUS.editedFile);
     return entry.blocks.map((block, index) => {
-      const standing = entry.file ? amongFiles : recency ** (STALENESS[block.kind] ?? 1);
-      const present =
-        standing *
-        attention.recencyOf(block) *
-        attention.showingsOf(block) *
-        (1 + PATCH_BONUS * (nearness[index] ?? 0));
-      return { block, promise: WORTH[block.kind] * present };
+      const standing = entry.file ? ofFile : recency ** (STALENESS[block.kind] ?? 1);
+      const seen =
+        standing * attention.recencyOf(block) * attention.showingsOf(block) * (1 + BONUS.patch * (nearness[index] ?? 0));
+      // A hit counts as a first reading of its block at that time.
+      return { block, promise: WORTH[block.kind] * Math.max(seen, (hits[index] ?? 0) ** 2) };
     });
   });
   return ranked.sort((one, other) => other.promise - one.promise);
@@ -73,70 +61,4 @@ export function earningTheirPlace(ranked: RankedBlock[], leastPromise: number): 
     return promise < leastPromise * (1 + size / BAR_DOUBLES_AT);
   });
   return ranked.slice(0, end < 0 ? undefined : end).map(({ block }) => block);
-}
-
-/** Where the agent's attention has been, and how lately. */
-class Attention {
-  private readonly callsAfter: number[] = [];
-  private readonly showings = new Map<string, number>();
-  /** By file, the lines that its patches hold. */
-  private readonly patched = new Map<string, Set<string>>();
-  private readonly patchPositions = new Set<number>();
-
-  constructor({ events, steps }: History) {
-    for (let position = events.length - 1, later = 0; position >= 0; position--) {
-      this.callsAfter[position] = later;
-      if (events[position]?.kind === 'call') later++;
-    }
-    for (const { text } of events.filter(({ kind }) => kind === 'output')) {
-      const keys = new Set(splitListing(text.split('\n')).map((line) => keyOf(line.text)));
-      for (const key of keys) this.showings.set(key, (this.showings.get(key) ?? 0) + 1);
-    }
-    for (const { patches, position } of steps.filter(wentThrough)) {
-      for (const { path, movedTo = path, hunks } of patches) {
-        const lines = this.patched.get(movedTo) ?? new Set<string>();
-        for (const text of linesOf(hunks, 'kept', 'added').filter(isTelling)) lines.add(text);
-        this.patched.set(movedTo, lines);
-        this.patchPositions.add(position);
-      }
-    }
-  }
-
-  /** Work goes on where it stopped. */
-  recencyOf({ lines }: Block): number {
-    return this.recency(lines.reduce((latest, line) => Math.max(latest, line.seenAt), 0));
-  }
-
-  /** What the agent has gone back for once, it goes back for again. A log repeats itself unasked. */
-  showingsOf({ entry, kind, lines }: Block): number {
-    return entry.file || kind === 'view' ? this.usualShowings(lines) : 1;
-  }
-
-  /** For each block of a file: 1 where it holds a patch, and less with each block between it and one. */
-  nearnessToEdits({ file, blocks }: Entry): number[] {
-    const patched = (file?.paths ?? []).flatMap((path) => this.patched.get(path) ?? []);
-    if (patched.length === 0) return [];
-    // A later read hides that a line came from a patch. Then its text tells, but one line alone may be chance.
-    const holdsPatch = ({ lines }: Block) =>
-      lines.some(({ seenAt, source }) => this.patchPositions.has(seenAt) && !source.file) ||
-      lines.filter(({ text }) => patched.some((texts) => texts.has(text))).length > 1;
-    const nearness = blocks.map((block) => Number(holdsPatch(block)));
-    for (let index = 1; index < blocks.length; index++) spread(nearness, index - 1, index);
-    for (let index = blocks.length - 2; index >= 0; index--) spread(nearness, index + 1, index);
-    return nearness;
-  }
-
-  recency(position: number): number {
-    return 1 / (1 + (this.callsAfter[position] ?? 0) / HALVED_BY.calls);
-  }
-
-  /** The median, so that a few lines that stand everywhere do not sway it. */
-  private usualShowings(lines: Line[]): number {
-    const counts = lines.filter(({ text }) => isTelling(text)).map(({ text }) => this.showings.get(keyOf(text)) ?? 1);
-    return counts.sort((one, other) => one - other)[Math.floor(counts.length / 2)] ?? 1;
-  }
-}
-
-function spread(nearness: number[], from: number, to: number): void {
-  nearness[to] = Math.max(nearness[to] ?? 0, (nearness[from] ?? 0) * NEARNESS_KEPT);
 }
