@@ -10,9 +10,17 @@ const CLAUDE_SESSIONS = path.join(SHARED, 'corpus-claude', 'sessions');
 /** With no share, the product chooses the size. A share is a number of tokens, and so is filled. */
 const FILLED = ['--share', '0.2'];
 const CASES = [
-  { name: 'Codex, the default size', options: [], target: 'price at most 8, latest 96, edits 88, passages 47, talk 95' },
+  {
+    name: 'Codex, the default size',
+    options: [],
+    target: 'price at most 8, latest 96, edits 88, passages 47, talk 95',
+  },
   { name: 'Codex, 20% filled', options: FILLED, target: 'edits 95.3, passages 67.5, lines 76.4, talk 97.6' },
-  { name: 'Claude Code, the default size', options: [CLAUDE_SESSIONS], target: 'price at most 12, latest 96, edits 75' },
+  {
+    name: 'Claude Code, the default size',
+    options: [CLAUDE_SESSIONS],
+    target: 'price at most 12, latest 96, edits 75',
+  },
   { name: 'Claude Code, 20% filled', options: [...FILLED, CLAUDE_SESSIONS], target: 'edits 85, passages 70, talk 95' },
 ];
 const SCORES = ['price', 'tokens', 'latest', 'edits', 'passages', 'lines', 'talk', 'exact', 'budgetUsed'];

@@ -8,7 +8,15 @@ import { readWorkTree } from '../../src/core/work-tree/read';
 export async function briefed(source, { reader = 'new-thread', tokens = 51_000 } = {}) {
   const { events, session } = await loadHistory(typeof source === 'string' ? source : source.write());
   const state = deriveState(events, session.settings.cwd, session.subagents);
-  const briefing = writeBriefing({ state, tree: await readWorkTree(state), reader, fixed: [], tokens, textPrice: 1, keepsUserMessages: true });
+  const briefing = writeBriefing({
+    state,
+    tree: await readWorkTree(state),
+    reader,
+    fixed: [],
+    tokens,
+    textPrice: 1,
+    keepsUserMessages: true,
+  });
   const { sections } = briefing;
   return {
     ...Object.fromEntries(sections.map(({ id, body }) => [id, body])),

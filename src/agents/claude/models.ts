@@ -3,7 +3,12 @@ import type { ModelProfile } from '../../core/pack/profile';
 /** Claude Code turns a PNG of 512,000 bytes or more into a JPEG. */
 const IMAGES = { patchSide: 28, tokensPerPatch: 1, mostBytes: 511_000 };
 /** A model with a larger window can be held to this one, and the log does not say whether it was. */
-const COMMON = { agent: 'claude', usualWindowTokens: 200_000, instructionTokens: 42_000, keepsUserMessages: false } as const;
+const COMMON = {
+  agent: 'claude',
+  usualWindowTokens: 200_000,
+  instructionTokens: 42_000,
+  keepsUserMessages: false,
+} as const;
 
 /** The API shrinks an image of more than 1,568 patches or 1,568 px. */
 const SMALL_PAGE = { ...IMAGES, width: 1568, height: 784 };

@@ -14,7 +14,9 @@ const HOLDS_COMMENTS = /"body": ?"/;
 
 /** A file that the agent's program attaches is a call and its output in one record, and nothing that was waited for. */
 export function lastResults({ events }: Pick<WorkingState, 'events'>): OutputEvent[] {
-  return events.filter((event): event is OutputEvent => event.kind === 'output' && event.callId !== event.address).slice(-LAST_RESULTS);
+  return events
+    .filter((event): event is OutputEvent => event.kind === 'output' && event.callId !== event.address)
+    .slice(-LAST_RESULTS);
 }
 
 /** Whether a step brought a review, an issue or a log from elsewhere. A script that does so is known by what it prints. */

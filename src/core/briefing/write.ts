@@ -76,7 +76,14 @@ export function writeBriefing(input: BriefingInput): Briefing {
   const { state, tree, reader, fixed, tokens, textPrice } = input;
   const hasUserMessages = reader === 'same-thread' && input.keepsUserMessages;
   const roots = tree.repositories.map(({ root }) => root);
-  const facts: Facts = { ...state, tree, reader, hasUserMessages, folders: new Folders(state, roots), focus: findFocus(state) };
+  const facts: Facts = {
+    ...state,
+    tree,
+    reader,
+    hasUserMessages,
+    folders: new Folders(state, roots),
+    focus: findFocus(state),
+  };
   const indexTokens = Math.min(INDEX.most, (tokens / textPrice) * INDEX.share);
   const [root] = facts.folders.roots;
   let cost = 0;

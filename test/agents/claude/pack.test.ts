@@ -77,7 +77,10 @@ describe("a pack of Claude Code's session", () => {
   it("shrinks a user's image until it would not be made a JPEG", async () => {
     const noise = sharp(randomBytes(600 * 600 * 3), { raw: { width: 600, height: 600, channels: 3 } });
     const source = { type: 'base64', media_type: 'image/png', data: (await noise.png().toBuffer()).toString('base64') };
-    const log = claudeLog().user([{ type: 'text', text: 'Make it look like this.' }, { type: 'image', source }]);
+    const log = claudeLog().user([
+      { type: 'text', text: 'Make it look like this.' },
+      { type: 'image', source },
+    ]);
     const [image] = await readPackImages(await packed(log));
     assert.ok(image.length < 512_000 && image.readUInt32BE(16) > 300);
   });
@@ -96,7 +99,11 @@ describe("a pack of Claude Code's session", () => {
     log.tool('Agent', { description: 'Survey', subagent_type: 'Explore' }, 'An early survey of the shop.');
     for (let step = 0; step < 60; step++) log.readFile(`part${step}.js`, `export const part = ${step};\n`);
     log.answer('Read.').user('Rename tax200.');
-    log.tool('Grep', { pattern: 'tax200' }, ['tax.js:201:export const tax200 = ledger.balance(1400);', 'other.js:3:tax200'].join('\n'));
+    log.tool(
+      'Grep',
+      { pattern: 'tax200' },
+      ['tax.js:201:export const tax200 = ledger.balance(1400);', 'other.js:3:tax200'].join('\n'),
+    );
     const { text } = await packed(log);
     assert.match(text, /tax200 = .*\nexport const tax201 /);
     assert.doesNotMatch(text, /tax20 =|An early survey/);
@@ -113,14 +120,32 @@ describe('a page in the real Claude Code', () => {
       const claude = await startClaude({ version, settings: { permissions: { allow: ['mcp__pages__page'] } } });
       try {
         const text = randomBytes(45_000).toString('base64');
-        const [{ png }] = renderPages([{ text }], { density: 'dense', format: profileOf(model).pageFormat, proof: false });
+        const [{ png }] = renderPages([{ text }], {
+          density: 'dense',
+          format: profileOf(model).pageFormat,
+          proof: false,
+        });
         const file = path.join(claude.project, 'page.png');
         fs.writeFileSync(file, png);
         const pages = { command: process.execPath, args: [path.join(__dirname, 'page-server.mjs'), file] };
-        const session = claude.startSession(['--model', model, '--mcp-config', JSON.stringify({ mcpServers: { pages } })]);
-        await session.turn('Look at the page.', [call('mcp__pages__page'), { text: 'Seen.' }]);
+        const session = claude.startSession([
+          '--model',
+          model,
+          '--mcp-config',
+          JSON.stringify({ mcpServers: { pages } }),
+        ]);
+        // The older version starts a turn while a server is still connecting.
+        await session.turn('Look at the page.', [
+          call('WaitForMcpServers'),
+          call('mcp__pages__page'),
+          { text: 'Seen.' },
+        ]);
         const { images, toolOutputs } = claude.standIn.requests.findLast(({ kind }) => kind === 'turn');
-        assert.deepEqual(images.map((image) => image.equals(png)), [true], toolOutputs.join());
+        assert.deepEqual(
+          images.map((image) => image.equals(png)),
+          [true],
+          toolOutputs.join(),
+        );
       } finally {
         await claude.stop();
       }

@@ -62,7 +62,11 @@ function withNumbers({ content, startLine }: Fields): string | undefined {
 }
 
 /** Read stops early at a long file, and shows no text of a picture or of a file that has not changed since. */
-export function withLinesShown(action: Extract<Action, { type: 'tool' }>, { type, file }: Fields, text: string): Action {
+export function withLinesShown(
+  action: Extract<Action, { type: 'tool' }>,
+  { type, file }: Fields,
+  text: string,
+): Action {
   const [read] = action.parts?.[0]?.reads ?? [];
   const runs = numberedRuns(text);
   if (!read || (type === undefined && runs.length === 0)) return action;
@@ -70,7 +74,9 @@ export function withLinesShown(action: Extract<Action, { type: 'tool' }>, { type
     return { ...action, parts: [partOf({ purpose: 'read', viewed: [read.path] })] };
   // A read that asks for more lines than came is taken to end the file, so each asks for just those that it has. The
   // text has lost a blank last line, which is why it may stop one short.
-  const [from = 1, count = 0, total] = ['startLine', 'numLines', 'totalLines'].map((name) => asNumber(asRecord(file)[name]));
+  const [from = 1, count = 0, total] = ['startLine', 'numLines', 'totalLines'].map((name) =>
+    asNumber(asRecord(file)[name]),
+  );
   const last = runs.at(-1)?.to ?? 0;
   const endsFile = total === undefined ? last + 1 < (read.to ?? Infinity) : from + count > total;
   const reads = runs.map((run) => ({ ...read, ...run, ...(endsFile && run.to === last && { to: undefined }) }));

@@ -88,7 +88,11 @@ export class ToolEvents {
     if (altered) result.altered = altered;
     const output = { ...place, kind: 'output' as const, callId: call.event.callId, text, results: [result] };
     if (result.status === 'failed') return [output, ...said];
-    call.event.actions = [call.tool === 'Read' && action.type === 'tool' ? withLinesShown(action, details, text) : this.complete(action, call, details, place)];
+    call.event.actions = [
+      call.tool === 'Read' && action.type === 'tool'
+        ? withLinesShown(action, details, text)
+        : this.complete(action, call, details, place),
+    ];
     if (!SUBAGENT_TOOLS.includes(call.tool)) return [output];
     return [{ ...output, text: '', results: [{ status: 'ok' }] }, ...this.startSubagent(call, details, text, place)];
   }

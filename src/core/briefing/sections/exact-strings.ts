@@ -37,8 +37,7 @@ function given({ requests, hasUserMessages, steps }: Facts, isNew: (value: strin
   for (const { typed, text, address } of requests.toReversed()) {
     for (const value of wordsIn(text).slice(0, MOST_CANDIDATES)) {
       // A paste is full of strings, and the reader may still have the typed ones. Those count once they were used.
-      const isWanted = () =>
-        (!hasUserMessages && typed.includes(value)) || steps.some((step) => uses(step, value));
+      const isWanted = () => (!hasUserMessages && typed.includes(value)) || steps.some((step) => uses(step, value));
       if (!lines.has(value) && isNew(value) && isWanted())
         lines.set(value, `- ${value}: "${lineAround(value, text)}" (${address})`);
     }

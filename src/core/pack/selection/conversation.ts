@@ -29,7 +29,9 @@ export function conversationEntries({ events, steps, subagents }: WorkingState, 
   const stepsAt = new Map<number, Step[]>();
   for (const step of steps) stepsAt.set(step.position, [...(stepsAt.get(step.position) ?? []), step]);
   // A goal is sent again with each turn, and a request may be.
-  const givenRequests = new Set(events.flatMap(({ kind, address, text }) => (kind === 'user' && given.has(address) ? text : [])));
+  const givenRequests = new Set(
+    events.flatMap(({ kind, address, text }) => (kind === 'user' && given.has(address) ? text : [])),
+  );
   const firstAnswer = events.findIndex(({ kind }) => kind === 'assistant');
   return events.flatMap((event, position) => {
     const { address, kind, text } = event;

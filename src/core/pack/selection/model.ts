@@ -11,7 +11,8 @@ export type Part = (typeof PARTS)[number];
  * What an entry is, as far as its worth goes. A `report` is a subagent's. `bulk` is long and seldom needed, such as a log
  * or a lock file, and `replaced` is the output of a step that a later one made untrue.
  */
-export type Kind = 'message' | 'step' | 'thought' | 'file' | 'result' | 'report' | 'view' | 'search' | 'output' | 'bulk' | 'replaced';
+export type Kind =
+  'message' | 'step' | 'thought' | 'file' | 'result' | 'report' | 'view' | 'search' | 'output' | 'bulk' | 'replaced';
 
 export interface Line {
   text: string;

@@ -45,7 +45,10 @@ export function rankBlocks(entries: Entry[], work: Work): RankedBlock[] {
     return entry.blocks.map((block, index) => {
       const standing = entry.file ? ofFile : recency ** (STALENESS[block.kind] ?? 1);
       const seen =
-        standing * attention.recencyOf(block) * attention.showingsOf(block) * (1 + BONUS.patch * (nearness[index] ?? 0));
+        standing *
+        attention.recencyOf(block) *
+        attention.showingsOf(block) *
+        (1 + BONUS.patch * (nearness[index] ?? 0));
       // A hit counts as a first reading of its block at that time.
       return { block, promise: WORTH[block.kind] * Math.max(seen, (hits[index] ?? 0) ** 2) };
     });
