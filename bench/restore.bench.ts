@@ -1,25 +1,23 @@
-// How long a compaction holds the user up, beside the released build.
+// How long a compaction holds the user up, beside the released build, and in Claude Code beside Codex.
 // PACKEDIN_RELEASED names a folder with that build's dist/. Without it, the released commit is built from git.
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { readMeta } from '../src/agents/shared/sessions/log';
 import { writeSampleSession } from '../src/features/sample/sample-session';
 import { formatNumber } from '../src/support/text';
-import { startServer } from '../test/harness/agent';
+import { claudeLog } from '../test/harness/claude-log-builder';
 import { CLI } from '../test/harness/cli';
 import { CODEX_PROGRAMS } from '../test/harness/codex';
 import { corpusRollouts, SHARED } from '../test/harness/corpus';
-import { scratchFolder, useFreshHomes } from '../test/harness/isolate';
-import { logRestore } from '../test/harness/live-log';
-import { takeChecks } from '../test/harness/stand-in-reader';
+import { scratchFolder } from '../test/harness/isolate';
+import { rollout } from '../test/harness/rollout-builder';
+import { playClaude, playCodex, waitFor } from './restore-wait';
 
 const ROOT = path.resolve(__dirname, '..');
 const RELEASED_COMMIT = '42fd014';
-const COMPACTION_MS = 10_000;
 const SESSIONS = 3;
 const ROUNDS = 3;
+const FILES_READ = 30;
 
 export async function measure() {
   process.env.PACKEDIN_CODEX = CODEX_PROGRAMS.new;
@@ -28,6 +26,7 @@ export async function measure() {
   return [
     await compareWaits(`The wait around a compaction of 10 s, over ${sessions.length} sessions`, sessions, released),
     await compareWaits('That wait at ten times the history', [repeat(sessions[0], 10)], released),
+    await compareAgents(),
   ];
 }
 
@@ -62,72 +61,32 @@ function repeat({ file, lines: [header, ...rest] }, times) {
   return { file, lines: [header, ...Array.from({ length: times }, (_, index) => copy(index)).flat()] };
 }
 
-/** A connected home with nothing cached, as in a task's first long turn. */
-async function connect(program, { file, lines }) {
-  const { store, codexHome } = useFreshHomes();
-  execFileSync(process.execPath, [program, 'setup', '--yes']);
-  const { threadId } = await readMeta(file);
-  const rollout = path.join(codexHome, 'sessions/2026/01/12', `rollout-2026-01-12T09-00-00-${threadId}.jsonl`);
-  fs.mkdirSync(path.dirname(rollout), { recursive: true });
-  fs.writeFileSync(rollout, `${lines.join('\n')}\n`);
-  const hook = (event, fields = {}) => {
-    const input = JSON.stringify({ transcript_path: rollout, cwd: codexHome, hook_event_name: event, ...fields });
-    // Codex gives a hook's command to a shell.
-    return execFileSync('/bin/sh', ['-c', `'${store}/bin/packedin' hook`], { input, encoding: 'utf8' });
-  };
-  return { threadId, rollout, hook };
-}
-
 async function compareWaits(measure, sessions, released) {
   let [before, now] = [0, 0];
   for (const session of Array(ROUNDS).fill(sessions).flat()) {
-    before += await waitFor(released, session);
-    now += await waitFor(CLI, session);
+    before += await waitFor(released, () => playCodex(session));
+    now += await waitFor(CLI, () => playCodex(session));
   }
   const mean = (total) => formatNumber(total / sessions.length / ROUNDS);
   const result = `${(now / before).toFixed(2)}x the release's (${mean(now)} ms against ${mean(before)} ms)`;
   return { measure, result, target: 'at most 0.2x' };
 }
 
-/** All the time in which Codex waits for PackedIn, until the agent has what that build gives it. No model's time is in it. */
-async function waitFor(program, session) {
-  const { threadId, rollout, hook } = await connect(program, session);
-  const server = await startServer(process.cwd(), program);
-  // Codex asks for them when the session starts.
-  await server.client.listTools();
-  let waited = 0;
-  const timed = async (work) => {
-    const start = performance.now();
-    const result = await work();
-    waited += performance.now() - start;
-    return result;
-  };
-  await timed(() => hook('PreCompact', { trigger: 'auto' }));
-  await sleep(COMPACTION_MS);
-  const compacted = { timestamp: new Date().toISOString(), type: 'compacted', payload: { message: '' } };
-  fs.appendFileSync(rollout, `${JSON.stringify(compacted)}\n`);
-  const notice = await timed(() => hook('SessionStart', { source: 'compact' }));
-  if (!notice) throw new Error(`${program} said nothing after the compaction.`);
-  const call = async (name, input) => {
-    const { content } = await timed(() => server.call(threadId, name, input));
-    await timed(() => hook('PostToolUse', { tool_name: `mcp__packedin__${name}` }));
-    const result = { text: content[0].text, pngs: content.slice(1).map(({ data }) => Buffer.from(data, 'base64')) };
-    if (name === 'restore') logRestore(rollout, result);
-    return result;
-  };
-  if (program === CLI) await restoreAndConfirm(call);
-  await server.close();
-  return waited;
-}
-
-async function restoreAndConfirm(call) {
-  let first;
-  do first = await call('restore', { shows_images: true });
-  while (first.text.includes('still being built'));
-  const parts = [first];
-  const count = Number(/ Part 1 of (\d+)/.exec(first.text)?.[1] ?? 1);
-  while (parts.length < count) parts.push(await call('restore', { part: parts.length + 1 }));
-  const briefing = parts.map(({ text }) => text.replace(/^.*\n\n/, '')).join('');
-  const { text } = await call('confirm', takeChecks(first.pngs, briefing));
-  if (!text.includes('Verified')) throw new Error(`No pack was verified: ${text}`);
+/** The same work, as each agent would log it. */
+async function compareAgents() {
+  const [inCodex, inClaude] = [rollout(), claudeLog()].map((session) => {
+    session.user('Go over the tariffs.');
+    for (let file = 0; file < FILES_READ; file++) {
+      const lines = Array.from({ length: 150 }, (_, line) => `export const zone${file}_${line} = rate(${line * 37});`);
+      session.command(`cat tariffs${file}.ts`, lines.join('\n'));
+    }
+    return session;
+  });
+  let [codex, claude] = [0, 0];
+  for (let round = 0; round < ROUNDS; round++) {
+    codex += (await waitFor(CLI, () => playCodex({ file: inCodex.write(), lines: inCodex.lines }))) / ROUNDS;
+    claude += (await waitFor(CLI, () => playClaude(inClaude))) / ROUNDS;
+  }
+  const result = `${(claude / codex).toFixed(2)}x Codex's (${formatNumber(claude)} ms against ${formatNumber(codex)} ms)`;
+  return { measure: 'That wait in Claude Code, for the same made-up work', result, target: 'at most 1x' };
 }

@@ -30,10 +30,16 @@ export function repository(files) {
 }
 
 /** `packedin mcp`, called as Codex calls it: each call names its thread. */
-export async function startServer(cwd = process.cwd(), program = CLI.replace(/cli\.js$/, 'mcp.js')) {
+export async function startServer(
+  cwd = process.cwd(),
+  program = CLI.replace(/cli\.js$/, 'mcp.js'),
+  more: string[] = [],
+) {
   const client = new Client({ name: 'test', version: '1' });
   const env = { ...process.env };
-  await client.connect(new StdioClientTransport({ command: process.execPath, args: [program, 'mcp'], cwd, env }));
+  await client.connect(
+    new StdioClientTransport({ command: process.execPath, args: [program, 'mcp', ...more], cwd, env }),
+  );
   const call = (threadId, name, input = {}) => client.callTool({ name, arguments: input, _meta: { threadId } });
   const expecting = (isError) => async (threadId, name, input?) => {
     const result = await call(threadId, name, input);

@@ -123,3 +123,9 @@ class ClaudeLogBuilder {
     return readSession(this.write());
   }
 }
+
+/** What Claude Code gives a hook, with its fields in the order in which it writes them. */
+export function hookInput(log: string, event: string, fields = {}, before = {}) {
+  const session = { session_id: path.basename(log, '.jsonl'), transcript_path: log, cwd: path.dirname(log) };
+  return JSON.stringify({ ...session, ...before, hook_event_name: event, ...fields });
+}

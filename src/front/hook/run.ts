@@ -19,13 +19,14 @@ export async function runHook(): Promise<void> {
   try {
     const waiting = limit(LONGEST_INPUT_MS);
     const { hooks } = agentInArguments();
-    const input = hooks.read(parseHookFields(await readAll(process.stdin)));
+    const fields = parseHookFields(await readAll(process.stdin));
+    const input = hooks.read(fields);
     clearTimeout(waiting);
     if (!input) return;
     event = input.event;
     limit(LONGEST_ANSWER_MS);
     await attempt('note', async () => hooks.takeNote?.(input));
-    if (event === 'PreToolUse') process.stdout.write((await hooks.admitCall?.(input)) ?? '');
+    if (event === 'PreToolUse') process.stdout.write((await hooks.admitCall?.(fields)) ?? '');
     else process.stdout.write(formatHookReply(input.ownEvent ?? event, await respondTo(input)));
   } catch (error) {
     giveUp(error);

@@ -18,7 +18,7 @@ const latestCalls = () => import('../tools/latest-calls');
 export const hooks: Hooks = {
   read: hookInputOf,
   // A subagent has its parent's session id, so the thread is read from the rollout's name.
-  threadInShell: 'thread=${call#*/rollout-????-??-??T??-??-??-}; thread=${thread%%[_.\\"]*}',
+  inShell: 'thread=${call#*/rollout-????-??-??T??-??-??-}; thread=${thread%%[_.\\"]*}',
   toolName: (tool) => `mcp__packedin__${tool}`,
   callingThread(meta) {
     const threadId = asString(meta.threadId);

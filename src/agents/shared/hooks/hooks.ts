@@ -4,8 +4,11 @@ import type { HookInput } from './input';
 export interface Hooks {
   /** Undefined for an event that is about no thread with a history. */
   read(fields: Record<string, unknown>): HookInput | undefined;
-  /** POSIX shell that sets `$thread` from `$call`, the start of a hook's input. */
-  threadInShell: string;
+  /**
+   * POSIX shell for the launcher, which sets `$thread` from `$call`, the start of a hook's `$input`. It may also answer
+   * the event by itself, and then returns 0.
+   */
+  inShell: string;
   /** One of our tools, as the model knows it. */
   toolName(tool: string): string;
   /** The thread that called a tool, from the call's `_meta`. */
@@ -18,7 +21,7 @@ export interface Hooks {
   /** Keeps what only a hook is told about a thread. */
   takeNote?(input: HookInput): Promise<void>;
   /** What to print before one of our tools runs. */
-  admitCall?(input: HookInput): Promise<string>;
+  admitCall?(fields: Record<string, unknown>): Promise<string>;
   /** The server's tool that the agent calls in place of a hook's command, where it is set up so. */
   hookTool?(): string | undefined;
   /** For an agent whose model may call tools from a script, where a result's images are only data. */

@@ -19,7 +19,6 @@ export interface HookInput {
   toolName?: string;
   toolInput?: unknown;
   toolResponse?: unknown;
-  callId?: string;
   /** The model and its window, from an agent whose log does not hold the window. */
   window?: { model: string; tokens: number };
 }

@@ -41,19 +41,22 @@ export async function isQuiet({ transcriptPath, toolInput }: HookInput): Promise
   return starts !== undefined && lastHandoff <= quietSince && !starts.split('\n').some((it) => it && call.includes(it));
 }
 
-const THREAD_BY_AGENT = AGENTS.map(({ id, hooks }) => `    ${id}) ${hooks.threadInShell} ;;`).join('\n');
+const BY_AGENT = AGENTS.map(({ id, hooks }) => `    ${id}) ${hooks.inShell} ;;`).join('\n');
 
 /**
- * The same test for the launcher, in POSIX shell. The event is in `$input`, which agents write as compact JSON, and the
- * script's arguments are `hook --agent ID`.
+ * The same test for the launcher, in POSIX shell, to follow `is_answered`. The event is in `$input`, which agents write
+ * as compact JSON, and the script's arguments are `hook --agent ID`.
  */
 export const QUIET_TEST = String.raw`agent=@{3:-${DEFAULT_AGENT.id}}
-is_quiet() {
-  case $input in *'"hook_event_name":"PostToolUse"'* | *'"hook_event_name":"PostToolUseFailure"'*) ;; *) return 1 ;; esac
+is_answered() {
   call=$(printf '%.8000s' "$input")
   case $agent in
-${THREAD_BY_AGENT}
+${BY_AGENT}
   esac
+  return 1
+}
+is_quiet() {
+  case $input in *'"hook_event_name":"PostToolUse"'* | *'"hook_event_name":"PostToolUseFailure"'*) ;; *) return 1 ;; esac
   quiet=$PACKEDIN_HOME/compactions/$thread/quiet-1
   [ -f "$quiet" ] || return 1
   [ "$PACKEDIN_HOME/handoffs" -nt "$quiet" ] && return 1

@@ -36,6 +36,7 @@ start() {
 if [ "$1" = hook ]; then
   program=${quoteForShell(programOf(copy, HOOK_PROGRAM))}
   input=$(command -p cat)
+  is_answered && exit
   if is_quiet; then show_line; else printf '%s' "$input" | start "$@"; fi
 else
   server=${quoteForShell(programOf(copy, SERVER_PROGRAM))}
