@@ -5,19 +5,21 @@ import { readingModel } from './stand-in-reader';
 
 /**
  * PackedIn starts agents with its own environment. So until `stop`, this process has nothing but the one in which
- * Claude Code is offline, and so has whatever it starts.
+ * Claude Code is offline, and so has whatever it starts. With `isForEditor`, the editor must be given `editorEnv`.
  */
-export async function startBothAgents({ codex: codexOptions = {}, claude: claudeOptions = {} } = {}) {
+export async function startBothAgents({ codex: codexOptions = {}, claude: claudeOptions = {}, isForEditor = false } = {}) {
   const codex = await startCodex(codexOptions);
   const variables = { ...codex.env, ...claudeOptions['variables'] };
   const claude = await startClaude({ ...claudeOptions, project: codex.project, variables });
   for (const { standIn } of [codex, claude]) standIn.handle(readingModel());
   const before = { ...process.env };
-  replaceEnvironment(claude.env);
+  replaceEnvironment(isForEditor ? { ...before, ...codex.env } : claude.env);
+  const others = Object.keys(before).filter((name) => !/^(?:LANG|LD_|FONTCONFIG)/.test(name));
   return {
     codex,
     claude,
     project: codex.project,
+    editorEnv: { ...Object.fromEntries(others.map((name) => [name, undefined])), ...claude.env },
     async stop() {
       await Promise.all([codex.stop(), claude.stop()]);
       replaceEnvironment(before);

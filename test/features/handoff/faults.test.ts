@@ -146,9 +146,9 @@ describe('faults', () => {
   it('reports a record of a newer format, leaves it alone and goes on', async () => {
     const file = path.join(codex.store, 'handoffs/later.json');
     fs.mkdirSync(path.dirname(file));
-    fs.writeFileSync(file, '{"formatVersion":2,"status":"running"}');
-    assert.match((await handOff(sessionPath)).record.warnings[0], /later.json has format version 2/);
-    assert.equal(fs.readFileSync(file, 'utf8'), '{"formatVersion":2,"status":"running"}');
+    fs.writeFileSync(file, '{"formatVersion":99,"status":"running"}');
+    assert.match((await handOff(sessionPath)).record.warnings[0], /later.json has format version 99/);
+    assert.equal(fs.readFileSync(file, 'utf8'), '{"formatVersion":99,"status":"running"}');
   });
 
   it('archives the new thread when the record cannot be written at the very end', async () => {
@@ -167,9 +167,10 @@ describe('faults', () => {
     full: { options: 'size=24k', message: /The disk is full/ },
     'read-only': { options: 'ro', message: /file system is read-only/ },
   };
+  // What memory learned before the disk filled is whole, and may stay.
   const ON_TMPFS = `
     mount -t tmpfs -o "$0" store "$PACKEDIN_HOME" || exit
-    "$@"; echo "first $?"; find "$PACKEDIN_HOME" -type f | sed 's/^/left /'
+    "$@"; echo "first $?"; find "$PACKEDIN_HOME" -type f ! -path '*/memory/*.json' | sed 's/^/left /'
     mount -o remount,rw,size=64m "$PACKEDIN_HOME"
     "$@" >/dev/null 2>&1; echo "second $?"`;
   for (const [name, { options, message }] of Object.entries(stores)) {

@@ -30,8 +30,8 @@ export function endpointOf(env = process.env): { key: string; isAnthropic: boole
 }
 
 /** Notes that a model has read a page in a tool's result, in a thread that PackedIn started. */
-export function rememberImages(model: string): Promise<void> {
-  return saveFinding(endpointOf().key, model, true);
+export function rememberImages(model: string, env: NodeJS.ProcessEnv): Promise<void> {
+  return saveFinding(endpointOf(env).key, model, true);
 }
 
 /** Has the model read a small page from a folder of its own, in a session that is not kept. */

@@ -2,7 +2,7 @@
 // one is written only when it is handed over, and until then every question goes to a throwaway copy.
 import { randomUUID } from 'node:crypto';
 import { PackedInError } from '../../../support/errors';
-import { asString } from '../../../support/json';
+import { asRecord, asString } from '../../../support/json';
 import type { AgentProgram } from '../../shared/program';
 import { PROMPT_TAG } from '../../shared/tags';
 import type { Answer, Question } from '../../shared/threads/answer';
@@ -17,6 +17,7 @@ import type {
   NewThread,
   Parcel,
 } from '../../shared/threads/threads';
+import { rememberImages } from '../limits/image-support';
 import { OUR_ENTRYPOINT, PROVIDER } from '../logs/files';
 import { addEvidence, addParcel, findWholeLog } from './parcel';
 import { inPrintMode, type PrintSession } from './print-mode';
@@ -93,8 +94,10 @@ export class ClaudeDriver implements Driver {
     });
   }
 
-  notePagesRead(): Promise<void> {
-    return Promise.resolve();
+  /** Hooks will know the endpoint by their variables, to which the user's settings add. */
+  async notePagesRead({ model }: Pick<Model, 'model'>): Promise<void> {
+    const { effective } = await this.run(THROWAWAY, (session) => session.readSettings());
+    await rememberImages(model, { ...process.env, ...(asRecord(effective.env) as NodeJS.ProcessEnv) });
   }
 
   close(): Promise<void> {
