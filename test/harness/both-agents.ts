@@ -7,7 +7,11 @@ import { readingModel } from './stand-in-reader';
  * PackedIn starts agents with its own environment. So until `stop`, this process has nothing but the one in which
  * Claude Code is offline, and so has whatever it starts. With `isForEditor`, the editor must be given `editorEnv`.
  */
-export async function startBothAgents({ codex: codexOptions = {}, claude: claudeOptions = {}, isForEditor = false } = {}) {
+export async function startBothAgents({
+  codex: codexOptions = {},
+  claude: claudeOptions = {},
+  isForEditor = false,
+} = {}) {
   const codex = await startCodex(codexOptions);
   const variables = { ...codex.env, ...claudeOptions['variables'] };
   const claude = await startClaude({ ...claudeOptions, project: codex.project, variables });

@@ -30,6 +30,14 @@ export async function threadActivity(threadId: string): Promise<ThreadActivity |
   return (await listDaemonThreads()).get(threadId);
 }
 
+/** Until its first prompt, a thread from `/new` has no rollout and runs no hook. Only the daemon knows of it. */
+export async function isStillShown(threadId: string, sinceMs: number): Promise<boolean> {
+  const threads = (await withDaemon(LOOK_TIMEOUT_MS, loadedThreads)) ?? [];
+  const isNewAndEmpty = ({ id, ephemeral, parentThreadId, preview, createdAt = Infinity }: LoadedThread) =>
+    id !== threadId && !ephemeral && !parentThreadId && !preview && createdAt >= Math.floor(sinceMs / 1000);
+  return threads.some(({ id }) => id === threadId) && !threads.some(isNewAndEmpty);
+}
+
 /**
  * Stops all work of a thread and its subagents: goals are paused, turns interrupted and running commands ended.
  * It cannot reach a terminal without the daemon, Codex's editor extension or its app.

@@ -2,11 +2,12 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { listDaemonThreads, stopThread, threadActivity } from '../../../src/agents/codex/daemon';
+import { isStillShown, listDaemonThreads, stopThread, threadActivity } from '../../../src/agents/codex/daemon';
 import { readMeta, readStatus } from '../../../src/agents/shared/sessions/log';
 import { startCodex } from '../../harness/codex';
 import { eventually } from '../../harness/eventually';
 import { useFreshHomes } from '../../harness/isolate';
+import { runInTerminal } from '../../harness/terminal';
 
 describe("Codex's daemon", () => {
   it('holds no thread where it does not run', async () => {
@@ -28,6 +29,26 @@ describe("Codex's daemon", () => {
       assert.equal(await stopThread(thread.id), 'idle');
       assert.equal(await stopThread('another'), 'unreachable');
       assert.equal((await readMeta(thread.path)).client, 'terminal');
+    });
+
+    it('knows of /new in a terminal before the new thread has a prompt', async () => {
+      const [thread, sinceMs] = [await codex.startThread(), Date.now()];
+      await thread.turn('Hello.', [{ text: 'Greetings.' }]);
+      await thread.close();
+      const args = [codex.program, 'resume', thread.id];
+      const terminal = runInTerminal({ program: process.execPath, args, cwd: codex.project });
+      try {
+        await terminal.waitForText(/Greetings/);
+        await sleep(1000);
+        assert.equal(await isStillShown(thread.id, sinceMs), true);
+        terminal.type('/new');
+        // Codex takes an Enter that follows typing at once for part of a paste.
+        await sleep(1000);
+        terminal.type('\r');
+        await eventually(async () => assert.equal(await isStillShown(thread.id, sinceMs), false));
+      } finally {
+        await terminal.stop();
+      }
     });
 
     it('stops a turn that outlived its terminal, with its command and its goal, and no other thread', async () => {

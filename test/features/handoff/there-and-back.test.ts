@@ -54,7 +54,10 @@ describe('a task that goes from Codex to Claude Code and back', () => {
     await second.turn('Go on with the zones.', [recall, { ...full, usedTokens: 990_000 }, { text: 'Checked.' }]);
     await second.close();
     assert.ok(claude.standIn.requests.some(({ toolOutputs }) => toolOutputs.at(-1)?.includes(RATE)));
-    assert.deepEqual((await listRestores(second.id)).map(({ outcome }) => outcome), ['verified']);
+    assert.deepEqual(
+      (await listRestores(second.id)).map(({ outcome }) => outcome),
+      ['verified'],
+    );
     const restored = claude.standIn.requests.findLast(({ kind }) => kind === 'turn');
     assert.ok(!restored.text.includes('<packedin-handoff'), 'The compaction kept the handoff.');
     for (const kept of [RULE, PINNED, 'instructions in AGENTS.md']) assert.ok(restored.text.includes(kept), kept);
@@ -73,7 +76,10 @@ describe('a task that goes from Codex to Claude Code and back', () => {
     assert.equal(events.findLast(({ kind }) => kind === 'assistant').text, `${RULE} ${RATE}`);
     assert.deepEqual(threadIds, [first.id, second.id, back.threadId]);
     const typed = events.filter(({ kind }) => kind === 'user');
-    assert.deepEqual(typed.map(({ address }) => address[0]), ['a', 'a', 'b', 'c']);
+    assert.deepEqual(
+      typed.map(({ address }) => address[0]),
+      ['a', 'a', 'b', 'c'],
+    );
     for (const { source, text } of typed)
       assert.ok(fs.readFileSync(source.path, 'utf8').split('\n')[source.line - 1].includes(text), text);
     assert.ok(JSON.stringify(codex.standIn.requests.at(-1).body).includes(PINNED));

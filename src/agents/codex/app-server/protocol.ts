@@ -58,6 +58,11 @@ export interface LoadedThread {
   id: string;
   /** For a subagent, the thread that started it. */
   parentThreadId?: string | null;
+  ephemeral?: boolean;
+  /** The opening of its first prompt. */
+  preview?: string;
+  /** In seconds since 1970. */
+  createdAt?: number;
   status: { type: 'notLoaded' | 'idle' | 'systemError' | 'active' };
 }
 

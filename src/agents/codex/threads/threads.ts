@@ -1,7 +1,7 @@
 import type { ThreadProgram, Threads } from '../../shared/threads/threads';
 import { AppServer, RefusedError } from '../app-server/client';
 import { archiveThread } from '../app-server/threads';
-import { listDaemonThreads, stopThread } from '../daemon';
+import { isStillShown, listDaemonThreads, stopThread } from '../daemon';
 import { type CodexProgram, locateCodex, locateCodexFor } from '../locate';
 import { resumeCommandFor } from '../resume-command';
 import type { CodexSettings } from '../rollouts/settings';
@@ -13,7 +13,7 @@ export const codexThreads: Threads = {
   isReadOnly: ({ settings }: { settings: CodexSettings }) =>
     Promise.resolve(settings.collaborationMode === 'plan' || settings.sandbox?.mode === 'read-only'),
   locate: async (setting, source) => programOf(await (source ? locateCodexFor(source, setting) : locateCodex(setting))),
-  live: { list: listDaemonThreads, stop: stopThread },
+  live: { list: listDaemonThreads, stop: stopThread, isStillShown },
 };
 
 function programOf(codex: CodexProgram): ThreadProgram {

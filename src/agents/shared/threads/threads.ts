@@ -16,6 +16,8 @@ export interface Threads {
   live?: {
     list(): Promise<Map<string, ThreadActivity>>;
     stop(threadId: string): Promise<StopOutcome>;
+    /** Whether a thread is open, and no terminal has begun an empty one since a given time. */
+    isStillShown(threadId: string, sinceMs: number): Promise<boolean>;
   };
 }
 

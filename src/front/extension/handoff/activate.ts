@@ -1,3 +1,4 @@
+import { asRecord } from '../../../support/json';
 import { logError, registerCommand } from '../host/commands';
 import type { Services } from '../host/services';
 import { targetSession } from '../tracker/target';
@@ -7,7 +8,8 @@ import type { Conductor } from './conductor';
 export function activateHandoff(services: Services, tracker: SessionTracker, conductor: Conductor): void {
   registerCommand(services, 'packedin.packAndContinue', async (argument) => {
     const session = await targetSession(tracker, argument, 'Which session should move to a new thread?');
-    await conductor.packAndContinue(session, { to: await conductor.destinations.choose(session) });
+    const to = await conductor.destinations.choose(session, asRecord(argument).sessionPath === undefined);
+    await conductor.packAndContinue(session, { to });
   });
   registerCommand(services, 'packedin.resume', async (argument) =>
     conductor.resume(await targetSession(tracker, argument, 'Which session should open in a terminal?')),

@@ -21,9 +21,11 @@ export class Destinations {
     private readonly worker: WorkerClient<HandoffTasks>,
   ) {}
 
-  /** It asks only where another agent is installed. */
-  async choose(session: NamedSession): Promise<AgentId> {
-    const others = isSample(session) ? [] : await this.othersThan(session);
+  /** It asks where another agent is installed. The question names the session, in case that `isInferred` wrongly. */
+  async choose(session: NamedSession, isInferred: boolean): Promise<AgentId> {
+    if (isSample(session)) return session.agent;
+    const others = await this.othersThan(session);
+    if (others.length === 0 && isInferred) await this.confirmIfLeft(session);
     if (others.length === 0) return session.agent;
     const limit = this.tracker.find(session.threadId)?.status?.usageLimit;
     const own = {
@@ -52,6 +54,17 @@ export class Destinations {
     const message = `"${title}" has stopped: ${agentOf(session).name} is at its ${describeUsageLimit(status.usageLimit)}.`;
     const buttons = others.map((agent) => [`Continue in ${agentOf({ agent }).name}`, move(agent)] as const);
     offer(this.services, 'warning', message, Object.fromEntries(buttons));
+  }
+
+  /** After `/new` or `/clear`, a terminal counts as showing its old thread until it gets a prompt. */
+  private async confirmIfLeft({ agent, threadId, title }: NamedSession): Promise<void> {
+    const { terminals, pinned } = this.tracker;
+    if (pinned?.threadId === threadId || !terminals.links.terminalOf(threadId)) return;
+    const sinceMs = this.tracker.find(threadId)?.promptedMs ?? 0;
+    if (await this.worker.run('isStillShown', { agent, threadId, sinceMs })) return;
+    const dialog = { modal: true, detail: 'Its terminal may have gone on to a new thread since.' };
+    if (!(await vscode.window.showWarningMessage(`Hand off "${title}"?`, dialog, 'Pack & Continue')))
+      throw new vscode.CancellationError();
   }
 
   private othersThan({ agent }: NamedSession): Promise<AgentId[]> {

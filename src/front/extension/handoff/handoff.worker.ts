@@ -13,6 +13,10 @@ const tasks = {
 
   stopThread: (thread: Pick<SessionMeta, 'agent' | 'threadId'>) => stopThread(agentOf(thread), thread.threadId),
 
+  async isStillShown(thread: Pick<SessionMeta, 'agent' | 'threadId'> & { sinceMs: number }) {
+    return (await (await agentOf(thread).threads()).live?.isStillShown(thread.threadId, thread.sinceMs)) ?? false;
+  },
+
   continueSession: (request: HandoffRequest, { signal, report }: TaskContext) =>
     continueSession(request, { signal, onProgress: ({ message }) => report(message) }),
 
