@@ -62,11 +62,16 @@ function outputCosts({ events }: Session, requests: UsageSample[]): Map<Address,
     const calls = events.slice(requests[index - 1]?.eventCount ?? 0, request.eventCount);
     const answers = calls.flatMap((event) => (event.kind === 'call' ? (outputs.get(event.callId) ?? []) : []));
     const messages = events.slice(request.eventCount, next.eventCount).filter(({ kind }) => kind === 'user');
-    const growth = Math.max(0, next.inputTokens - request.inputTokens - request.outputTokens);
+    const growth = Math.max(0, contextSent(next) - contextSent(request) - request.outputTokens);
     const length = sum([...answers, ...messages].map(({ text }) => text.length + 1));
     for (const { address, text } of answers) costs.set(address, (growth * (text.length + 1)) / length);
   }
   return costs;
+}
+
+/** A request that took several passes was billed for its context more than once. */
+function contextSent({ inputTokens, usedTokens, outputTokens }: UsageSample): number {
+  return Math.min(inputTokens, usedTokens - outputTokens);
 }
 
 /** The commands of one script share its output by what each printed, or equally where that cannot be told. */

@@ -6,6 +6,7 @@ import { reportText, viewReport } from '../../../src/features/report/sections';
 import { splitIntoTasks } from '../../../src/features/report/tasks';
 import { saveRestore } from '../../../src/features/restore/records';
 import { handoffTag } from '../../../src/agents/shared/tags';
+import { claudeLog } from '../../harness/claude-log-builder';
 import { cliJson, runCli } from '../../harness/cli';
 import { corpusRollouts, describeWithCorpus, SHARED } from '../../harness/corpus';
 import { scratchFolder, useFreshHomes } from '../../harness/isolate';
@@ -153,6 +154,17 @@ describe('memory: the token report', () => {
     assert.deepEqual(report.restores, { count: 1, cached: 500, uncached: 4000 });
     assert.match(reportText(viewReport(report)), /Added by restores\n +4,000 {2}not cached \(estimate, 1 restore\)/);
     assert.match(reportText(viewReport(report)), /after a native compaction \(no steps to measure yet\)/);
+  });
+
+  it("bills every pass of a reply of Claude Code's, and counts its context once", async () => {
+    const pass = (input_tokens) => ({ type: 'message', input_tokens, output_tokens: 25 });
+    const usage = { input_tokens: 42_000, output_tokens: 50, iterations: [pass(21_000), pass(21_000)] };
+    const message = { id: 'm', role: 'assistant', model: 'claude-opus-5-6', content: [], usage };
+    const log = claudeLog({ cwd }).user('Fix the tax').readFile('tax.js', 'text').record('assistant', { message });
+    log.writeToHome();
+    const { totals, hotSpots } = await buildReport({ cwd, handoffs: [] });
+    assert.deepEqual([totals.input, hotSpots[0].tokens], [19_950 + 42_000, 975]);
+    assert.equal((await log.read()).usage.at(-1).usedTokens, 21_025);
   });
 
   it('counts a follow-up with the request before it', async () => {

@@ -65,13 +65,18 @@ export function modelOf(record: LogRecord): string | undefined {
 /** The tokens of the request that a reply answered. `inputTokens` includes those that were cached. */
 export function usageOf(record: LogRecord) {
   const usage = modelOf(record) ? asRecord(messageOf(record).usage) : {};
+  const spent = countsOf(usage);
+  // A reply that consults an advisor takes several passes over the context, and its counts are their sums.
+  const lastPass = blocksOf(usage.iterations).findLast(({ type }) => type === 'message');
+  const { inputTokens, outputTokens } = lastPass ? countsOf(lastPass) : spent;
+  return spent.inputTokens > 0 ? { usedTokens: inputTokens + outputTokens, ...spent } : undefined;
+}
+
+function countsOf(usage: Fields) {
   const count = (name: string) => asNumber(usage[name]) ?? 0;
   const cachedTokens = count('cache_read_input_tokens');
   const inputTokens = count('input_tokens') + count('cache_creation_input_tokens') + cachedTokens;
-  const outputTokens = count('output_tokens');
-  return inputTokens > 0
-    ? { usedTokens: inputTokens + outputTokens, inputTokens, cachedTokens, outputTokens }
-    : undefined;
+  return { inputTokens, cachedTokens, outputTokens: count('output_tokens') };
 }
 
 /** What stands between a tag's first opening and its last end. */
