@@ -30,6 +30,7 @@ import { indexSection, type IndexedPage } from './sections/page-index';
 import { REPOSITORIES } from './sections/repositories';
 import { userSections } from './sections/requests';
 import { STANDING } from './sections/standing';
+import { ASSIGNMENT, hasLostMessages, WHOLE_PLAN } from './sections/task';
 import { describeSeries, TOTALS, wantedSeries } from './sections/totals';
 
 /** With the guide and the check number, these two stay within 3,500 tokens. Each has a share of a small budget. */
@@ -40,6 +41,29 @@ const EXACT_SHARE = 0.08;
 const MOST_EXACT_TOKENS = 350;
 const SHRINK = 0.75;
 const SHRINK_ROUNDS = 16;
+
+const RECORD_WEIGHTS: [Part, number][] = [
+    [LAST_MESSAGES, 4],
+    [STANDING, 7],
+    [REPOSITORIES, 3],
+    [GIVEN, 2],
+    [QUOTED, 2],
+    [ANSWERED, 3],
+    [TOTALS, 2],
+    [PLAN, 2],
+    [PROCESSES, 1],
+    [QUESTIONS, 2],
+    [AUTOMATIC, 1],
+    [APPROVED_PLAN, 3],
+    [SUBAGENTS, 3],
+    [DONE, 3],
+    [COMMANDS, 2],
+    [FIRST_TASK, 2],
+  ];
+
+/** Where the compaction has dropped them, these have room of their own, so that they stand whole. */
+const TASK_WEIGHTS: [Part, number][] = [[ASSIGNMENT, 3], [WHOLE_PLAN, 3], [PLAN, 2], [QUOTED, 2]];
+const TASK_SHARE = 0.25;
 
 export interface BriefingInput {
   state: WorkingState;
@@ -107,33 +131,20 @@ function compose(facts: Facts, fixed: StateSection[], tokens: number, round: num
   const usual = tokens * REQUEST_SHARES.usual * SHRINK ** round;
   const words = userSections(facts, { usual, most: tokens * REQUEST_SHARES.most * SHRINK ** Math.max(0, round - 5) });
   const allowance = Math.min(RECORD.most, tokens * RECORD.share) * SHRINK ** round;
-  const written = shareOut(facts, allowance * (1 - EXACT_SHARE), [
-    [LAST_MESSAGES, 4],
-    [STANDING, 7],
-    [REPOSITORIES, 3],
-    [GIVEN, 2],
-    [QUOTED, 2],
-    [ANSWERED, 3],
-    [TOTALS, 2],
-    [PLAN, 2],
-    [PROCESSES, 1],
-    [QUESTIONS, 2],
-    [AUTOMATIC, 1],
-    [APPROVED_PLAN, 3],
-    [SUBAGENTS, 3],
-    [DONE, 3],
-    [COMMANDS, 2],
-    [FIRST_TASK, 2],
-  ]);
-  const parts = (...chosen: Part[]) => chosen.flatMap((part) => written.get(part) ?? []);
+  const hasTask = hasLostMessages(facts);
+  const task = shareOut(facts, tokens * TASK_SHARE * SHRINK ** round, hasTask ? TASK_WEIGHTS : []);
+  const isInTask = ({ id }: Part) => hasTask && TASK_WEIGHTS.some(([part]) => part.id === id);
+  const recordWeights = RECORD_WEIGHTS.filter(([part]) => !isInTask(part));
+  const written = shareOut(facts, allowance * (1 - EXACT_SHARE), recordWeights);
+  const parts = (...chosen: Part[]) => chosen.flatMap((part) => task.get(part) ?? written.get(part) ?? []);
   const sections = [
     words.now,
-    ...parts(QUOTED, ANSWERED, QUESTIONS, AUTOMATIC),
+    ...parts(ASSIGNMENT, QUOTED, ANSWERED, QUESTIONS, AUTOMATIC),
     ...words.earlier,
     ...parts(FIRST_TASK),
     ...fixed,
     ...parts(GIVEN, LAST_MESSAGES, STANDING, REPOSITORIES, DONE),
-    ...parts(APPROVED_PLAN, PLAN, SUBAGENTS, PROCESSES, COMMANDS, TOTALS),
+    ...parts(WHOLE_PLAN, APPROVED_PLAN, PLAN, SUBAGENTS, PROCESSES, COMMANDS, TOTALS),
   ].filter(({ body }) => body !== '');
   const left = Math.min(MOST_EXACT_TOKENS, allowance - costOf([...written.values()]));
   return [...sections, ...writePart(exactPart(renderSections(sections)), facts, left)];

@@ -3,6 +3,7 @@ import { changedPaths } from '../../history/changes';
 import { isCheck } from '../../history/failures';
 import type { Part } from '../part';
 import { nameStep } from './describe-step';
+import { hasLostMessages } from './task';
 
 const MOST_PROCESSES = 4;
 
@@ -11,7 +12,8 @@ export const PLAN: Part = {
   id: 'plan',
   title: 'In flight: the plan',
   origin: 'agent',
-  write(sheet, { steps, events, focus }) {
+  write(sheet, facts) {
+    const { steps, events, focus } = facts;
     const index = steps.findLastIndex(({ action, status }) => action.type === 'plan' && status !== 'failed');
     const plan = steps[index];
     if (plan?.action.type !== 'plan' || plan.action.steps.every(({ status }) => status === 'completed')) return;
@@ -26,7 +28,7 @@ export const PLAN: Part = {
         : `Set at ${plan.address} and not updated in the ${since} since, so unmarked items may be done too:`;
     const lines = plan.action.steps.map(({ step, status }) => {
       const mark = status === 'completed' || later.length === 0 ? `[${oneLine(status, 20)}] ` : '';
-      return `- ${mark}${oneLine(step, 200)}`;
+      return `- ${mark}${oneLine(step, hasLostMessages(facts) ? step.length : 200)}`;
     });
     sheet.list(heading, lines);
   },
