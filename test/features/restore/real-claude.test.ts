@@ -48,7 +48,7 @@ describe('a restore in the real Claude Code', () => {
   for (const version of ['new', 'old']) {
     it(`${version}: after three automatic compactions, the agent repeats a rule and answers from the pixels`, async () => {
       await connect({ version });
-      // With its default model, the older version compacts only when a prompt is refused.
+      // With its default model, the older version does not compact at this count.
       const session = claude.startSession(version === 'old' ? ['--model', 'claude-opus-4-6'] : []);
       claude.standIn.handle((request) => {
         const compactions = claude.standIn.requests.filter(({ kind }) => kind === 'compaction').length;
