@@ -43,26 +43,31 @@ const SHRINK = 0.75;
 const SHRINK_ROUNDS = 16;
 
 const RECORD_WEIGHTS: [Part, number][] = [
-    [LAST_MESSAGES, 4],
-    [STANDING, 7],
-    [REPOSITORIES, 3],
-    [GIVEN, 2],
-    [QUOTED, 2],
-    [ANSWERED, 3],
-    [TOTALS, 2],
-    [PLAN, 2],
-    [PROCESSES, 1],
-    [QUESTIONS, 2],
-    [AUTOMATIC, 1],
-    [APPROVED_PLAN, 3],
-    [SUBAGENTS, 3],
-    [DONE, 3],
-    [COMMANDS, 2],
-    [FIRST_TASK, 2],
-  ];
+  [LAST_MESSAGES, 4],
+  [STANDING, 7],
+  [REPOSITORIES, 3],
+  [GIVEN, 2],
+  [QUOTED, 2],
+  [ANSWERED, 3],
+  [TOTALS, 2],
+  [PLAN, 2],
+  [PROCESSES, 1],
+  [QUESTIONS, 2],
+  [AUTOMATIC, 1],
+  [APPROVED_PLAN, 3],
+  [SUBAGENTS, 3],
+  [DONE, 3],
+  [COMMANDS, 2],
+  [FIRST_TASK, 2],
+];
 
 /** Where the compaction has dropped them, these have room of their own, so that they stand whole. */
-const TASK_WEIGHTS: [Part, number][] = [[ASSIGNMENT, 3], [WHOLE_PLAN, 3], [PLAN, 2], [QUOTED, 2]];
+const TASK_WEIGHTS: [Part, number][] = [
+  [ASSIGNMENT, 3],
+  [WHOLE_PLAN, 3],
+  [PLAN, 2],
+  [QUOTED, 2],
+];
 const TASK_SHARE = 0.25;
 
 export interface BriefingInput {
