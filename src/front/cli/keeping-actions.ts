@@ -101,7 +101,11 @@ export async function removePacks(ids: string[], options: PacksOptions): Promise
   const removed = await planRemoval(ids);
   for (const removal of removed) printNotice(describeRemoval(removal));
   const isNeeded = removed.some(({ dependents }) => dependents.length > 0);
-  if (isNeeded && !options.yes && isInteractive()) await confirm('Remove all the same?');
+  if (isNeeded && !options.yes) {
+    if (!isInteractive())
+      throw new PackedInError('Nothing was removed, since a pack is still needed.', 'Add --yes to remove it anyway.');
+    await confirm('Remove all the same?');
+  }
   for (const { id } of removed) await deletePack(id);
   printResult(options, { removed }, () => `Removed ${counted(removed.length, 'pack')}.`);
 }

@@ -65,7 +65,10 @@ describe('what is kept of a secret', () => {
 
     const refused = await runCli(['packs', '--remove', exposed.id, '../packs']);
     assert.deepEqual([refused.status, (await listPacks()).length], [1, 2]);
-    const { stdout, stderr } = await runCli(['packs', '--remove', exposed.id]);
+    const unasked = await runCli(['packs', '--remove', clean.id, exposed.id]);
+    assert.deepEqual([unasked.status, (await listPacks()).length], [1, 2]);
+    assert.match(unasked.stderr, /the pins of thread [^]*Nothing was removed[^]*--yes/);
+    const { stdout, stderr } = await runCli(['packs', '--remove', exposed.id, '--yes']);
     assert.match(stderr + stdout, /the pins of thread .*\nRemoved 1 pack\./);
     assert.deepEqual(fs.readdirSync(storePath('packs')), [clean.id]);
     assert.equal((await checkSecrets()).status, 'ok');
