@@ -1,6 +1,6 @@
 // The work tree may confirm a file's text, and bring it up to date. It never adds what was kept from the agent, so a
 // difference is taken over only as far as a later step of the session explains it.
-import type { WorkTree } from '../work-tree/freshness';
+import type { FileSnapshot, WorkTree } from '../work-tree/freshness';
 import { endsFile, isTelling, isWhole, type FileLine, type Fragment, type KnownFile, type Rewrite } from './model';
 
 /** A line that stands more often than this says little about where a fragment is. */
@@ -52,9 +52,10 @@ export function checkOnDisk(file: KnownFile, tree: WorkTree, onDisk: LinesOnDisk
   if (!isUnchanged && rewrites.length === 0) return unsettled;
   const isReplaced =
     isWhole(file) && rewrites.some(({ byGit, timeMs }) => byGit && snapshot.modifiedMs > timeMs - CLOCK_SLACK_MS);
+  const fromGit = isReplaced ? linesFromGit(snapshot, seen) : new Set();
   const words = new Set(isUnchanged ? [] : [...seen, ...rewrites].flatMap(({ text }) => wordsOf(text)));
   const isExplained = ({ text }: FileLine) =>
-    !isUnchanged && (isReplaced || wordsOf(text).every((word) => words.has(word)));
+    !isUnchanged && (fromGit.has(text.trim()) || wordsOf(text).every((word) => words.has(word)));
   const fragments = runsOf(lines, (line, index) => isCovered[index] === true && (!isNew(line) || isExplained(line)));
   const isOfUse = fragments.some((fragment) => fragment.lines.some(({ text }) => wordsOf(text).length > 0));
   return isOfUse ? { ...file, fragments, doubt: undefined } : isUnchanged ? file : unsettled;
@@ -75,6 +76,16 @@ function looksMasked(seen: FileLine[], texts: string[]): boolean {
   const marked = seen.filter(({ text }) => MASK.test(text) || MASK_WORD.test(text));
   const whole = marked.length > 0 ? squeeze(texts.join('')) : '';
   return marked.some(({ text }) => !whole.includes(squeeze(text)));
+}
+
+/**
+ * The lines that git may have brought. There are none unless the agent knew every line that was committed before: a hook
+ * can drop lines from a read and leave no mark. Nor does git explain a line that is in no commit.
+ */
+function linesFromGit({ committed }: FileSnapshot, seen: FileLine[]): Set<string> {
+  const linesOf = (text: string) => text.split('\n').map((line) => line.trim());
+  const known = new Set(['', ...seen.map(({ text }) => text.trim())]);
+  return new Set(committed && linesOf(committed.then).every((line) => known.has(line)) ? linesOf(committed.now) : []);
 }
 
 function rewritesSince({ rewrites = [] }: KnownFile, seen: FileLine[]): Rewrite[] {

@@ -12,6 +12,8 @@ export interface FileSnapshot {
   /** Cleaned like a command's output. Undefined for a file that is too large or cannot be read. */
   text?: string;
   modifiedMs: number;
+  /** For a file that changed after the agent last used it: its text in the commit that was checked out then, and now. */
+  committed?: { then: string; now: string };
 }
 
 /** The session's folder as it is now. */

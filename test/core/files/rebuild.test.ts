@@ -288,7 +288,7 @@ describe('rebuilding a file', () => {
         check(afterRead().command(command), { 'a.ts': expected }, { 'a.ts': now });
       await after('npm test', 'uncertain', [1, lines]);
       await after("sed -i 's/a3/renamed/' a.ts", 'work-tree', [1, now]);
-      await after('git pull', 'work-tree', [1, now]);
+      await after('git pull', 'current', [1, lines.slice(0, 2)], [4, lines.slice(3)]);
       await after('cargo fmt', 'current', [1, lines.slice(0, 2)], [4, lines.slice(3)]);
     });
 

@@ -72,7 +72,8 @@ describe('pages by subject', () => {
   it('lead from each line to the very line of its read, its patch or the work tree, with secrets masked', async () => {
     const onDisk = `${distinctLines('core', 60).replace(/.*coreValue2 .*/, 'export const mended = 2;')}// key: sk-proj-${'aB3'.repeat(12)}\n// by hand\n`;
     const cwd = projectWith({ 'core.ts': onDisk, 'other.ts': distinctLines('other', 40), 'unread.ts': 'never opened' });
-    const { pack, evidence } = await packed(story(cwd).command('git stash pop'));
+    const edit = "sed -i -e 's/coreValue2 .*/mended = 2;/' -e '$a // key, a secret' -e '$a // by hand' core.ts";
+    const { pack, evidence } = await packed(story(cwd).command(edit));
     assert.match(evidence, /file: core.ts, as the work tree has it[^]*key: \[secret\]\n\/\/ by hand/);
     assert.doesNotMatch(evidence, /never opened/);
     const events = new Map((await readPackEvents(pack)).map((event) => [event.address, event]));
