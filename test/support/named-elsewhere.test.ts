@@ -25,6 +25,7 @@ describe('a value that its command names', () => {
       'printenv STRIPE_API_KEY',
       'docker exec db printenv POSTGRES_PASSWORD 2>/dev/null || echo missing',
       `docker compose exec db sh -c 'echo $MYSQL_ROOT_PASSWORD'`,
+      'ssh prod "echo \\$DB_PASSWORD"',
       'cat /run/secrets/db_password',
       'sudo cat ~/.vault-token',
       'cat "$DB_PASSWORD_FILE"',

@@ -86,7 +86,8 @@ function pipelinesOf(script: string): string[] {
   const commands = script.replace(/<<-? ?["']?(\w+)["']?(.*)\n[^]*?(?:\n\s*\1\b|$)/g, '$2');
   return (commands.match(PIPELINE) ?? []).flatMap((pipeline) => {
     const inner = INNER_SCRIPT.exec(pipeline)?.[2];
-    return inner ? pipelinesOf(inner) : pipeline.trim().replace(/^(?:then|else|do) /, '') || [];
+    // What is escaped is left for the inner shell to expand.
+    return inner ? pipelinesOf(inner.replace(/\\(?=[$"])/g, '')) : pipeline.trim().replace(/^(?:then|else|do) /, '') || [];
   });
 }
 
