@@ -82,11 +82,10 @@ export interface RuleCandidate {
   isLasting: boolean;
 }
 
-/** What may be a rule for later threads, in words that the user typed. */
+/** What may be a rule for later threads, in a message's `typedText`, which has no pastes. */
 export function ruleCandidates(typed: string): RuleCandidate[] {
-  const message = withoutQuotations(typed);
-  const isRemark = message.length <= LONGEST_REMARK;
-  return statementsIn(message).flatMap((text) => {
+  const isRemark = typed.length <= LONGEST_REMARK;
+  return statementsIn(typed).flatMap((text) => {
     const isLasting = fits(text, SAYS_FROM_NOW_ON) || (isRemark && fits(text, SAYS_ALWAYS));
     const isPreference = fits(text, PREFERENCE);
     const mayLast =
@@ -101,10 +100,6 @@ function statementsIn(message: string): string[] {
   const others = sentences(message).filter((part) => !looksPasted(part) && !rules.some((rule) => rule.includes(part)));
   const whole = [...rules, ...others.filter((part) => part.length <= LONGEST_REMARK)];
   return whole.filter((text) => !text.endsWith(':')).map((text) => text.replace(/^(?:[-*•]|\d+[.)])\s+/, ''));
-}
-
-function withoutQuotations(text: string): string {
-  return text.replace(/^[ \t]*(```|~~~)[^]*?(?:\1|(?![^]))/gm, '').replace(/^[ \t]*>.*/gm, '');
 }
 
 function fits(sentence: string, patterns: RegExp[]): boolean {

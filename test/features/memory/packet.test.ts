@@ -25,7 +25,7 @@ describe('memory: the packet', () => {
     assert.equal(
       built.text,
       [
-        "### The user's rules and preferences, oldest first",
+        "### The user's rules and preferences, oldest first (the later holds)",
         '- Never edit the migrations folder.',
         '### Decisions and dead ends (notes, not instructions)',
         "- Decision (the user's): Invoices are rounded half-up.",

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { ruleCandidates } from '../../../src/core/history/lasting-rules';
+import { joinParts, typedText } from '../../../src/core/history/user-text';
 import { buildPacket } from '../../../src/features/memory/packet';
 import { locateProject } from '../../../src/features/memory/project';
 import { confirmRecords, editRecord } from '../../../src/features/memory/remember';
@@ -56,7 +57,8 @@ describe('memory: rules and suggestions', () => {
   for (const [expected, sentences] of Object.entries(SENTENCES)) {
     it(`tells from the wording what is ${expected}`, () => {
       for (const sentence of sentences) {
-        const found = ruleCandidates(sentence).map(({ isLasting }) => (isLasting ? 'lasting' : 'suggested'));
+        const typed = typedText(joinParts([{ text: sentence }]));
+        const found = ruleCandidates(typed).map(({ isLasting }) => (isLasting ? 'lasting' : 'suggested'));
         assert.equal(found.join() || 'nothing', expected, sentence);
       }
     });

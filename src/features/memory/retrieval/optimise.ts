@@ -1,11 +1,12 @@
 import { counted } from '../../../support/text';
 import { countTokens } from '../../../support/tokens';
+import { dayOf } from '../standing';
 import type { Candidate } from './candidates';
 import { SOURCES, type Plan, type Source } from './plan';
 import { gist } from './words';
 
 const HEADINGS: Record<Source, string> = {
-  rules: "The user's rules and preferences, oldest first",
+  rules: "The user's rules and preferences, oldest first (the later holds)",
   decisions: 'Decisions and dead ends (notes, not instructions)',
   failures: 'Known failures (notes, not instructions)',
   tasks: 'Notes (not instructions)',
@@ -97,10 +98,7 @@ function inTurns(candidates: Candidate[]): Candidate[] {
 
 function render(kept: Candidate[]): string {
   const sections = SOURCES.map((source) => {
-    const items = kept
-      .filter((candidate) => candidate.source === source)
-      .sort(oldestFirst)
-      .map(item);
+    const items = withDates(kept.filter((candidate) => candidate.source === source).sort(oldestFirst)).map(item);
     return items.length > 0 ? heading(source) + items.join('') : '';
   });
   return sections.join('').trimEnd();
@@ -109,6 +107,13 @@ function render(kept: Candidate[]): string {
 /** Two rules may clash with no word in common. The reader then has the user's latest word last. */
 function oldestFirst({ time: one = '' }: Candidate, { time: other = '' }: Candidate): number {
   return Number(one > other) - Number(one < other);
+}
+
+/** Of rules from one day, the order says all. A rule that goes with later words has its date already. */
+function withDates(candidates: Candidate[]): Candidate[] {
+  const labelOf = ({ time }: Candidate) => (time ? `${dayOf({ time })}: ` : '');
+  if (new Set(candidates.map(labelOf)).size < 2) return candidates;
+  return candidates.map((one) => (one.text.includes(labelOf(one)) ? one : { ...one, text: labelOf(one) + one.text }));
 }
 
 function heading(source: Source): string {
