@@ -17,6 +17,7 @@ const MEASURE =
 
 const MULTIPLIER = /(?:^| )(?:[kKM]|thousand|[mb]illion)$/;
 
+const EDITORS = ['sed', 'perl'];
 const RECORD_LINES = 5;
 const IDENTITY = /\b(?=\d*[a-f])(?=[a-f]*\d)[\da-f]{7,64}\b|\d{4}-\d\d-\d\d[T ]\d\d:\d\d:[\d.]+/g;
 
@@ -30,6 +31,8 @@ export interface Series {
   latest: string;
   /** The user typed some of the values. */
   isTyped: boolean;
+  /** An output that gave some of them was cut, and may have held more. */
+  isPartial: boolean;
   /** Each event that gave a value, once. */
   sources: Address[];
 }
@@ -53,7 +56,13 @@ export function deriveSeries(events: SessionEvent[], steps: Step[], cwd: string 
     if (event.kind === 'user' || event.kind === 'assistant') ledger.addMessage(event);
     for (const step of stepsAt.get(position) ?? []) ledger.addStep(step);
   }
-  return [...ledger.sightings.values()].flatMap(readByUnit).filter(isWorthShowing).map(summarize).reverse();
+  const cut = new Set(steps.flatMap(({ cutShort, outputAddresses }) => (cutShort ? outputAddresses : [])));
+  return [...ledger.sightings]
+    .flatMap(([label, sightings]) => (ledger.corrected.has(label) ? [] : readByUnit(sightings)))
+    .filter(isWorthShowing)
+    .map(summarize)
+    .map((series) => ({ ...series, isPartial: series.sources.some((address) => cut.has(address)) }))
+    .reverse();
 }
 
 /** The values of one label, unit by unit. There are none unless all can be read, and in only one way. */
@@ -69,6 +78,8 @@ function readByUnit(sightings: Sighting[]): Value[][] {
 class Ledger {
   /** By label, with the most recently seen last. */
   readonly sightings = new Map<string, Sighting[]>();
+  /** The labels of values that were counted and then edited out of their file. A sum would hold the old and the new. */
+  readonly corrected = new Set<string>();
   /** Values that a tool or the assistant has shown, which the user may then quote. */
   private readonly shown = new Set<string>();
   private readonly counted = new Set<string>();
@@ -76,6 +87,8 @@ class Ledger {
   private readonly records = new Set<string>();
   /** For each line of text, one entry for every copy that was counted: the files that it may be in. */
   private readonly copies = new Map<string, string[][]>();
+  /** The lines that were counted from a look at some files. */
+  private readonly looks: { text: string; files: string[] }[] = [];
   /** The lines of each file that have been seen, by number. */
   private readonly views = new Map<string, Map<number, string>>();
 
@@ -94,6 +107,7 @@ class Ledger {
 
   addStep(step: Step): void {
     const address = step.outputAddresses.at(-1) ?? step.address;
+    this.noteCorrections(step);
     this.noteCopiedNumbers(step);
     if (step.action.type === 'tool' && step.action.own) return;
     const showsFiles = !step.parts.some(({ runs }) => runs) && step.reads.length + viewedBy(step).length > 0;
@@ -122,6 +136,17 @@ class Ledger {
     }
   }
 
+  private noteCorrections(step: Step): void {
+    const paths = changedPaths(step);
+    if (paths.length === 0) return;
+    const removed = step.patches.flatMap(({ hunks }) => linesOf(hunks, 'removed')).flatMap((line) => line.trim() || []);
+    // An editor's script does not say which lines it changes.
+    const isEditor = step.parts.some(({ words = [], written }) => written[0] && EDITORS.includes(words[0] ?? ''));
+    for (const { text, files } of this.looks)
+      if (overlap(files, paths) && (isEditor || removed.some((part) => text.includes(part))))
+        for (const { label } of findLabelledNumbers(text)) this.corrected.add(label);
+  }
+
   /** A number that the agent copied into a file is not new when the file is read. */
   private noteCopiedNumbers(step: Step): void {
     for (const path of new Set(changedPaths(step))) {
@@ -139,7 +164,8 @@ class Ledger {
     const resolve = pathResolver(this.cwd, step.action);
     const from = step.isSingle && step.reads.length === 1 ? step.reads[0]?.from : undefined;
     const unplaced = new Map<string, number>();
-    for (const [index, listed] of splitListing(step.output.split('\n')).entries()) {
+    const isNumbered = step.reads.some(({ numbered }) => numbered);
+    for (const [index, listed] of splitListing(step.output.split('\n'), isNumbered).entries()) {
       const line = step.purpose === 'search' ? splitPath(listed) : listed;
       const files = line.path ? [resolve(line.path)] : named;
       if (files.some((file) => CODE_OR_CONFIGURATION.test(file))) continue;
@@ -154,6 +180,7 @@ class Ledger {
       const copies = this.copiesOf(text);
       if (copies.filter((places) => overlap(places, files)).length >= known) continue;
       copies.push(files);
+      this.looks.push({ text, files });
       this.countLine(text, address);
     }
   }
@@ -235,7 +262,7 @@ function isWorthShowing(sightings: Value[]): boolean {
   return isNamed || first.unit !== '' || (distinct.size >= 2 && sources >= 3 && sightings.length <= sources * 2);
 }
 
-function summarize(sightings: Value[]): Series {
+function summarize(sightings: Value[]): Omit<Series, 'isPartial'> {
   const values = sightings.map(({ value }) => new Big(value));
   const decimals = sightings.reduce((most, { value }) => Math.max(most, value.split('.')[1]?.length ?? 0), 0);
   const { label = '', unit = '', value: latest = '' } = sightings.at(-1) ?? {};

@@ -33,13 +33,19 @@ export function deriveCommits(steps: Step[]): Commit[] {
       if (!part.commits && part !== lastToCommit) continue;
       // A loop confirms several commits from one part.
       const made = confirmations.splice(0, part === lastToCommit ? Infinity : 1);
-      const isQuiet = part.commits && made.length === 0 && step.status === 'ok' && !NO_COMMIT.test(step.output ?? '');
+      const isQuiet = made.length === 0 && mayHaveCommitted(part, step);
       if (part.words?.includes('--amend') && (made[0] || isQuiet)) amend(commits, step, made[0]?.branch);
       commits.push(...made.map((confirmed) => ({ step, confirmed })));
       if (isQuiet && commits.at(-1)?.step !== step) commits.push({ step });
     }
   }
   return commits.reverse();
+}
+
+/** Git confirms a commit unless it is told not to. Without that, a success that may be another program's shows nothing. */
+function mayHaveCommitted({ commits, exit, words = [] }: CommandPart, { status, output = '' }: Step): boolean {
+  const isSilenced = words.some((word) => /^(?:--quiet|-[a-z]*q[a-z]*)$/.test(word));
+  return commits && status === 'ok' && (exit !== undefined || isSilenced) && !NO_COMMIT.test(output);
 }
 
 function confirmationsIn(step: Step): NonNullable<Commit['confirmed']>[] {

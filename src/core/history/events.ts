@@ -72,7 +72,10 @@ export interface OutputEvent extends EventBase {
 
 export interface LateExit {
   command: string;
-  exitCode: number;
+  /** Tells two runs of one command apart, where the log has it. */
+  processId?: string;
+  /** Absent for one that was stopped, or whose end the log does not tell. */
+  exitCode?: number;
 }
 
 export interface TurnEndEvent extends EventBase {

@@ -53,6 +53,9 @@ function hasFailed(step: Step): boolean {
 function overtakes(later: Step, failed: Step, isEditedSince: boolean): boolean {
   if (later.refused) return false;
   if (later.text === failed.text) return true;
+  // Another folder's tests are other tests.
+  if (later.folder !== failed.folder && later.folder !== '.' && !isEditedSince && showsFailedTests(failed))
+    return false;
   if (failed.patches.length > 0) {
     const touched = [...changedPaths(later), ...later.patches.map(({ path }) => path)];
     return failed.patches.some(({ path }) => touched.includes(path));

@@ -11,16 +11,18 @@ const PATH_ALONE = /^([\w@.~/\\-]{1,300}?\.[A-Za-z]\w{0,9}):(?! )/;
 const MATCH = /^(\d{1,7})[:-](?!\d\d[:-]\d\d)/;
 
 /** Reads the output of `nl`, `cat -n`, `grep -n` or `rg -n`. A line with no such prefix is all text. */
-export function splitListing(lines: string[]): ListedLine[] {
+export function splitListing(lines: string[], isNumbered = false): ListedLine[] {
   // One line that starts with a number is more likely to be data than a listing.
-  const hasNumbers = lines.some((line, index) => {
-    const number = NUMBERED.exec(line)?.[1];
-    return (
-      line.startsWith(' ') &&
-      number !== undefined &&
-      Number(NUMBERED.exec(lines[index + 1] ?? '')?.[1]) === Number(number) + 1
-    );
-  });
+  const hasNumbers =
+    isNumbered ||
+    lines.some((line, index) => {
+      const number = NUMBERED.exec(line)?.[1];
+      return (
+        line.startsWith(' ') &&
+        number !== undefined &&
+        Number(NUMBERED.exec(lines[index + 1] ?? '')?.[1]) === Number(number) + 1
+      );
+    });
   return lines.map((line) => {
     const numbered = (hasNumbers ? NUMBERED.exec(line) : undefined) ?? MATCH.exec(line);
     if (numbered) return { text: line.slice(numbered[0].length), number: Number(numbered[1]) };

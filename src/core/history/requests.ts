@@ -1,4 +1,4 @@
-import { anyOf, wordList } from '../../support/word-lists';
+import { anyOf, anyWords, wordList } from '../../support/word-lists';
 import type { Address, SessionEvent, UserEvent } from './events';
 import { ruleSentences, sentences } from './rules';
 import { typedText } from './user-text';
@@ -18,8 +18,12 @@ const QUESTION = new RegExp(
   'i',
 );
 const ONLY_LEAD_IN = new RegExp(`${LEAD_IN}$`, 'i');
+/** A question with none of these is in another language, whose wording is not understood. */
+const ENGLISH = anyWords('you, we, the, it, this, that, not, about, can, could, should, please, what, why, how, too');
 /** The agent says that it will find out, which is no answer yet. */
 const PROMISE = /^[^.!?]*\b(?:I['’]ll|I will|let me|(?:checking|looking|tracing|inspecting))\b/i;
+
+const LONGEST_CHOICE = 80;
 
 export interface Request {
   address: Address;
@@ -36,6 +40,8 @@ export interface Request {
   status: 'answered' | 'interrupted' | 'in progress';
   /** A question in mid-turn that was answered there, so that the work goes on with the request before it. */
   isAside?: boolean;
+  /** A question in mid-turn to which the agent replied. Whether it also asks for work is left to the reader. */
+  isRepliedTo?: boolean;
   rules: string[];
 }
 
@@ -74,7 +80,10 @@ export function deriveRequests(events: SessionEvent[]): Request[] {
     } else if (event.kind === 'assistant') {
       hasAnswer = event.final;
       if (!event.final && !PROMISE.test(event.text))
-        for (const request of open) request.isAside ??= asksInPassing(request);
+        for (const request of open) {
+          request.isAside ??= asksInPassing(request);
+          request.isRepliedTo ??= !request.isAside && isUnreadQuestion(request);
+        }
     } else if (event.kind === 'call') hasAnswer = false;
     else if (event.kind === 'automatic' && hasAnswer) close('answered');
     else if (event.kind === 'turnEnd') close(event.outcome === 'completed' && hasAnswer ? 'answered' : 'interrupted');
@@ -87,7 +96,23 @@ export function deriveRequests(events: SessionEvent[]): Request[] {
 
 /** The request that the work has reached. */
 export function latestRequest(requests: Request[]): Request | undefined {
-  return requests.findLast(({ isAside }) => !isAside) ?? requests.at(-1);
+  return (
+    requests.findLast((request) => !request.isAside && !request.isRepliedTo && !isChoice(request)) ?? requests.at(-1)
+  );
+}
+
+/** A form's answers that mean nothing without their questions, such as "Yes". They are no request of their own. */
+export function isChoice({ event: { via, quoted, images }, typed, rules }: Request): boolean {
+  const hasQuestions = via === 'answer' && quoted?.every(({ from }) => from === 'agent') === true;
+  return hasQuestions && !images && rules.length === 0 && typed.split('\n\n').every(isShortAnswer);
+}
+
+export function isShortAnswer(answer: string): boolean {
+  return answer.trim().length <= LONGEST_CHOICE;
+}
+
+function isUnreadQuestion({ event, typed }: Request): boolean {
+  return event.via === 'steer' && !ENGLISH.test(typed) && sentences(typed).every((part) => /[?？؟]$/.test(part));
 }
 
 function asksInPassing({ event, typed }: Request): boolean {

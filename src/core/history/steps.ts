@@ -36,6 +36,8 @@ export interface Step extends Pick<
   /** When its last output was recorded. */
   time?: string;
   purpose: Purpose;
+  /** Where its last program ran. */
+  folder: string;
   patches: FilePatch[];
   /** A command's pipelines in order. `reads` and `searched` are those of them all. */
   parts: CommandPart[];
@@ -140,6 +142,7 @@ function startStep(call: CallEvent, action: Action, cwd: string | undefined): Om
     status: 'unanswered',
     outputAddresses: [],
     purpose: action.type === 'patch' ? 'edit' : purpose,
+    folder: resolve(...(parts.findLast(({ runs }) => runs)?.entered ?? [])),
     patches,
     parts,
     reads: parts.flatMap(({ reads }) => reads),
@@ -211,12 +214,12 @@ function withhold(step: Step, { refused, altered }: ActionResult): void {
     Object.assign(step, { reads: [], parts: step.parts.map((part) => ({ ...part, reads: [] })) });
 }
 
-function settleLate(steps: Step[], { command, exitCode }: LateExit): void {
-  const step = steps.findLast(
-    ({ action, status }) => action.type === 'command' && action.command === command && status !== 'unanswered',
-  );
-  if (step && step.exitCode === undefined)
-    Object.assign(step, { status: exitCode === 0 ? 'ok' : 'failed', exitCode, processId: undefined });
+function settleLate(steps: Step[], { command, processId, exitCode }: LateExit): void {
+  const isRun = ({ action, status }: Step) =>
+    action.type === 'command' && action.command === command && status !== 'unanswered';
+  const step = steps.findLast((one) => processId && one.processId === processId) ?? steps.findLast(isRun);
+  const status = exitCode === undefined ? 'unknown' : exitCode === 0 ? 'ok' : 'failed';
+  if (step && step.exitCode === undefined) Object.assign(step, { status, exitCode, processId: undefined });
 }
 
 /** A process belongs to the agent that started it, so a new thread cannot reach it. */

@@ -22,6 +22,10 @@ const OPTIONS_WITH_VALUE = wordList(
   '-A, -B, -C, -m, -g, -t, --glob, --type, -TotalCount, -Head, -Tail, -First, -Last, -Skip, -Encoding, -Value',
 );
 
+/** With one of these a runner or a compiler checks nothing, and its success is no pass. */
+const INQUIRIES = wordList(
+  '--help, --version, --list, -list, --list-tests, --listTests, --collect-only, --co, --dry-run, --showConfig',
+);
 const LAUNCHERS = anyOf('npx(?: -y| --yes| --no-install)?, bunx, uvx');
 const TEST_LAUNCHERS = anyOf(LAUNCHERS, 'pnpm, yarn');
 const TEST_RUNNERS = anyOf(
@@ -119,8 +123,9 @@ function task(tools: string, names: string): string {
 
 function purposeOf({ program, args }: SimpleCommand): Purpose {
   const words = [program, ...args.slice(0, 11)].join(' ');
-  if (TEST_COMMAND.test(words)) return 'test';
-  if (BUILD_COMMAND.test(words)) return 'build';
+  const isInquiry = args.some((word) => INQUIRIES.includes(word));
+  if (TEST_COMMAND.test(words) && !isInquiry) return args.includes('--no-run') ? 'build' : 'test';
+  if (BUILD_COMMAND.test(words) && !isInquiry) return 'build';
   if (READERS.includes(program) || /^git (?:diff|show|log|status|blame|cat-file)\b/.test(words)) return 'read';
   const searches = MATCHERS.includes(program) || LISTERS.includes(program) || /^git (?:grep|ls-files)\b/.test(words);
   return searches ? 'search' : 'other';

@@ -55,13 +55,18 @@ function lastUseMs({ reads, edits, lastUse }: WorkingFile): number {
 }
 
 /** Git's reflog tells which commit was checked out at a time. */
-async function committedTexts(file: string, thenMs: number, secrets: Fingerprint[]): Promise<FileSnapshot['committed']> {
+async function committedTexts(
+  file: string,
+  thenMs: number,
+  secrets: Fingerprint[],
+): Promise<FileSnapshot['committed']> {
   const [then, now] = await Promise.all(
     [`HEAD@{${Math.floor(thenMs / 1000)}}`, 'HEAD'].map((commit) =>
       runGit(path.dirname(file), ['cat-file', 'blob', `${commit}:./${path.basename(file)}`]),
     ),
   );
-  if (then === undefined || now === undefined || Math.max(then.length, now.length) > LARGEST_FILE_BYTES) return undefined;
+  if (then === undefined || now === undefined || Math.max(then.length, now.length) > LARGEST_FILE_BYTES)
+    return undefined;
   return { then: asRead(then, file, secrets), now: asRead(now, file, secrets) };
 }
 

@@ -87,7 +87,9 @@ function pipelinesOf(script: string): string[] {
   return (commands.match(PIPELINE) ?? []).flatMap((pipeline) => {
     const inner = INNER_SCRIPT.exec(pipeline)?.[2];
     // What is escaped is left for the inner shell to expand.
-    return inner ? pipelinesOf(inner.replace(/\\(?=[$"])/g, '')) : pipeline.trim().replace(/^(?:then|else|do) /, '') || [];
+    return inner
+      ? pipelinesOf(inner.replace(/\\(?=[$"])/g, ''))
+      : pipeline.trim().replace(/^(?:then|else|do) /, '') || [];
   });
 }
 

@@ -15,6 +15,8 @@ const NOT_RUN =
   /^(?:The user doesn't want|Permission (?:for|to) |Claude requested permissions|PreToolUse:|Hook PreToolUse|\[Request interrupted|Sibling tool call errored|Cancelled: |Blocked: )/;
 /** A subagent needs no approval, so these words mean that the user stopped it at work. */
 const INTERRUPTED = /^(?:The user doesn't want|\[Request interrupted)/;
+/** The exit code is then that of the signal, and says nothing about the work. */
+const STOPPED = /^Exit code 1\d\d\n(?:\[Request interrupted|Command timed out)/;
 /** The one status other than 0 that Claude Code does not call an error: `grep` found nothing, or `diff` a difference. */
 const INTERPRETED_EXIT = 1;
 
@@ -61,7 +63,7 @@ export function readAlteration({ type, stdout, toolUseID }: Fields): Alteration 
 function endOfCommand({ text, isError, details }: RawResult): ActionResult {
   const taskId = asString(details.backgroundTaskId);
   if (taskId) return { status: 'running', processId: processIdOf(taskId), span: [0, 0] };
-  if (details.interrupted === true) return { status: 'failed', stopped: true };
+  if (details.interrupted === true || (isError && STOPPED.test(text))) return { status: 'failed', stopped: true };
   const quietExit = details.returnCodeInterpretation ? INTERPRETED_EXIT : 0;
   return resultOfExit(isError ? Number(EXIT_CODE.exec(text)?.[1]) : quietExit);
 }

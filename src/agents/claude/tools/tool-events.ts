@@ -8,7 +8,7 @@ import { oneLine } from '../../../support/text';
 import { ourTool } from '../hooks/tools';
 import { withoutReminders } from '../logs/messages';
 import { blocksOf, inTag, textsOf, type Fields } from '../logs/records';
-import { readAction, SUBAGENT_TOOLS, type CallContext } from './actions';
+import { processIdOf, readAction, SUBAGENT_TOOLS, type CallContext } from './actions';
 import { readReply, spokenText } from './dialogue';
 import { readResult, type Alteration } from './results';
 import { cleanFileText, withLinesShown } from './file-text';
@@ -122,9 +122,11 @@ export class ToolEvents {
     const answer = inTag('result', text);
     if (subagent || answer !== undefined)
       return [{ ...place, kind: 'subagent', text: this.clean(answer).trim() || summary, agent: id, isResult: true }];
-    this.state.background.delete(id);
-    const exitCode = Number(/exit code (\d+)\)?$/.exec(summary)?.[1]);
-    const ended = command !== undefined && Number.isInteger(exitCode) && { ended: [{ command, exitCode }] };
+    const digits = /exit code (\d+)\)?$/.exec(summary)?.[1];
+    const hasEnded = digits !== undefined || /<status>(?:completed|failed|killed|stopped)</.test(text);
+    if (hasEnded) this.state.background.delete(id);
+    const exit = { processId: processIdOf(id), ...(digits && { exitCode: Number(digits) }) };
+    const ended = command !== undefined && hasEnded && { ended: [{ command, ...exit }] };
     return [{ ...place, kind: 'output', callId: '', text: summary, results: [], ...ended }];
   }
 

@@ -1,7 +1,7 @@
 // What others said: the agent, its subagents, and whoever wrote the text that the user quoted. None of it is checked.
 import { oneLine } from '../../../support/text';
 import type { QuoteSource, SessionEvent } from '../../history/events';
-import type { Request } from '../../history/requests';
+import { isShortAnswer, type Request } from '../../history/requests';
 import { quotedParts } from '../../history/user-text';
 import type { Facts, Part } from '../part';
 import { textCost, type Quotation } from './fit';
@@ -68,8 +68,10 @@ export const QUESTIONS: Part = {
   id: 'questions',
   title: "The agent's questions, each with the user's answer",
   origin: 'observed',
-  write(sheet, { requests }) {
-    const pairs = requests.filter(({ event }) => event.via === 'answer').flatMap(describeAnswers);
+  write(sheet, { requests, focus }) {
+    const pairs = requests
+      .filter(({ event }) => event.via === 'answer')
+      .flatMap((request) => describeAnswers(request, focus.requests.includes(request)));
     sheet.list('Latest first:', pairs.reverse(), { most: MOST_QUESTIONS });
   },
 };
@@ -149,11 +151,15 @@ function describeSubagents({ subagents, events, reader }: Facts) {
   });
 }
 
-function describeAnswers({ event: { text, quoted = [] }, address }: Request): string[] {
+/** A rule, and a current answer that is more than a choice, stand among the user's words and are not said again. */
+function describeAnswers(request: Request, isCurrent: boolean): string[] {
+  const { text, quoted = [] } = request.event;
   const questions = quoted.filter(({ from }) => from === 'agent').map(({ span }) => span);
   return questions.map(([start, end], index) => {
     const answer = text.slice(end, questions[index + 1]?.[0]);
-    return `- ${oneLine(text.slice(start, end), LONGEST_QUESTION)} ${oneLine(answer, LONGEST_ANSWER)} (${address})`;
+    const standsApart = request.rules.some((rule) => answer.includes(rule)) || (isCurrent && !isShortAnswer(answer));
+    const shown = standsApart ? "[answered among the user's words]" : oneLine(answer, LONGEST_ANSWER);
+    return `- ${oneLine(text.slice(start, end), LONGEST_QUESTION)} ${shown} (${request.address})`;
   });
 }
 

@@ -1,13 +1,14 @@
 // The user's own words. A handoff sends these sections with the user's authority, so they hold typed text alone.
 import { counted } from '../../../support/text';
 import { addressOrder } from '../../history/address';
-import { latestRequest, type Request } from '../../history/requests';
+import { isChoice, latestRequest, type Request } from '../../history/requests';
 import type { Facts } from '../part';
 import type { StateSection } from '../section';
+import { dateOf } from './changed-rules';
 import { chooseWords, type RequestAllowance } from './chosen-words';
 import { defuse } from './fit';
 
-const HEADER = /^@([a-z]{1,3}\d+) \((answered|interrupted|in progress|earlier)(?:, [^)\n]+)?\): /m;
+const HEADER = /^@([a-z]{1,3}\d+) \((answered|interrupted|in progress|earlier|replied to)(?:, [^)\n]+)?\): /m;
 const GUIDANCE = 'A later message overrides an earlier one, and some demands held only for their own task.';
 const WAYS = {
   goal: 'set as a goal',
@@ -24,10 +25,15 @@ export interface UserSections {
 
 export function userSections(facts: Facts, allowance: RequestAllowance): UserSections {
   const { texts, ruling, others, remarks } = chooseWords(facts, allowance);
-  const section = (id: string, title: string, requests: Request[], notes: string[] = []): StateSection => {
+  // Two rules may clash with no word in common.
+  const isDated = new Set(facts.requests.filter(({ rules }) => rules.length > 0).map(dateOf)).size > 1;
+  const remarkOn = (request: Request) => (isDated && request.rules.length > 0 ? dateOf(request) : remarks.get(request));
+  const section = (id: string, title: string, all: Request[], notes: string[] = []): StateSection => {
+    // A choice stands with its question, which is the agent's text and so has no place here.
+    const requests = all.filter((request) => !isChoice(request));
     const entries = requests.flatMap((request) => {
       const text = texts.get(request);
-      return text === undefined ? [] : `${headerOf(request, facts, remarks.get(request))}${defuse(text)}`;
+      return text === undefined ? [] : `${headerOf(request, facts, remarkOn(request))}${defuse(text)}`;
     });
     const missing = requests.length - entries.length;
     const rest = missing > 0 ? [`${counted(missing, 'more message is', 'more messages are')} in the archive.`] : [];
@@ -53,7 +59,11 @@ export function parseRequests(message: string): Pick<Request, 'address' | 'text'
   const requests = Array.from({ length: parts.length / 3 }, (_, index) => {
     const [address = '', status, rest = ''] = parts.slice(index * 3);
     const [text = ''] = rest.split(/^## .*\] *$|^[\d,]+ more messages? \w+ in the archive\.$/m);
-    return { address, status: (status === 'earlier' ? 'answered' : status) as Request['status'], text: text.trim() };
+    return {
+      address,
+      status: status === 'interrupted' || status === 'in progress' ? status : 'answered',
+      text: text.trim(),
+    } as const;
   });
   return requests.sort((one, other) => addressOrder(one.address).localeCompare(addressOrder(other.address), 'en'));
 }
@@ -69,8 +79,9 @@ function headerOf(request: Request, { requests, focus }: Facts, remark?: string)
   // A compaction's record does not say how a turn ended, nor a later "continue" which request it took up.
   const isUntold = mayBeResumed || (via === 'compaction' && !isLatest);
   const status = isGoal ? 'in progress' : isUntold ? 'earlier' : request.status;
+  const isOpenQuestion = request.isRepliedTo && status === 'in progress';
   const notes = [
-    status,
+    isOpenQuestion ? 'replied to, and any work that it asks for may remain' : status,
     isLatest && 'LATEST',
     isGoal ? 'GOAL' : via && WAYS[via],
     quoted && via !== 'answer' && via !== 'plan' && 'quoted text taken out',

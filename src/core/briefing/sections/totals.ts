@@ -47,9 +47,10 @@ function stems(text: string): string[] {
 }
 
 export function describeSeries(series: Series): string {
-  const { count, sum, minimum, maximum, latest, sources } = series;
+  const { count, sum, minimum, maximum, latest, sources, isPartial } = series;
   const cited = sources.length > SOURCES_SHOWN ? [sources[0], '…', sources.at(-1)] : sources;
-  return `- ${seriesName(series)}: count ${count}, sum ${sum}, min ${minimum}, max ${maximum}, latest ${latest} (${cited.join(' ')})`;
+  const caution = isPartial ? '. An output was cut, so values may be missing' : '';
+  return `- ${seriesName(series)}: count ${count}, sum ${sum}, min ${minimum}, max ${maximum}, latest ${latest} (${cited.join(' ')})${caution}`;
 }
 
 function seriesName({ label, unit }: Series): string {
