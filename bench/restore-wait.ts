@@ -14,6 +14,8 @@ import { logRestore } from '../test/harness/live-log';
 import { takeChecks } from '../test/harness/stand-in-reader';
 
 const COMPACTION_MS = 10_000;
+/** Codex's, so that both agents get the same budget. */
+const WINDOW_TOKENS = 258_400;
 
 /** An agent gives a hook's command to a shell. */
 function hookFor(log, args) {
@@ -53,7 +55,7 @@ export function playClaude(session) {
     const { lines } = steps(claudeLog({ threadId: session.threadId, startMs: Date.now() }));
     fs.appendFileSync(log, `${lines.join('\n')}\n`);
   };
-  hook('PostToolUse', {}, { model: 'claude-opus-5-6', context_window: { context_window_size: 1_000_000 } });
+  hook('PostToolUse', {}, { model: 'claude-opus-5-6', context_window: { context_window_size: WINDOW_TOKENS } });
   return {
     args,
     hook,

@@ -18,6 +18,7 @@ const RELEASED_COMMIT = '42fd014';
 const SESSIONS = 3;
 const ROUNDS = 3;
 const FILES_READ = 30;
+const FULL_TOKENS = 240_000;
 
 export async function measure() {
   process.env.PACKEDIN_CODEX = CODEX_PROGRAMS.new;
@@ -80,7 +81,8 @@ async function compareAgents() {
       const lines = Array.from({ length: 150 }, (_, line) => `export const zone${file}_${line} = rate(${line * 37});`);
       session.command(`cat tariffs${file}.ts`, lines.join('\n'));
     }
-    return session;
+    session.usedTokens = FULL_TOKENS;
+    return session.command('ls', 'tariffs0.ts').command('pwd', '/work/shop');
   });
   let [codex, claude] = [0, 0];
   for (let round = 0; round < ROUNDS; round++) {

@@ -11,11 +11,14 @@ import { warnIfHandedOff } from '../../features/restore/handed-off';
 import { noticesFor } from '../../features/restore/notices';
 import { owesWords } from '../../features/restore/phase';
 import { readPhase } from '../../features/restore/round';
+import { pathExists } from '../../support/files';
 import { attempt } from '../../support/hook-log';
 
 /** What to tell the agent and the user, if anything. */
 export async function respondTo(input: HookInput): Promise<HookReply> {
   const threadId = input.threadId ?? (await readMeta(input.transcriptPath)).threadId;
+  // A session that keeps no log names one all the same. Only at its first prompt is a log yet to come.
+  if (input.event !== 'UserPromptSubmit' && !(await pathExists(input.transcriptPath))) return {};
   const moment = momentOf(input);
   const moveRound = async () => (moment ? noticesFor({ threadId, rollout: input.transcriptPath }, moment) : {});
   if (input.event === 'PreCompact') return moveRound();

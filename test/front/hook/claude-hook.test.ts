@@ -78,6 +78,18 @@ describe('packedin hook for Claude Code', () => {
     assert.equal((await readStatus(log)).windowTokens, null);
   });
 
+  it('says nothing in a session that keeps no log', () => {
+    fs.rmSync(log);
+    const events = { PreCompact: { trigger: 'auto' }, SessionStart: { source: 'compact' }, Stop: {} };
+    for (const [event, fields] of Object.entries(events)) assert.equal(hook(event, fields, { mayStartNode: true }), '');
+  });
+
+  it("carries no agent's connector or driver of threads", () => {
+    const holdsThem = (name) =>
+      /extraKnownMarketplaces|thread\/fork/.test(fs.readFileSync(path.join(CLI, '..', name), 'utf8'));
+    assert.deepEqual(['cli.js', 'hook.js'].map(holdsThem), [true, false]);
+  });
+
   it("knows Claude Code's shell, and the inner of two agents", async () => {
     const env = { ...process.env, CLAUDE_CODE_SESSION_ID: 'one-that-is-gone' };
     const forget = spawnSync(process.execPath, [CLI, 'memory', 'forget', 'abc'], { env, encoding: 'utf8' });

@@ -142,7 +142,10 @@ describe('packedin mcp', () => {
     await server.text(source.threadId, 'checkpoint', { reason: 'Full', next: 'Revert the commit' });
     const { id: packId } = await packSession({ sessionPath });
     const origin = { packId, sourceThreadId: source.threadId, sourceLines: source.lines.length, earlierFiles: 1 };
-    const next = rollout({ cwd }).inject(handoffTag(origin)).user('Go on').command('git revert', 'reverted 41c07aa');
+    const next = rollout({ cwd, clock: Date.now })
+      .inject(handoffTag(origin))
+      .user('Go on')
+      .command('git revert', 'reverted 41c07aa');
     next.writeToHome();
     const hits = await server.text(next.threadId, 'recall', { query: '41c07aa' });
     assert.match(hits, /@b\d+ output:\n +reverted[^]*@a\d+ output:\n +commit/);
