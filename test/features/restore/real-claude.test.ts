@@ -88,6 +88,8 @@ describe('a restore in the real Claude Code', () => {
       const { usage, windowTokens = null } = (await loadHistory(session.path)).session;
       assert.deepEqual([windowTokens, (await cliJson(['status', session.id])).windowTokens], [window, window]);
       assert.deepEqual([usage[0].holdsPack, usage.at(-1).holdsPack], [undefined, true]);
+      const { restore } = (await cliJson(['status', session.id])).worth.followUp;
+      assert.ok(restore.tokens === restores[2].tokens && restore.requests > 0, JSON.stringify(restore));
     });
   }
 
