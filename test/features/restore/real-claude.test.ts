@@ -61,7 +61,7 @@ describe('a restore in the real Claude Code', () => {
       // The older version itself attaches the five files that were read last.
       const notes = [...'abcde'].map((name) => `${name}.md`);
       for (const name of notes) fs.writeFileSync(path.join(claude.project, name), 'A note.\n');
-      const reads = ['tariffs.ts', 'duties.ts', ...notes].map((name) => read(name));
+      const reads = ['duties.ts', 'tariffs.ts', ...notes].map((name) => read(name));
       const result = await session.turn('Which rate does zone 150 use?', [...reads, FULL, ...work, ...work]);
       await session.close();
 
