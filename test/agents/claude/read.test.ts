@@ -7,6 +7,7 @@ import { readSessionName } from '../../../src/agents/shared/sessions/name';
 import { deriveSteps } from '../../../src/core/history/steps';
 import { typedText } from '../../../src/core/history/user-text';
 import { claudeLog } from '../../harness/claude-log-builder';
+import { briefed } from '../../harness/briefing';
 
 const REFUSAL = "The user doesn't want to proceed with this tool use. To tell you how to proceed, the user said:\n";
 
@@ -93,6 +94,25 @@ describe("Claude Code's log", () => {
       assert.deepEqual(typedIn(session), ['Tidy up.', 'Keep old.']);
     });
 
+    it('hears a message that only the queue or a result records, and none that was taken back', async () => {
+      const queue = (log, operation, content?) => log.line({ type: 'queue-operation', operation, content });
+      const log = claudeLog().user('Go.').user('Operation stopped by hook: Always reset.').user('Go on.');
+      for (const [text, end] of [
+        ['Wait.', 'popAll'],
+        ['Never amend.', 'remove'],
+      ])
+        queue(queue(log.command('ls', 'a'), 'enqueue', text), end);
+      queue(queue(log.command('ls', 'a'), 'enqueue', 'Use cents.'), 'remove').attach({
+        type: 'queued_command',
+        prompt: 'Use cents.',
+      });
+      log.call('Bash', { command: 'ls' }, 't').user([
+        { type: 'tool_result', tool_use_id: 't', content: 'a' },
+        { type: 'text', text: 'Not there.' },
+      ]);
+      assert.deepEqual(typedIn(await log.read()), ['Go.', 'Go on.', 'Never amend.', 'Use cents.', 'Not there.']);
+    });
+
     it('gives the images of a message', async () => {
       const image = { type: 'image', source: { media_type: 'image/png', data: 'cGl4ZWxz' } };
       const { events } = await claudeLog()
@@ -167,6 +187,21 @@ describe("Claude Code's log", () => {
         .tool('mcp__plugin_packedin_packedin__restore', {}, 'A briefing')
         .read();
       assert.ok(session.events.every(({ text }) => !text.includes('A briefing')));
+    });
+  });
+
+  describe('a briefing', () => {
+    it('knows of what the user ran, of a turn that ended without words, and of a plan that was refused', async () => {
+      const log = claudeLog().user('Build it.').say('It works.').command('rm out', '');
+      log.record('system', { subtype: 'turn_duration' }).user('<bash-input>git switch -c release</bash-input>');
+      log
+        .user("<bash-stdout></bash-stdout><bash-stderr>Switched to a new branch 'release'</bash-stderr>")
+        .user('Plan it.');
+      log.tool('ExitPlanMode', { plan: 'Rewrite all.' }, REFUSAL.split('. ')[0], { isError: true });
+      const { text } = await briefed(log);
+      for (const fact of [/\(answered\): Build it/, /branch release/, /did not approve this plan.*\s+Rewrite all/])
+        assert.match(text, fact);
+      assert.doesNotMatch(text, /^@\w+ agent[^:]*: *$/m);
     });
   });
 

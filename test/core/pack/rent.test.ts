@@ -122,7 +122,7 @@ describe('what a pack always holds', () => {
       .command('cd /gone/web && git switch -c totals', "Switched to a new branch 'totals'")
       .patch('*** Add File: /gone/web/total.ts\n+export {};');
     const [web, api] = (await briefed(builder)).repositories.replace(/ \(a\d+\)/g, '').split('\n');
-    assert.equal(web, '- /gone/web: branch totals; uncommitted when last seen: total.ts');
+    assert.equal(web, '- /gone/web: branch totals; edited and not committed: total.ts');
     assert.match(
       api,
       /^- \/gone\/api: branch cents; uncommitted when last seen: core\.ts; .*pull\/7; .*`npm test`: exit 0/,

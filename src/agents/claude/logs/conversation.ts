@@ -1,11 +1,12 @@
 // The events for what is said, and for where turns end.
 import type { TextCleaner } from '../../../core/history/clean-text';
-import type { NoteEvent, Place, SessionEvent, TurnEndEvent } from '../../../core/history/events';
+import type { NoteEvent, Place, SessionEvent, TurnEndEvent, Action } from '../../../core/history/events';
 import { joinParts, withQuotation } from '../../../core/history/user-text';
 import { asString } from '../../../support/json';
 import type { Message } from './messages';
 import { blocksOf, messageOf, textsOf, type Fields, type LogRecord } from './records';
 import { mayBeAnswer, startsTurn } from './turns';
+import { readCommand } from '../../../core/shell/commands';
 
 export interface TurnState {
   /** A turn has begun, and no event has ended it. */
@@ -43,6 +44,14 @@ export class Conversation {
     this.turn.isOpen = false;
   }
 
+  /** The agent stopped by itself, which it may do after a call and with no closing words. */
+  completeTurn(place: Place): void {
+    const last = this.events.findLast(({ kind }) => kind !== 'reasoning');
+    if (this.turn.isOpen && last?.kind === 'output')
+      this.events.push({ ...place, kind: 'assistant', final: true, text: '' });
+    this.endTurn('completed', place);
+  }
+
   addMessage(message: Message, place: Place): void {
     const { events, turn } = this;
     turn.isOpen ||= startsTurn(message);
@@ -67,6 +76,8 @@ export class Conversation {
         return this.addShellOutput(message.text, place);
       case 'interruption':
         return this.endTurn('interrupted', place);
+      case 'stopped':
+        return this.endTurn('failed', place, this.clean(message.text));
       default:
     }
   }
@@ -95,6 +106,9 @@ export class Conversation {
   private addRequest({ parts, via, images }: Extract<Message, { kind: 'request' }>, place: Place): void {
     const spoken = joinParts(parts.map((part) => ({ ...part, text: this.cleaner.message(part.text) })));
     if (this.userIsAgent) return void this.events.push({ ...place, kind: 'subagent', text: spoken.text });
+    const last = this.events.at(-1);
+    // Some versions give a message both in the queue's records and in one of its own.
+    if (via === 'steer' && last?.kind === 'user' && last.via === via && last.text === spoken.text) this.events.pop();
     const attached = images.length > 0 && { images: { count: images.length, source: place.source } };
     this.events.push({ ...place, kind: 'user', ...spoken, ...(via && { via }), ...attached });
     this.turn.awaitsExpansion = spoken.text.startsWith('/');
@@ -113,10 +127,15 @@ export class Conversation {
     if (compaction?.text === '') compaction.text = this.clean(text);
   }
 
+  /** It is a step like the agent's own, since the user may commit or change the branch with it. No status is shown. */
   private addShellOutput(printed: string, place: Place): void {
-    const text =
-      `The user ran: ${this.turn.shellCommand ?? ''}\n${this.cleaner.output(printed, this.turn.shellCommand)}`.trimEnd();
-    this.events.push({ ...place, kind: 'output', callId: '', text, results: [] });
+    const { shellCommand: command = '' } = this.turn;
+    const [callId, text] = [place.address, this.cleaner.output(printed, command).trim()];
+    const actions: Action[] = [{ type: 'command', command, parts: readCommand(command) }];
+    this.events.push(
+      { ...place, kind: 'call', callId, tool: 'shell', text: `The user ran: ${command}`, actions },
+      { ...place, kind: 'output', callId, text, results: [{ status: 'unknown', span: [0, text.length] }] },
+    );
   }
 
   private addNote(kind: NoteEvent['kind'], raw: string, place: Place): void {

@@ -16,6 +16,8 @@ export type Message =
   | { kind: 'prompt' | 'automatic' | 'expansion' | 'peer' | 'notification' | 'summary' | 'skill'; text: string }
   /** A command that the user ran with `!`, and then what it printed. */
   | { kind: 'shell' | 'shell output'; text: string }
+  /** A hook has ended the turn, for this reason. */
+  | { kind: 'stopped'; text: string }
   | { kind: 'interruption' | 'injected' };
 
 const INJECTED: Message = { kind: 'injected' };
@@ -33,12 +35,26 @@ const SUMMARY_WRAPPING = [
 /** Undefined for a record that is no message in the user's role. One that is typed in mid-turn is an attachment. */
 export function readMessage(record: LogRecord): Message | undefined {
   const attachment = asRecord(record.attachment);
-  if (attachment.type === 'queued_command') {
-    const message = classify(attachment, blocksOf(attachment.prompt));
-    return message.kind === 'request' ? { ...message, via: 'steer' } : message;
-  }
+  if (attachment.type === 'queued_command') return readInMidTurn(attachment.prompt, attachment);
   const blocks = record.type === 'user' ? blocksOf(messageOf(record).content) : undefined;
   return blocks && !blocks.some(({ type }) => type === 'tool_result') ? classify(record, blocks) : undefined;
+}
+
+export function readInMidTurn(content: unknown, marks: Fields = {}): Message {
+  const message = classify(marks, blocksOf(content));
+  return message.kind === 'request' ? { ...message, via: 'steer' } : message;
+}
+
+/** What the user types as they allow a call stands beside its result. */
+export function readBesideResult(record: LogRecord): Message {
+  const blocks = blocksOf(messageOf(record).content);
+  const loadsTool = blocks.some(({ content }) => blocksOf(content).some(({ type }) => type === 'tool_reference'));
+  return loadsTool
+    ? INJECTED
+    : readInMidTurn(
+        blocks.filter(({ type }) => type === 'text'),
+        record,
+      );
 }
 
 function classify(marks: Fields, blocks: Fields[]): Message {
@@ -79,8 +95,9 @@ function byWording(text: string): Message | undefined {
   if (origin) return { kind: 'handoff', text, origin };
   if (text.startsWith(PROMPT_TAG)) return { kind: 'prompt', text };
   if (INTERRUPTION.test(text)) return { kind: 'interruption' };
-  if (OWN_COMMAND.test(text)) return INJECTED;
-  if (text.startsWith('<task-notification>')) return { kind: 'notification', text };
+  if (text.startsWith('Operation stopped by hook:')) return { kind: 'stopped', text };
+  if (OWN_COMMAND.test(text) || text.startsWith('Stop hook feedback:')) return INJECTED;
+  if (/^\{"task_id":/.test(text) || text.startsWith('<task-notification>')) return { kind: 'notification', text };
   if (/^(?:Another Claude session sent a message:\n)?<(?:teammate|agent)-message /.test(text))
     return { kind: 'peer', text };
   if (text.startsWith('<bash-input>')) return { kind: 'shell', text: inTag('bash-input', text) ?? '' };

@@ -19,7 +19,7 @@ import { attachedFile } from '../tools/file-text';
 import { readAlteration } from '../tools/results';
 import { startToolState, ToolEvents, type ToolState } from '../tools/tool-events';
 import { Conversation, startTurnState, type TurnState } from './conversation';
-import { readMessage } from './messages';
+import { readMessage, readBesideResult, readInMidTurn, type Message } from './messages';
 import {
   blocksOf,
   FORMAT,
@@ -36,12 +36,14 @@ import {
 import { noRewinds, notePrompt, noteRecord, rewoundTo, type Rewinds } from './rewinds';
 import { isAtWorkAfter, isTurnSummary } from './turns';
 import { readWindow } from './window';
+import { followQueue } from './queue';
 
 interface ReaderState {
   settings: ThreadSettings;
   turn: TurnState;
   tools: ToolState;
   rewinds: Rewinds;
+  queue: string[];
   /** Every block of a reply repeats its usage. This tells the latest reply from the next. */
   countedReply?: string;
   requestedModel?: string;
@@ -73,8 +75,10 @@ export async function readOn(reading: Reading, signal?: AbortSignal): Promise<vo
     signal?.throwIfAborted();
     file.lines = line;
     // Older versions wrote a subagent's records among its parent's.
-    if (!isInTree(record) || (record.isSidechain === true && client !== 'subagent')) continue;
-    reader.add(record, { address: `${file.letter}${line}`, source: { path, line }, time: asString(record.timestamp) });
+    if (record.isSidechain === true && client !== 'subagent') continue;
+    const place = { address: `${file.letter}${line}`, source: { path, line }, time: asString(record.timestamp) };
+    if (isInTree(record)) reader.add(record, place);
+    else reader.addBookkeeping(record, place);
   }
   reading.secrets = cleaner.secrets.fingerprints;
   reading.secretsMasked += cleaner.secretsMasked;
@@ -95,6 +99,7 @@ function stateOf(reading: Reading): ReaderState {
     turn: startTurnState(),
     tools: startToolState(),
     rewinds: noRewinds(),
+    queue: [],
   });
 }
 
@@ -121,15 +126,26 @@ class RecordReader {
     if (message) {
       if (record.type === 'user') conversation.endTurnBefore(message, place);
       if (record.type === 'user' && message.kind === 'request') notePrompt(state.rewinds, countEvents(this.reading));
-      if (message.kind === 'notification') this.reading.events.push(...this.tools.notification(message.text, place));
-      else conversation.addMessage(message, place);
+      this.addMessage(message, place);
     } else if (isResult) this.addResults(record, place);
     else if (record.type === 'assistant') this.addReply(record, place);
     else if (isCompaction(record)) this.addCompaction(place);
-    else if (isTurnSummary(record)) conversation.endTurn('completed', place);
+    else if (isTurnSummary(record)) conversation.completeTurn(place);
     else this.addAttachment(asRecord(record.attachment), place);
     noteRecord(state.rewinds, record, isResult || record.type === 'assistant');
     state.turn.isAtWork = isAtWorkAfter(record) ?? state.turn.isAtWork;
+  }
+
+  addBookkeeping(record: LogRecord, place: Place): void {
+    // The queue is saved with the rest of the state, and a secret in it is counted where the message is.
+    const clean = (text: string) => new TextCleaner(this.cleaner.secrets).message(text);
+    const text = followQueue(this.state.queue, record, clean);
+    if (text !== undefined) this.addMessage(readInMidTurn(text), place);
+  }
+
+  private addMessage(message: Message, place: Place): void {
+    if (message.kind === 'notification') this.reading.events.push(...this.tools.notification(message.text, place));
+    else this.conversation.addMessage(message, place);
   }
 
   private addCompaction(place: Place): void {
@@ -177,6 +193,7 @@ class RecordReader {
         this.reading.events.push(event);
       }
     }
+    this.addMessage(readBesideResult(record), place);
   }
 
   /** The last block of a reply has the whole of its output. */

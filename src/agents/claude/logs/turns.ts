@@ -17,7 +17,7 @@ export function isAtWorkAfter(record: LogRecord): boolean | undefined {
   if (record.type !== 'user') return undefined;
   const message = readMessage(record);
   if (!message || startsTurn(message)) return true;
-  return message.kind === 'interruption' ? false : undefined;
+  return message.kind === 'interruption' || message.kind === 'stopped' ? false : undefined;
 }
 
 /** Written once the agent has stopped, in the terminal interface or where a hook ran. */

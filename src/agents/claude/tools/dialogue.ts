@@ -25,6 +25,11 @@ export function spokenText(tool: string, input: Fields): string | undefined {
     .join('\n');
 }
 
+/** Stands above what the agent said, so that a reader takes no plan for an approved one. */
+export function describeRefusal(tool: string): string {
+  return tool === PLAN_TOOL ? '[The user did not approve this plan.]' : '[The user did not answer.]';
+}
+
 /** What the user said in a call's result: answers, the approval of a plan, or why they refused the call. */
 export function readReply(tool: string, text: string, block: Fields, record: Fields): Reply | undefined {
   if (block.is_error === true) {

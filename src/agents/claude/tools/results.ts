@@ -17,8 +17,6 @@ const NOT_RUN =
 const INTERRUPTED = /^(?:The user doesn't want|\[Request interrupted)/;
 /** The exit code is then that of the signal, and says nothing about the work. */
 const STOPPED = /^Exit code 1\d\d\n(?:\[Request interrupted|Command timed out)/;
-/** The one status other than 0 that Claude Code does not call an error: `grep` found nothing, or `diff` a difference. */
-const INTERPRETED_EXIT = 1;
 
 export interface RawResult {
   /** Cleaned, and without reminders. */
@@ -64,8 +62,9 @@ function endOfCommand({ text, isError, details }: RawResult): ActionResult {
   const taskId = asString(details.backgroundTaskId);
   if (taskId) return { status: 'running', processId: processIdOf(taskId), span: [0, 0] };
   if (details.interrupted === true || (isError && STOPPED.test(text))) return { status: 'failed', stopped: true };
-  const quietExit = details.returnCodeInterpretation ? INTERPRETED_EXIT : 0;
-  return resultOfExit(isError ? Number(EXIT_CODE.exec(text)?.[1]) : quietExit);
+  if (isError) return resultOfExit(Number(EXIT_CODE.exec(text)?.[1]));
+  // The line ends in `grep` or the like, and the model is not shown a status that may only mean "no match".
+  return details.returnCodeInterpretation ? { status: 'unknown' } : resultOfExit(0);
 }
 
 function endOfTask({ processId, input }: Extract<Action, { type: 'poll' }>, { details }: RawResult): ActionResult {

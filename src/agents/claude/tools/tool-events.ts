@@ -1,6 +1,14 @@
 // Turns calls and their results into events. Results arrive in any order, and work in the background ends much later.
 import { TextCleaner } from '../../../core/history/clean-text';
-import type { Action, ActionResult, Address, CallEvent, Place, SessionEvent } from '../../../core/history/events';
+import type {
+  Action,
+  ActionResult,
+  Address,
+  CallEvent,
+  Place,
+  SessionEvent,
+  AssistantEvent,
+} from '../../../core/history/events';
 import type { Subagent } from '../../../core/history/model';
 import { joinParts } from '../../../core/history/user-text';
 import { asRecord, asString } from '../../../support/json';
@@ -9,7 +17,7 @@ import { ourTool } from '../hooks/tools';
 import { withoutReminders } from '../logs/messages';
 import { blocksOf, inTag, textsOf, type Fields } from '../logs/records';
 import { processIdOf, readAction, SUBAGENT_TOOLS, type CallContext } from './actions';
-import { readReply, spokenText } from './dialogue';
+import { describeRefusal, readReply, spokenText } from './dialogue';
 import { readResult, type Alteration } from './results';
 import { cleanFileText, withLinesShown } from './file-text';
 
@@ -25,6 +33,7 @@ interface OpenCall {
   input: Fields;
   /** Absent for a call that is talk, or PackedIn's own. */
   event?: CallEvent;
+  talk?: AssistantEvent;
   /** What a hook did to it. `unchanged` is new input that does the same. */
   altered?: ActionResult['altered'] | 'unchanged';
 }
@@ -55,7 +64,8 @@ export class ToolEvents {
     this.state.open.push(call);
     if (RESTORE_TOOLS.includes(ourTool(tool) ?? '')) return undefined;
     const spoken = spokenText(tool, input);
-    if (spoken !== undefined) return { ...place, kind: 'assistant', final: false, text: this.clean(spoken).trim() };
+    if (spoken !== undefined)
+      return (call.talk = { ...place, kind: 'assistant', final: false, text: this.clean(spoken).trim() });
     const context: CallContext = { cwd: this.cwd, directory: asString(record.cwd), clean: (text) => this.clean(text) };
     const { action, text } = readAction(tool, input, context);
     // The state is saved, so it keeps only the few fields that a result needs, and those masked.
@@ -75,6 +85,7 @@ export class ToolEvents {
     const reply = readReply(call.tool, shown, block, record);
     const parts = reply?.parts.map((part) => ({ ...part, text: this.clean(part.text) })) ?? [];
     const said: SessionEvent[] = reply ? [{ ...place, kind: 'user', ...joinParts(parts), via: reply.via }] : [];
+    if (call.talk && block.is_error === true) call.talk.text = `${describeRefusal(call.tool)}\n${call.talk.text}`;
     const [action] = call.event?.actions ?? [];
     if (!call.event || !action) return said;
     const details = asRecord(record.toolUseResult);

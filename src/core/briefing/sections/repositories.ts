@@ -24,6 +24,7 @@ const ASKS_BRANCH = /^git (?:branch --show-current|rev-parse --abbrev-ref HEAD)$
 const LEAVES_BRANCH = /^(?:git (?:switch|checkout(?!.* (?:--|--ours|--theirs)(?: |$)))|gh pr checkout)\b/;
 const SETTLES_CHANGES = /^git (?:.* )?(?:commit|stash|reset|restore|checkout|clean)\b/;
 const SHORT_STATUS = /^(?:[MADRU][ MADRU]| [MADR]|\?\?) (\S.*)$/gm;
+const CLEAN_STATUS = /^(?:## .*)?\s*$|^nothing to commit|\nnothing to commit/;
 const PULL_REQUEST_TOOL = /(create|update)_(?:pull|merge)_request$/;
 const PULL_REQUEST = /https:\/\/[\w.-]+\/(?:[\w.-]+\/){2,5}(?:pull|merge_requests)\/\d+/g;
 
@@ -52,6 +53,8 @@ export const REPOSITORIES: Part = {
 function stepsByRoot({ steps, folders, cwd }: Facts): Map<string, Step[]> {
   const byRoot = new Map<string, Step[]>(folders.roots.map((root) => [root, []]));
   for (const step of steps) {
+    // A repository that is made and used in one breath is a throwaway.
+    if (ran(step, /^git init\b/) && step.parts.some(({ entered }) => entered.length > 0)) continue;
     const named = step.parts.flatMap(({ words = [] }) =>
       words[0] === 'git' && words[1] === '-C' ? (words[2] ?? []) : [],
     );
@@ -70,12 +73,17 @@ function ran({ parts }: Step, command: RegExp): boolean {
 }
 
 function describeBranch(steps: Step[]): string | undefined {
+  const branch = findBranch(steps);
+  return branch && `branch ${oneLine(branch.name, LONGEST_NAME)} (${branch.address})`;
+}
+
+function findBranch(steps: Step[]): { name: string; address: string } | undefined {
   for (const step of steps.toReversed()) {
     const { output = '', address } = step;
     const signs = BRANCH_SIGNS.flatMap(({ command, sign }) => (ran(step, command) ? [...output.matchAll(sign)] : []));
     const told = step.isSingle && step.status === 'ok' && ran(step, ASKS_BRANCH) ? output.trim() : undefined;
     const branch = told || signs.sort((one, other) => one.index - other.index).at(-1)?.[1];
-    if (branch && branch !== 'HEAD') return `branch ${oneLine(branch, LONGEST_NAME)} (${address})`;
+    if (branch && branch !== 'HEAD') return { name: branch, address };
     if (wentThrough(step) && ran(step, LEAVES_BRANCH)) return undefined;
   }
   return undefined;
@@ -102,7 +110,11 @@ function describeUncommitted(steps: Step[], root: string, { folders, files }: Fa
   if (names.length === 0)
     return last?.parts.some(({ commits }) => commits) ? `no edit since the commit at ${last.address}` : undefined;
   const rest = names.length > MOST_FILES ? ` and ${names.length - MOST_FILES} more` : '';
-  return `uncommitted when last seen: ${names.slice(0, MOST_FILES).join(', ')}${rest}`;
+  // A commit may have left some out, and without a status nothing is known of other people's changes.
+  const what = listed
+    ? 'uncommitted when last seen'
+    : `edited${last ? ` since ${last.address}` : ' and not committed'}`;
+  return `${what}: ${names.slice(0, MOST_FILES).join(', ')}${rest}`;
 }
 
 /** Undefined where the output does not tell, as when other commands printed into it. */
@@ -110,29 +122,32 @@ function listedByStatus({ output, isSingle, status }: Step): string[] | undefine
   if (output === undefined) return undefined;
   const long = output.matchAll(/^\t(?:[a-z ]+: +)?(\S.*)$/gm);
   const names = [...(/^On branch /.test(output) && isSingle ? long : output.matchAll(SHORT_STATUS))];
-  return names.length > 0 || (isSingle && status === 'ok') ? names.map(([, name = '']) => name) : undefined;
+  return names.length > 0 || (isSingle && status === 'ok' && CLEAN_STATUS.test(output))
+    ? names.map(([, name = '']) => name)
+    : undefined;
 }
 
-/** The one that the agent last opened or looked at. An answer that links to several is about none for sure. */
+/** The last that the agent opened, or else looked at, unless that was on another branch. */
 function describePullRequest(steps: Step[]): string | undefined {
-  for (const step of steps.toReversed()) {
-    if (!wentThrough(step)) continue;
-    const tool = step.action.type === 'tool' ? PULL_REQUEST_TOOL.exec(step.action.name)?.[1] : undefined;
-    if (!tool && !ran(step, /^(?:gh pr|glab mr) (?:create|view|edit)\b/)) {
-      // One from before that is another branch's.
-      if (ran(step, LEAVES_BRANCH)) return undefined;
-      continue;
-    }
-    const number = /\b(?:pr|mr) (?:view|edit) (\d+)/.exec(step.text)?.[1];
-    const links = [...new Set(step.output?.match(PULL_REQUEST))].filter(
-      (link) => !number || link.endsWith(`/${number}`),
-    );
-    const name = links.length === 1 ? links[0] : number && `#${number}`;
-    const isOpened = tool === 'create' || ran(step, /^\w+ \w+ create/);
-    if (name) return `pull request ${isOpened ? 'opened' : 'last seen'}: ${name} (${step.address})`;
-    if (isOpened) return undefined;
-  }
-  return undefined;
+  const seen = steps.filter(wentThrough).flatMap((step) => pullRequestOf(step) ?? []);
+  const found = seen.findLast(({ isOpened }) => isOpened) ?? seen.at(-1);
+  if (!found?.name) return undefined;
+  const end = steps.indexOf(found.step) + 1;
+  const [then, now] = [findBranch(steps.slice(0, end))?.name, findBranch(steps)?.name];
+  const hasLeft = steps.slice(end).some((step) => wentThrough(step) && ran(step, LEAVES_BRANCH));
+  if (then && now ? then !== now : hasLeft) return undefined;
+  return `pull request ${found.isOpened ? 'opened' : 'last seen'}: ${found.name} (${found.step.address})`;
+}
+
+/** An answer that links to several is about none for sure, and then has no `name`. */
+function pullRequestOf(step: Step): { step: Step; name: string | undefined; isOpened: boolean } | undefined {
+  const tool = step.action.type === 'tool' ? PULL_REQUEST_TOOL.exec(step.action.name)?.[1] : undefined;
+  if (!tool && !ran(step, /^(?:gh pr|glab mr) (?:create|view|edit)\b/)) return undefined;
+  const number = /\b(?:pr|mr) (?:view|edit) (\d+)/.exec(step.text)?.[1];
+  const links = [...new Set(step.output?.match(PULL_REQUEST))].filter((link) => !number || link.endsWith(`/${number}`));
+  const name = links.length === 1 ? links[0] : number && `#${number}`;
+  const isOpened = tool === 'create' || ran(step, /^(?:gh pr|glab mr) create\b/);
+  return name || isOpened ? { step, name, isOpened } : undefined;
 }
 
 function describeChecks(steps: Step[]): string[] {

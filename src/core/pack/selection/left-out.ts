@@ -27,7 +27,8 @@ export function filesLeftOut(entries: Entry[], { blocks: taken }: Selection, tre
     .flatMap(({ file, blocks }): MappedFile[] => {
       const missing = blocks.filter((block) => !taken.has(block));
       if (!file || missing.length === 0) return [];
-      const lines = file.isMixed ? [] : missing.flatMap((block) => block.lines);
+      // The lines of a file that may have changed since may have moved.
+      const lines = file.isMixed || file.doubt ? [] : missing.flatMap((block) => block.lines);
       const isPartlyHeld = missing.length < blocks.length;
       return file.paths.map((path) => ({
         path,
@@ -43,11 +44,11 @@ export function filesLeftOut(entries: Entry[], { blocks: taken }: Selection, tre
   return mapped.filter((file) => file === (best(file.path) ?? mapped.find(({ path }) => path === file.path)));
 }
 
-function sizeOf(path: string, { fragments, isMixed }: KnownFile, tree: WorkTree): string | undefined {
+function sizeOf(path: string, { fragments, isMixed, doubt }: KnownFile, tree: WorkTree): string | undefined {
   const text = tree.files.get(path)?.text;
   if (text !== undefined) return counted(text.trimEnd().split('\n').length, 'line');
   const last = fragments.findLast(({ start }) => start !== undefined);
-  if (isMixed || !last?.start) return undefined;
+  if (isMixed || doubt || !last?.start) return undefined;
   const count = last.start + last.lines.length - 1;
   return endsFile(last) ? counted(count, 'line') : `${count}+ lines`;
 }
