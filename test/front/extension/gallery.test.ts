@@ -485,7 +485,8 @@ describe('the gallery, jump to source and review', () => {
     codex.standIn.handle(readingModel({ densities: ['large'] }));
     await openTab('Review');
     await (await viewer()).getByRole('button', { name: 'Pack & Continue' }).click();
-    await eventually(() => shows(gallery, '.mark-legend', '1 handoff'), HANDOFF_TIMEOUT_MS);
+    // It comes first, since it may be gone by the time the gallery has been read.
+    await eventually(() => editor.notification(/The new thread .* is verified/), HANDOFF_TIMEOUT_MS);
     await shows(gallery, 'h1', 'Verified');
     await shows(gallery, '[aria-label=Checks]', 'Check of the pages: failed at the standard density');
     await shows(
@@ -494,7 +495,6 @@ describe('the gallery, jump to source and review', () => {
       /Check of the pages: passed[^]*16 of 16[^]*Check of the briefing: passed/,
     );
     await shows(gallery, '.mark-legend', /1 compaction\s+1 restore\s+1 handoff/);
-    await editor.notification(/The new thread .* is verified/);
     await editor.clearNotifications();
     await editor.runCommand('View: Toggle Panel Visibility');
   });
