@@ -29,7 +29,7 @@ export interface Series {
   minimum: string;
   maximum: string;
   latest: string;
-  /** The user typed some of the values. */
+  /** The user typed several of the values. One alone is more likely a remark than an entry. */
   isTyped: boolean;
   /** An output that gave some of them was cut, and may have held more. */
   isPartial: boolean;
@@ -274,7 +274,7 @@ function summarize(sightings: Value[]): Omit<Series, 'isPartial'> {
     minimum: values.reduce((least, value) => (value.lt(least) ? value : least)).toFixed(decimals),
     maximum: values.reduce((most, value) => (value.gt(most) ? value : most)).toFixed(decimals),
     latest,
-    isTyped: sightings.some(({ byUser }) => byUser),
+    isTyped: sightings.filter(({ byUser }) => byUser).length > 1,
     sources: [...new Set(sightings.map(({ address }) => address))],
   };
 }

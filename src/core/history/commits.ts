@@ -16,6 +16,7 @@ const REVISION = /[~^@]|_HEAD$|^[\da-f]{7,40}$|^(?:origin|upstream)\/|^(?:main|m
 
 export interface Commit {
   step: Step;
+  part: CommandPart;
   /** Absent where the output does not confirm the commit. */
   confirmed?: { branch: string; hash: string; subject: string };
   /** The first later step that rewrote history. After it, the commit may be gone or have another hash. */
@@ -35,8 +36,8 @@ export function deriveCommits(steps: Step[]): Commit[] {
       const made = confirmations.splice(0, part === lastToCommit ? Infinity : 1);
       const isQuiet = made.length === 0 && mayHaveCommitted(part, step);
       if (part.words?.includes('--amend') && (made[0] || isQuiet)) amend(commits, step, made[0]?.branch);
-      commits.push(...made.map((confirmed) => ({ step, confirmed })));
-      if (isQuiet && commits.at(-1)?.step !== step) commits.push({ step });
+      commits.push(...made.map((confirmed) => ({ step, part, confirmed })));
+      if (isQuiet && commits.at(-1)?.step !== step) commits.push({ step, part });
     }
   }
   return commits.reverse();

@@ -61,6 +61,11 @@ const PLAIN_ORDER = [
   new RegExp(anyOf('絶対に?.*ないで, 必ず.*(?:して|こと), 永远不要, 始终使用, 절대 .*지 ?마, 항상 .*(?:세요|줘)')),
 ];
 
+/** Without its conversation, "never do that" says nothing. */
+export const NEEDS_ITS_CONVERSATION = new RegExp(
+  `^(?:\\S+ ){0,3}${anyOf('it, that, this, them, those, these, anything')}(?: again)?(?:\\W*$|,(?!.*\\b(?:never|always|use)\\b))`,
+  'i',
+);
 const ALL_WORK = anyOf('files, code, changes, edits, commands');
 const NO_RULE = [
   anyWords('for now, yet, today, right now, this (?:time|task|change|branch|PR|turn|session), worry, bother'),
@@ -69,8 +74,7 @@ const NO_RULE = [
   opensWith(
     `${SOFTENERS}${DO_NOT} ${anyOf('modify, edit, change, write, make, run')} (?:any )?${ALL_WORK}(?:\\W*$|,| or | and )`,
   ),
-  // Without its conversation, "never do that" says nothing.
-  new RegExp(`^(?:\\S+ ){0,3}${anyOf('it, that, this, them, those, these, anything')}(?: again)?\\W*$`, 'i'),
+  NEEDS_ITS_CONVERSATION,
   /^["“'‘«]|[?？]$/,
 ];
 

@@ -12,11 +12,11 @@ const SOFTENERS = `(?:${anyOf('please, and, but, also')},? )*`;
 const DO_NOT = anyOf("do not, don'?t");
 const FROM_NOW_ON = 'from now on, going forward, at all times, under no circumstances';
 const ORDER = opensWith(
-  `(?:${anyOf('important, warning, note, rule')}\\W+)?${SOFTENERS}${anyOf(DO_NOT, 'never, always, you must')}\\b`,
+  `(?:${anyOf('important, warning, note, rule')}\\W+)?${SOFTENERS}${anyOf(DO_NOT, 'never(?! mind), always, you must')}\\b`,
 );
 
 const PROHIBITIONS = anyOf(
-  "never, mustn'?t, shall not, should not, shouldn'?t, avoid, refrain, not allowed, forbidden, prohibited",
+  "never(?! mind), mustn'?t, shall not, should not, shouldn'?t, avoid, refrain, not allowed, forbidden, prohibited",
   "you may not, you cannot, you can'?t, (?:is|are) not to be, no new",
   `(?:I|we) ${DO_NOT} (?:want|use|allow)`,
   // "It doesn't work" and "I don't know" are reports.

@@ -8,6 +8,8 @@ import type { Step } from './steps';
 const LONGEST_SUMMARY = 200;
 /** What a task runner puts before each line of a package or a task: `@shop/api test: ` or `[test] `. */
 const TASK_PREFIX = /^(?:\[[\w:@/.-]+\] |\S+[ :]test\S*: )/;
+/** A task such as `check` may run the tests among other things, and `tail` may have left out their summary. */
+const TEST_TASK_LINE = /^\[test(?::[\w-]+)?\] /m;
 /** The tests of a file that fails to load are not counted, so the line that counts tests can show only passes. */
 const FAILED_FILES = /^Test (?:Files|Suites:) +\d+ failed/;
 const SUMMARIES = Object.values({
@@ -38,7 +40,8 @@ export function isTestRun(step: Step): boolean {
   if (step.purpose === 'test') return true;
   const programs = step.parts.filter(({ runs }) => runs).map(({ words = [] }) => words[0] ?? '');
   const showsText = step.parts.some(({ purpose, viewed }) => purpose === 'read' || purpose === 'search' || viewed[0]);
-  return !showsText && programs.some((program) => !LOG_VIEWERS.includes(program)) && summaryLines(step).length > 0;
+  if (showsText || programs.every((program) => LOG_VIEWERS.includes(program))) return false;
+  return summaryLines(step).length > 0 || (step.purpose === 'build' && TEST_TASK_LINE.test(step.output ?? ''));
 }
 
 /** The lines in which a runner sums up, word for word. */

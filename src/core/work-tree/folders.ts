@@ -3,6 +3,9 @@ import { isInside, pathRulesFor, relativeInside } from '../../support/paths';
 import type { WorkingFile } from '../history/files';
 import { pathResolver, type Step } from '../history/steps';
 
+/** What git keeps for itself is no part of a work tree. */
+const IN_GIT_FOLDER = /(?:^|[\\/])\.git[\\/]/;
+
 /** The folders in which a session changed something, and how to name a path for a reader who stands in the latest. */
 export class Folders {
   /** The most recently changed first. Where nothing was changed, it is the session's own. */
@@ -30,7 +33,7 @@ export class Folders {
       [cwd ?? '', ...this.repositories].some((root) => root && isInside(root, absolutePath(path, cwd)));
     const lastEdit = ({ edits }: WorkingFile) => edits.at(-1)?.step.position ?? 0;
     return files
-      .filter((file) => file.edits.length > 0 && isKept(file))
+      .filter((file) => file.edits.length > 0 && !IN_GIT_FOLDER.test(file.path) && isKept(file))
       .sort((one, other) => lastEdit(other) - lastEdit(one));
   }
 

@@ -44,6 +44,40 @@ describe("a briefing of Claude Code's log", () => {
     assert.match((await briefed(task().command('git commit -qm Fix; git status -s', ''))).done, /not confirmed/);
   });
 
+  it('says which commits were made elsewhere, and lists none in a repository made for an experiment', async () => {
+    const log = task()
+      .command('cd /tmp/try && git init && git commit -m Try', '[main abc1234] Try')
+      .command('cd /tmp/other && git commit -m Other', '[main bcd2345] Other')
+      .command('git commit -qm Own && git log --oneline -1', 'cde3456 Own');
+    assert.match(
+      (await briefed(log)).done,
+      /first:\n- made by `git commit -qm Own.*\n- bcd2345 on main in .tmp.other: .*$/,
+    );
+  });
+
+  it("knows a task's tests by their prefix, and counts no file of git's own as untested", async () => {
+    const log = task()
+      .command('mise run check | tail', '[test:ci] ? shop [no test files]')
+      .command('touch x > .git/x', '');
+    const { standing } = await briefed(log);
+    assert.match(standing, /Latest test run: `mise run check/);
+    assert.doesNotMatch(standing, /Edited since/);
+  });
+
+  it('takes no passing remark for a rule, and one value that the user quotes for no sum', async () => {
+    const log = task();
+    for (const remark of [
+      "no don't set it, let's see if it happens",
+      'never mind, later',
+      'It happens at hits: 0',
+      'Go',
+    ])
+      log.answer('Fine.').user(remark);
+    const { rules, totals, text } = await briefed(log.command('./find a', 'hits: 4').command('./find b', 'hits: 9'));
+    assert.deepEqual([rules, totals], [undefined, undefined]);
+    assert.doesNotMatch(text, /\[later/);
+  });
+
   it("keeps a failure when another folder's tests pass", async () => {
     const log = task().command('npm test', '1 failing', 1).command('cd web', '');
     log.cwd += '/web';

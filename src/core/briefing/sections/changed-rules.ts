@@ -1,6 +1,6 @@
 // What the user has said since about the rules of a message. It is written into that message's own entry, so that no
 // budget can keep the rule and lose what changed it.
-import { LONGEST_REMARK, ruleCandidates } from '../../history/lasting-rules';
+import { LONGEST_REMARK, NEEDS_ITS_CONVERSATION, ruleCandidates } from '../../history/lasting-rules';
 import { bearingsOf, statementOf, worthKeeping, type Bearing, type Statement } from '../../history/later-words';
 import type { Request } from '../../history/requests';
 import { isOrder } from '../../history/rules';
@@ -74,6 +74,9 @@ function findChangedRules(requests: Request[]): ChangedRules {
 function rulesOf({ typed, rules }: Request): Statement[] {
   const candidates = ruleCandidates(typed).map(({ text }) => text);
   const most = typed.length <= LONGEST_REMARK ? MOST_TERMS.ofRemark : MOST_TERMS.ofSpecification;
-  const others = rules.filter((rule) => !candidates.some((text) => rule.includes(text))).map(statementOf);
+  const others = rules
+    .filter((rule) => isOrder(rule) || !NEEDS_ITS_CONVERSATION.test(rule))
+    .filter((rule) => !candidates.some((text) => rule.includes(text)))
+    .map(statementOf);
   return [...candidates.map(statementOf), ...others.filter(({ text, terms }) => isOrder(text) || terms.size <= most)];
 }

@@ -1,9 +1,12 @@
 // What the session has changed: its commits, and each work tree that it touched.
+import { isInside } from '../../../support/paths';
 import { oneLine } from '../../../support/text';
 import { partsDone } from '../../history/changes';
-import { deriveCommits } from '../../history/commits';
+import { deriveCommits, type Commit } from '../../history/commits';
+import type { CommandPart } from '../../history/events';
 import type { WorkingFile } from '../../history/files';
-import type { Step } from '../../history/steps';
+import { pathResolver, type Step } from '../../history/steps';
+import { absolutePath } from '../../work-tree/folders';
 import { freshnessOf } from '../../work-tree/freshness';
 import type { Repository } from '../../work-tree/repositories';
 import type { Facts, Part } from '../part';
@@ -36,14 +39,10 @@ export const DONE: Part = {
 
 /** A hash that may be gone is not given, since the reader would use it. */
 function writeCommits(sheet: Sheet, facts: Facts): void {
-  const commits = deriveCommits(facts.steps);
+  const commits = deriveCommits(withoutThrowaways(facts));
   const standing = commits
     .filter(({ rewrittenBy }) => !rewrittenBy)
-    .map(({ step, confirmed }) =>
-      confirmed
-        ? `- ${confirmed.hash} on ${oneLine(confirmed.branch, 80)}: ${oneLine(confirmed.subject, 120)} (${step.address})`
-        : `- not confirmed by git: ${nameStep(step, facts)}: ${describeEnd(step)}`,
-    );
+    .map((commit) => `- ${describeCommit(commit, facts)}`);
   sheet.list("The agent's own commits (`git log` may have others), latest first:", standing, {
     share: 0.5,
     most: MOST_COMMITS,
@@ -57,6 +56,33 @@ function writeCommits(sheet: Sheet, facts: Facts): void {
     share: 0.3,
     most: MOST_COMMITS / 2,
   });
+}
+
+function describeCommit({ step, part, confirmed }: Commit, facts: Facts): string {
+  if (!confirmed && part.exit) return `made by ${nameStep(step, facts)}`;
+  if (!confirmed) return `not confirmed by git: ${nameStep(step, facts)}: ${describeEnd(step)}`;
+  const { folders, cwd } = facts;
+  const folder = folderOf(step, part, cwd);
+  const isElsewhere = cwd !== undefined && ![folders.roots[0], folders.rootOf(cwd)].includes(folders.rootOf(folder));
+  const place = isElsewhere ? ` in ${oneLine(folder, LONGEST_PATH)}` : '';
+  return `${confirmed.hash} on ${oneLine(confirmed.branch, 80)}${place}: ${oneLine(confirmed.subject, 120)} (${step.address})`;
+}
+
+/** A repository that the agent starts outside the session's folder is for an experiment, and no part of the work. */
+function withoutThrowaways({ steps, cwd, folders }: Facts): Step[] {
+  const started = steps
+    .flatMap((step) =>
+      step.parts
+        .filter(({ words = [] }) => words[0] === 'git' && words[1] === 'init')
+        .map((part) => folderOf(step, part, cwd)),
+    )
+    .filter((folder) => cwd && !isInside(cwd, folder) && !isInside(folder, cwd) && !folders.roots.includes(folder));
+  const isThrowaway = (step: Step) => started.some((folder) => isInside(folder, absolutePath(step.folder, cwd)));
+  return steps.filter((step) => !isThrowaway(step));
+}
+
+function folderOf({ action }: Step, { entered }: CommandPart, cwd: string | undefined): string {
+  return absolutePath(pathResolver(cwd, action)(...entered), cwd);
 }
 
 /** The agent must not trust its memory of these. */
