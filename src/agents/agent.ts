@@ -44,6 +44,8 @@ export interface Agent {
   /** A change to one of these can change the connection. */
   settingsFiles: () => string[];
   prompt: Prompt;
+  /** Files of a repository that it reads in place of AGENTS.md, the usual one first. */
+  instructionFiles?: string[];
 }
 
 /** How dictated words reach the agent. */

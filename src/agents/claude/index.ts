@@ -32,6 +32,7 @@ export const claude: Agent = {
   },
   connector: async () => (await import('./setup/connection')).claudeConnector,
   settingsFiles: () => [claudePath('settings.json')],
+  instructionFiles: ['CLAUDE.md', '.claude/CLAUDE.md'],
   prompt: {
     processName: /^claude(?:\.exe)?$/i,
     withoutPrompt: /\s(?:-p|--print|auth|mcp|plugins?|install|update|doctor|setup-token)(?:\s|$)/,

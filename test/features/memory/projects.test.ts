@@ -40,6 +40,19 @@ describe('memory: AGENTS.md across projects', () => {
     assert.deepEqual(fs.readdirSync(path.join(folder, 'a b/deep')), ['.git']);
   });
 
+  it('also writes to a CLAUDE.md that does not lead to AGENTS.md, and creates none', async () => {
+    const own = { 'a/CLAUDE.md': 'Mine\n', 'b/.claude/CLAUDE.md': 'Mine', 'c/CLAUDE.md': 'See @AGENTS.md.\n', 'd/AGENTS.md': 'Mine\n' };
+    writeFiles(folder, { ...own, ...Object.fromEntries([...'abcde'].map((name) => [`${name}/.git/HEAD`, ''])) });
+    fs.symlinkSync('AGENTS.md', path.join(folder, 'd/CLAUDE.md'));
+    const others = (await setUpProjects(folder)).filter(({ file }) => !file.endsWith('AGENTS.md'));
+    assert.deepEqual(
+      others.map(({ action, file }) => `${action} ${path.relative(folder, file)}`),
+      ['added a/CLAUDE.md', 'added b/.claude/CLAUDE.md'],
+    );
+    await setUpProjects(folder, { remove: true });
+    for (const [name, text] of Object.entries(own)) assert.equal(fs.readFileSync(path.join(folder, name), 'utf8'), text);
+  });
+
   it('refreshes an old block where it stands, and keeps the mode of the file', async () => {
     const around = (block) => `Before\n\n${block}\nAfter\n`;
     writeFiles(folder, {

@@ -3,6 +3,7 @@ import path from 'node:path';
 import { describeError, PackedInError, undefinedIfMissing, UsageError } from '../../../support/errors';
 import { pathExists, writeFileAtomically } from '../../../support/files';
 import { counted } from '../../../support/text';
+import { AGENTS } from '../../list';
 import { AGENTS_BLOCK, withBlock, withoutBlock } from './agents-block';
 
 /** Package managers and caches keep clones here that are not the user's projects. */
@@ -10,6 +11,9 @@ const FOREIGN_FOLDERS = new Set(['.git', 'node_modules', '.venv', 'site-packages
 
 /** One character for each byte, so that whatever the file's encoding, what we do not touch comes back the same. */
 const BYTES = 'latin1';
+
+const COMMON_FILE = 'AGENTS.md';
+const IMPORTS_COMMON_FILE = /(?:^|\s|\xEF\xBB\xBF)@(?:\.\.?\/)?AGENTS\.md(?![\w/-])/;
 
 interface ProjectOptions {
   dryRun?: boolean;
@@ -26,19 +30,20 @@ interface ProjectChange {
   reason?: string;
 }
 
-/** Adds, refreshes or removes the managed block in the AGENTS.md of every repository at or below `folder`. */
+/** Adds, refreshes or removes the managed block in the agents' instructions of every repository at or below `folder`. */
 export async function setUpProjects(folder: string, options: ProjectOptions = {}): Promise<ProjectChange[]> {
   if (!(await fs.stat(folder).catch(undefinedIfMissing))?.isDirectory()) {
     throw new UsageError(`${folder} is not a folder.`, 'Name the folder that holds your repositories.');
   }
   const changes: ProjectChange[] = [];
   for await (const repository of findRepositories(path.resolve(folder))) {
-    const file = path.join(repository, 'AGENTS.md');
-    try {
-      if (options.unattended) await requireCheckout(repository);
-      changes.push({ repository, file, action: await updateFile(file, options) });
-    } catch (error) {
-      changes.push({ repository, file, action: 'skipped', reason: describeError(error) });
+    for (const file of [path.join(repository, COMMON_FILE), ...(await ownFilesIn(repository, options))]) {
+      try {
+        if (options.unattended) await requireCheckout(repository);
+        changes.push({ repository, file, action: await updateFile(repository, file, options) });
+      } catch (error) {
+        changes.push({ repository, file, action: 'skipped', reason: describeError(error) });
+      }
     }
   }
   return changes;
@@ -47,10 +52,29 @@ export async function setUpProjects(folder: string, options: ProjectOptions = {}
 export function describeProjectChanges(changes: ProjectChange[], { dryRun, remove }: ProjectOptions = {}): string {
   const lines = changes.map(({ action, file, reason }) => `${action.padEnd(9)}  ${file}${reason ? `: ${reason}` : ''}`);
   const changed = changes.filter(({ action }) => action !== 'unchanged' && action !== 'skipped').length;
-  const found = `Found ${counted(changes.length, 'repository', 'repositories')}.`;
+  const found = `Found ${counted(new Set(changes.map(({ repository }) => repository)).size, 'repository', 'repositories')}.`;
   if (!dryRun) return [...lines, `${found} Changed ${counted(changed, 'file')}.`].join('\n');
   const preview = remove || changed === 0 ? [] : ['', ...AGENTS_BLOCK, ''];
   return [...lines, ...preview, `${found} This was a dry run: ${counted(changed, 'file')} would change.`].join('\n');
+}
+
+/**
+ * The files that an agent reads in place of AGENTS.md, unless they lead to it. None is ever created, since the agent
+ * would then stop reading the project's AGENTS.md.
+ */
+async function ownFilesIn(repository: string, { remove }: ProjectOptions): Promise<string[]> {
+  const common = await fs.realpath(path.join(repository, COMMON_FILE)).catch(() => undefined);
+  const files: string[] = [];
+  for (const { instructionFiles = [] } of AGENTS) {
+    for (const file of instructionFiles.map((name) => path.join(repository, name))) {
+      const text = await fs.readFile(file, BYTES).catch(() => undefined);
+      if (text === undefined) continue;
+      const leadsToCommon = (await fs.realpath(file)) === common || (!remove && IMPORTS_COMMON_FILE.test(text));
+      if (!leadsToCommon) files.push(file);
+      if (!remove) break;
+    }
+  }
+  return files;
 }
 
 /** In a worktree or a submodule, `.git` is a file. Links are not followed, so the walk ends and stays in the folder. */
@@ -68,8 +92,8 @@ async function requireCheckout(repository: string): Promise<void> {
   }
 }
 
-async function updateFile(file: string, { dryRun, remove }: ProjectOptions): Promise<ProjectChange['action']> {
-  const target = await followLink(file);
+async function updateFile(repository: string, file: string, { dryRun, remove }: ProjectOptions): Promise<ProjectChange['action']> {
+  const target = await followLink(repository, file);
   const before = await fs.readFile(target, BYTES).catch(undefinedIfMissing);
   if (!remove && before?.includes('\0')) throw new PackedInError('It is not UTF-8 text.', 'Save it as UTF-8.');
   const after = remove ? before && withoutBlock(before) : withBlock(before);
@@ -82,11 +106,10 @@ async function updateFile(file: string, { dryRun, remove }: ProjectOptions): Pro
 }
 
 /** AGENTS.md is often a link to a neighbour such as CLAUDE.md. A clone's link must not make us write anywhere else. */
-async function followLink(file: string): Promise<string> {
-  if (!(await fs.lstat(file).catch(undefinedIfMissing))?.isSymbolicLink()) return file;
+async function followLink(repository: string, file: string): Promise<string> {
+  if (!(await fs.lstat(file).catch(undefinedIfMissing))) return file;
   const target = await fs.realpath(file).catch(undefinedIfMissing);
-  const repository = await fs.realpath(path.dirname(file));
-  if (target?.startsWith(repository + path.sep) && /\.md$/i.test(target)) return target;
+  if (target?.startsWith((await fs.realpath(repository)) + path.sep) && /\.md$/i.test(target)) return target;
   throw new PackedInError('It links to something that is not a Markdown file of this repository.', 'Replace the link.');
 }
 
