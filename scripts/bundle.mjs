@@ -26,32 +26,28 @@ const NODE_BUNDLE = {
 };
 
 /** `library.worker.ts` becomes `dist/library.worker.js`: a worker thread or a child process starts from it. */
-const sideEntries = globSync('src/**/*.{worker,child}.ts').map((file) => ({
-  in: file,
-  out: path.basename(file, '.ts'),
-}));
+function sideEntries(pattern, ignore = []) {
+  return globSync(pattern, { ignore }).map((file) => ({ in: file, out: path.basename(file, '.ts') }));
+}
+
+const EDITOR_WORKERS = 'src/front/extension/**/*.worker.ts';
 
 const webviewEntries = globSync('webview-ui/*/main.{ts,tsx}').map((file) => ({
   in: file,
   out: path.basename(path.dirname(file)),
 }));
 
-/**
- * The extension host compiles a file in one go, on the thread that all extensions share, so each feature is a file of
- * its own. esbuild splits only ES modules, which the host cannot load, so each is then turned into CommonJS.
- */
-async function buildExtension({ supported, sourcemap, ...options }) {
+/** esbuild splits only ES modules, which the extension host cannot load, so each is then turned into CommonJS. */
+async function buildSplit({ supported, sourcemap, ...options }) {
   const result = await build({
     ...options,
-    entryPoints: [{ in: 'src/front/extension/main.ts', out: 'extension' }],
-    chunkNames: 'extension.[hash]',
     format: 'esm',
     splitting: true,
     sourcemap: sourcemap && 'inline',
     write: false,
   });
   fs.mkdirSync('dist', { recursive: true });
-  const asCommonJs = { format: 'cjs', target: options.target, supported, sourcemap: sourcemap && 'inline' };
+  const asCommonJs = { format: 'cjs', minify: true, target: options.target, supported, sourcemap: sourcemap && 'inline' };
   for (const file of result.outputFiles) fs.writeFileSync(file.path, (await transform(file.text, asCommonJs)).code);
   return result;
 }
@@ -86,17 +82,25 @@ const ownCode = {
   define: { ...NODE_BUNDLE.define, 'process.env.PACKEDIN_SOURCE_HASH': JSON.stringify(sourcesHash) },
   sourcemap: Boolean(process.env.PACKEDIN_SOURCE_MAPS),
   plugins: [useVendors],
+  minify: true,
 };
 fs.rmSync('dist', { recursive: true, force: true });
 const [vendorInputs, ...results] = await Promise.all([
   cachedVendors(NODE_BUNDLE),
   build({
     ...ownCode,
-    entryPoints: [{ in: 'src/front/cli/main.ts', out: 'cli' }, ...sideEntries],
+    entryPoints: [{ in: 'src/front/cli/main.ts', out: 'cli' }, ...sideEntries('src/**/*.{worker,child}.ts', [EDITOR_WORKERS])],
   }),
   buildForAgents(ownCode, 'hook', /\/reader$/),
   buildForAgents(ownCode, 'mcp', /\/reader$|\/limits\//),
-  buildExtension(ownCode),
+  // The host compiles a file in one go, on the thread that all extensions share, so each feature is a file of its own.
+  buildSplit({
+    ...ownCode,
+    entryPoints: [{ in: 'src/front/extension/main.ts', out: 'extension' }],
+    chunkNames: 'extension.[hash]',
+  }),
+  // The workers have most of their code in common, which then ships once.
+  buildSplit({ ...ownCode, entryPoints: sideEntries(EDITOR_WORKERS), chunkNames: 'extension.worker.[hash]' }),
   build({
     entryPoints: webviewEntries,
     bundle: true,

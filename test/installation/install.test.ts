@@ -6,6 +6,8 @@ import { pathToFileURL } from 'node:url';
 import crossSpawn from 'cross-spawn';
 import { strFromU8, unzipSync } from 'fflate';
 import { writeSampleSession } from '../../src/features/sample/sample-session';
+import { startClaude } from '../harness/claude';
+import { CODEX_PROGRAMS } from '../harness/codex';
 import { scratchFolder } from '../harness/isolate';
 
 const ROOT = path.resolve(__dirname, '../..');
@@ -23,7 +25,31 @@ describe('the release', function () {
     assert.match(packedin('recall', 'editing migrations', '--pack', pack.id)[0].text, /under migrations/);
   }
 
-  it('is one .vsix under 15 MB, with notices, whose command line works with no node_modules', () => {
+  /** Connects each agent, and then the copy that they run must work without the installation. */
+  async function assertConnects(installed, program, ...firstArguments) {
+    const claude = await startClaude();
+    try {
+      const env = { ...claude.env, PACKEDIN_CODEX: CODEX_PROGRAMS.new };
+      const connect = (agent) => crossSpawn.sync(program, [...firstArguments, 'setup', '--agent', agent, '--json'], { env });
+      assert.deepEqual(['codex', 'claude'].map((agent) => JSON.parse(connect(agent).stdout).state), ['untrusted', 'connected']);
+      fs.rmSync(installed, { recursive: true });
+      const files = fs.readdirSync(path.join(claude.store, 'runtime'), { recursive: true, withFileTypes: true });
+      const bytes = files.reduce((sum, { parentPath, name }) => sum + fs.statSync(path.join(parentPath, name)).size, 0);
+      assert.ok(bytes < 30_000_000, `${bytes} bytes`);
+      const launcher = path.join(claude.store, 'bin', 'packedin');
+      assertWorks(launcher);
+      fs.writeFileSync(path.join(claude.project, 'walrus.html'), '<h1>Walrus</h1><p>It has two tusks.</p>');
+      assert.match(run(claude.project, launcher, 'library', 'add', 'zoo', 'walrus.html'), /walrus\.html/);
+      const session = claude.startSession();
+      await session.turn('Hello.');
+      const { mcp_servers: servers } = session.printed.find(({ subtype }) => subtype === 'init');
+      assert.deepEqual(servers.map(({ name, status }) => `${name} ${status}`), ['plugin:packedin:packedin connected']);
+    } finally {
+      await claude.stop();
+    }
+  }
+
+  it('is one .vsix under 15 MB, with notices, whose command line works with no node_modules', async () => {
     const archive = fs.readFileSync(path.join(ROOT, 'packedin.vsix'));
     assert.ok(archive.length < 15_000_000, `${archive.length} bytes`);
     const files = unzipSync(archive);
@@ -37,16 +63,16 @@ describe('the release', function () {
       fs.mkdirSync(path.dirname(path.join(folder, name)), { recursive: true });
       fs.writeFileSync(path.join(folder, name), content);
     }
-    assertWorks(process.execPath, path.join(folder, 'extension/dist/cli.js'));
+    await assertConnects(folder, process.execPath, path.join(folder, 'extension/dist/cli.js'));
   });
 
-  it('installs from `npm pack`', () => {
+  it('installs from `npm pack`', async () => {
     const prefix = scratchFolder('global');
     run(ROOT, 'npm', 'pack', '--ignore-scripts', '--pack-destination', prefix);
     run(prefix, 'npm', 'install', '--global', '--offline', '--prefix', prefix, ...fs.readdirSync(prefix));
     const modules = run(prefix, 'npm', 'root', '--global', '--prefix', prefix).trim();
     assert.match(fs.readFileSync(path.join(modules, 'packedin/README.md'), 'utf8'), /^# PackedIn/);
-    assertWorks(globalProgram(prefix));
+    await assertConnects(prefix, globalProgram(prefix));
   });
 
   it('installs from a git URL, where it has to build itself', () => {

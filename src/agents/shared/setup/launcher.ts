@@ -21,6 +21,9 @@ import { batchScript, programOf, quoteForShell, shellScript } from './launcher-s
 
 const WINDOWS = process.platform === 'win32';
 
+/** What only the editor runs. .npmignore leaves out the same. */
+const EDITOR_ONLY = /^(?:extension\..*|(?!library-extract\.).*\.worker\.js|microphone\.child\.js|recorder|webview|walkthrough)$/;
+
 const installationSchema = z.object({
   version: z.string(),
   /** The copy's folder in `runtime`, and that of the copy before it, which a running server may still load from. */
@@ -70,10 +73,17 @@ export async function refreshLauncher(): Promise<boolean> {
 }
 
 export async function laterReleaseIsInstalled(): Promise<boolean> {
+  return (await compareInstalled()) > 0;
+}
+
+export async function earlierReleaseIsInstalled(): Promise<boolean> {
+  return (await compareInstalled()) < 0;
+}
+
+/** How the copy's version stands to this one. Without a copy, 0. */
+async function compareInstalled(): Promise<number> {
   const installed = await readInstallation();
-  return (
-    !!installed && compareVersions(installed.version, version) > 0 && (await pathExists(programOf(installed.copy)))
-  );
+  return installed && (await pathExists(programOf(installed.copy))) ? compareVersions(installed.version, version) : 0;
 }
 
 /**
@@ -115,8 +125,9 @@ async function copyProgram(): Promise<string> {
   const temporary = storePath('runtime', `${randomBytes(6).toString('hex')}.tmp`);
   await makePrivateFolder(temporary);
   try {
+    const filter = (source: string) => !EDITOR_ONLY.test(path.basename(source));
     for (const part of ['dist', 'media', 'package.json']) {
-      await fs.cp(shippedPath(part), path.join(temporary, part), { recursive: true, dereference: true });
+      await fs.cp(shippedPath(part), path.join(temporary, part), { recursive: true, dereference: true, filter });
     }
     // Two windows may update at the same moment, and then the first copy stands.
     if (await pathExists(programOf(copy))) return copy;

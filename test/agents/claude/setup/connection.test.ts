@@ -4,7 +4,6 @@ import path from 'node:path';
 import { claudeConnector } from '../../../../src/agents/claude/setup/connection';
 import { marketplacePath } from '../../../../src/agents/claude/setup/plugin';
 import { planSettings } from '../../../../src/agents/claude/setup/settings';
-import { refreshConnections } from '../../../../src/agents/shared/setup/connections';
 import { readRestoring } from '../../../../src/features/watch/outlook';
 import { startClaude } from '../../../harness/claude';
 import { scratchFolder, useFreshHomes } from '../../../harness/isolate';
@@ -79,7 +78,9 @@ describe('connecting to Claude Code', () => {
       fs.writeFileSync(servers, '{"mcpServers": {}}');
       assert.deepEqual(await serversNow(), []);
       assert.equal((await claudeConnector.read()).isOutOfDate, true);
-      await refreshConnections();
+      const record = path.join(claude.store, 'runtime.json');
+      fs.writeFileSync(record, fs.readFileSync(record, 'utf8').replace(/"version": ?"[\d.]+"/, '"version": "0.0.1"'));
+      await succeeds(['sessions']);
       assert.deepEqual(await serversNow(), ['plugin:packedin:packedin']);
 
       fs.writeFileSync(settingsFile(), after);
