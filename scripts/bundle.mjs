@@ -53,7 +53,7 @@ async function buildSplit({ supported, sourcemap, ...options }) {
 }
 
 /**
- * An agent waits for these to start, and Node parses all of a bundle. So it is minified, and of the parts that an agent's
+ * An agent waits for these to start, and Node parses all of a bundle. So of the parts that an agent's
  * index loads on first use it holds only those that are `needed`: no connector, and no driver of threads.
  */
 function buildForAgents(options, name, needed) {
@@ -69,7 +69,6 @@ function buildForAgents(options, name, needed) {
   return build({
     ...options,
     entryPoints: [{ in: `src/front/${name}/main.ts`, out: name }],
-    minify: true,
     plugins: [onlyNeededParts, ...options.plugins],
   });
 }

@@ -5,18 +5,24 @@ import { listCheckpoints } from '../../../src/core/checkpoint/store';
 import { launcherPath } from '../../../src/agents/shared/setup/launcher';
 import { readRestoreSize, writeRestoreSize } from '../../../src/features/restore/settings';
 import { repository, writeFiles } from '../../harness/agent';
+import { startClaude } from '../../harness/claude';
 import { cliJson } from '../../harness/cli';
+import { CODEX_PROGRAMS } from '../../harness/codex';
 import { useEditor } from '../../harness/editor';
 import { eventually, eventuallyShows } from '../../harness/eventually';
-import { useFreshHomes } from '../../harness/isolate';
 import { rollout } from '../../harness/rollout-builder';
 
 const OWN_CONFIG = '# My settings\nmodel = "gpt-5.5"\n';
 
 describe('recall, checkpoints and connecting in the editor', () => {
-  let config, session;
+  let claude, config, session;
   const editor = useEditor(async () => {
-    config = path.join(useFreshHomes().codexHome, 'config.toml');
+    claude = await startClaude();
+    // Claude Code is offline, and not installed until a setting names it.
+    process.env.PACKEDIN_CLAUDE = 'none';
+    const env = { ...claude.env, PACKEDIN_CLAUDE: 'none', PACKEDIN_CODEX: CODEX_PROGRAMS.new };
+    for (const ofTheEditor of ['HOME', 'PATH', 'TMPDIR']) delete env[ofTheEditor];
+    config = path.join(env.CODEX_HOME, 'config.toml');
     const folder = repository({ 'a.ts': 'a\n' });
     session = rollout({ cwd: folder })
       .user('Find the commit')
@@ -25,12 +31,13 @@ describe('recall, checkpoints and connecting in the editor', () => {
       .answer('Found.');
     session.writeToHome();
     // An earlier installation left a launcher that leads nowhere, and an entry that lacks a line.
-    await cliJson(['setup']);
+    await cliJson(['setup'], { env });
     await writeRestoreSize('lean');
     fs.rmSync(path.join(process.env.PACKEDIN_HOME, 'runtime'), { recursive: true });
     fs.writeFileSync(config, readConfig().replace(/^omit_tools_from.*\n/m, ''));
-    return { folder, settings: { 'packedin.autopilot': 'off' } };
+    return { folder, env, settings: { 'packedin.autopilot': 'off' } };
   });
+  after(() => claude.stop());
   afterEach(() => editor.clearNotifications());
   const readConfig = () => fs.readFileSync(config, 'utf8');
 
@@ -67,19 +74,42 @@ describe('recall, checkpoints and connecting in the editor', () => {
   it('shows the change before it connects, explains trust, and disconnects', async () => {
     fs.rmSync(path.join(process.env.CODEX_HOME, 'hooks.json'));
     fs.writeFileSync(config, OWN_CONFIG);
-    await editor.runCommand('PackedIn: Connect to Codex');
+    await editor.runCommand('PackedIn: Connect');
     await editor.editorText('+[mcp_servers.packedin]');
+    await editor.quickPickRows().filter({ hasText: 'Cancel' }).waitFor();
     await editor.screenshot('agent-connect');
+    const question = await editor.quickInput().boundingBox();
+    const firstLine = await editor.page.locator('.view-line', { hasText: /This.gives.Codex/ }).boundingBox();
+    assert.ok(firstLine.y >= question.y + question.height, 'The question covers the first line.');
     await editor.pick('Cancel');
     assert.equal(readConfig(), OWN_CONFIG);
-    await editor.runCommand('PackedIn: Connect to Codex');
+    await editor.runCommand('PackedIn: Connect');
     await editor.pick('Make the change');
     await editor.answerDialog('until you trust them', 'OK');
     assert.match(readConfig(), /^# My settings[^]*mcp_servers\.packedin/);
-    await editor.runCommand('PackedIn: Disconnect from Codex');
+    await editor.runCommand('PackedIn: Disconnect');
     await editor.pick('Make the change');
     await editor.notification(/not connected.*packs, checkpoints and memory stay/);
     assert.equal(readConfig(), OWN_CONFIG);
+  });
+
+  it('offers each agent that is installed, and connects and disconnects Claude Code', async () => {
+    const settings = () => fs.readFileSync(path.join(claude.home, 'settings.json'), 'utf8');
+    editor.changeSettings({ 'packedin.claudePath': claude.program });
+    await eventuallyShows(() => editor.log(), claude.program);
+    await editor.runCommand('PackedIn: Connect');
+    await editor.quickPickRows().filter({ hasText: /Codex\s*not connected/ }).waitFor();
+    await editor.pick('Claude Code');
+    await editor.editorText('claude plugin install packedin@packedin');
+    await editor.screenshot('agent-connect-claude');
+    assert.equal(settings(), '{}');
+    await editor.pick('Make the change');
+    await editor.answerDialog('need a restart', 'OK');
+    assert.equal(JSON.parse(settings()).enabledPlugins['packedin@packedin'], true);
+    await editor.runCommand('PackedIn: Disconnect');
+    await editor.pick('Make the change');
+    await editor.notification('not connected to Claude Code');
+    assert.equal(settings(), '{}');
   });
 
   it('writes a checkpoint, lists it with the session and verifies it', async () => {

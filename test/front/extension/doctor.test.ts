@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { packSession } from '../../../src/features/pack/pack-session';
+import { saveRestore } from '../../../src/features/restore/records';
 import { runCli } from '../../harness/cli';
 import { startCodex } from '../../harness/codex';
 import { scratchFolder } from '../../harness/isolate';
@@ -37,6 +38,7 @@ describe('packedin doctor', () => {
       assert.equal(sound.version, `ok: ${number}. `);
       assert.match(sound.sessions, /^ok: 1 session in .*, 1 of them here/);
       assert.match(sound.connection, /^warning: .*packedin setup/);
+      assert.doesNotMatch(Object.entries(sound).join(), /claude/i);
       addToProvider('requires_openai_auth = true');
       assert.match((await doctor())['sign-in'], /^problem: Codex is not signed in. Run "codex login"/);
       fs.writeFileSync(path.join(codex.home, 'auth.json'), '{"OPENAI_API_KEY": "made-up"}');
@@ -61,6 +63,19 @@ describe('packedin doctor', () => {
     assert.match(missing.store, /^problem: .* cannot be written to. .*PACKEDIN_HOME/);
     assert.match(missing.sessions, /^warning: .*CODEX_HOME/);
     assert.match((await doctor({ PACKEDIN_CODEX: file })).version, /^problem: .* does not answer --version as Codex/);
+  });
+
+  it('says once that there is no agent, and tells what became of the latest restore', async () => {
+    codex = await startCodex();
+    const nothing = { PACKEDIN_CODEX: 'none' };
+    const restore = { threadId: 'one', time: '2026-01-02T00:00:00Z', outcome: 'failed', tokens: 9000, pages: 2 };
+    await saveRestore({ ...restore, cause: 'misread', reason: 'The model could not read the pages: 0 of 2.' });
+    await saveRestore({ ...restore, threadId: 'two', time: '2026-01-01T00:00:00Z', outcome: 'verified' });
+    const failed = await doctor(nothing);
+    assert.match(failed.codex, /^problem: No agent was found\. Install Codex or Claude Code/);
+    assert.match(failed.restores, /^warning: .*check failed.*0 of 2.*as text instead.*but text\. Run `packedin calibrate`/);
+    await saveRestore({ ...restore, threadId: 'two', time: '2026-01-03T00:00:00Z', outcome: 'verified' });
+    assert.match((await doctor(nothing)).restores, /^ok: .*verified/);
   });
 
   it('finds a damaged pack and a store that others can read, and says so in plain text', async () => {

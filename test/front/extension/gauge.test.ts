@@ -4,6 +4,7 @@ import path from 'node:path';
 import { storeCheckpoint } from '../../../src/core/checkpoint/store';
 import { recordWorkTree } from '../../../src/core/work-tree/record';
 import { listPacks } from '../../../src/core/pack/store';
+import { CODEX_PROGRAMS } from '../../harness/codex';
 import { useEditor } from '../../harness/editor';
 import { eventually, eventuallyShows } from '../../harness/eventually';
 import { scratchFolder, useFreshHomes } from '../../harness/isolate';
@@ -21,7 +22,8 @@ describe('the gauge, the sessions view and the first run, in a workspace of two 
     process.env.CODEX_HOME = path.join(useFreshHomes().codexHome, 'not-yet');
     const folder = path.join(scratchFolder(), 'both.code-workspace');
     fs.writeFileSync(folder, JSON.stringify({ folders: [{ path: api }, { path: web, name: 'web' }] }));
-    return { folder, settings: { 'packedin.autopilot': 'off', 'packedin.warnAtPercent': 0 } };
+    const settings = { 'packedin.autopilot': 'off', 'packedin.warnAtPercent': 0 };
+    return { folder, settings, env: { PACKEDIN_CODEX: CODEX_PROGRAMS.new } };
   });
   const gauge = (text) => editor.statusItem(`Codex ${text}`);
 
@@ -34,12 +36,12 @@ describe('the gauge, the sessions view and the first run, in a workspace of two 
       await editor.page.setViewportSize({ width: 1500, height: 1100 });
       await editor.openSideBar();
       await editor.view('Sessions').getByText('take the tour').click();
-      await editor.page.locator('.getting-started-step', { hasText: 'Connect to Codex' }).click();
+      await editor.page.locator('.getting-started-step', { hasText: 'Connect your agent' }).click();
       // The editor may draw the step again, in a new frame.
       await eventually(async () => (await editor.webview('svg')).getByText('compaction').waitFor());
       await editor.page
         .locator('.getting-started-step.expanded')
-        .getByRole('button', { name: 'Connect to Codex' })
+        .getByRole('button', { name: 'Connect your agent' })
         .last()
         .click();
       await editor.pick('Cancel');
