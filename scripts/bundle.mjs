@@ -47,7 +47,13 @@ async function buildSplit({ supported, sourcemap, ...options }) {
     write: false,
   });
   fs.mkdirSync('dist', { recursive: true });
-  const asCommonJs = { format: 'cjs', minify: true, target: options.target, supported, sourcemap: sourcemap && 'inline' };
+  const asCommonJs = {
+    format: 'cjs',
+    minify: true,
+    target: options.target,
+    supported,
+    sourcemap: sourcemap && 'inline',
+  };
   for (const file of result.outputFiles) fs.writeFileSync(file.path, (await transform(file.text, asCommonJs)).code);
   return result;
 }
@@ -88,7 +94,10 @@ const [vendorInputs, ...results] = await Promise.all([
   cachedVendors(NODE_BUNDLE),
   build({
     ...ownCode,
-    entryPoints: [{ in: 'src/front/cli/main.ts', out: 'cli' }, ...sideEntries('src/**/*.{worker,child}.ts', [EDITOR_WORKERS])],
+    entryPoints: [
+      { in: 'src/front/cli/main.ts', out: 'cli' },
+      ...sideEntries('src/**/*.{worker,child}.ts', [EDITOR_WORKERS]),
+    ],
   }),
   buildForAgents(ownCode, 'hook', /\/reader$/),
   buildForAgents(ownCode, 'mcp', /\/reader$|\/limits\//),

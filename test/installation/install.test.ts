@@ -30,8 +30,12 @@ describe('the release', function () {
     const claude = await startClaude();
     try {
       const env = { ...claude.env, PACKEDIN_CODEX: CODEX_PROGRAMS.new };
-      const connect = (agent) => crossSpawn.sync(program, [...firstArguments, 'setup', '--agent', agent, '--json'], { env });
-      assert.deepEqual(['codex', 'claude'].map((agent) => JSON.parse(connect(agent).stdout).state), ['untrusted', 'connected']);
+      const connect = (agent) =>
+        crossSpawn.sync(program, [...firstArguments, 'setup', '--agent', agent, '--json'], { env });
+      assert.deepEqual(
+        ['codex', 'claude'].map((agent) => JSON.parse(connect(agent).stdout).state),
+        ['untrusted', 'connected'],
+      );
       fs.rmSync(installed, { recursive: true });
       const files = fs.readdirSync(path.join(claude.store, 'runtime'), { recursive: true, withFileTypes: true });
       const bytes = files.reduce((sum, { parentPath, name }) => sum + fs.statSync(path.join(parentPath, name)).size, 0);
@@ -39,11 +43,14 @@ describe('the release', function () {
       const launcher = path.join(claude.store, 'bin', 'packedin');
       assertWorks(launcher);
       fs.writeFileSync(path.join(claude.project, 'walrus.html'), '<h1>Walrus</h1><p>It has two tusks.</p>');
-      assert.match(run(claude.project, launcher, 'library', 'add', 'zoo', 'walrus.html'), /walrus\.html/);
+      assert.match(run(claude.project, launcher, 'library', 'add', 'zoo', 'walrus.html'), /1 source, 1 passage/);
       const session = claude.startSession();
       await session.turn('Hello.');
       const { mcp_servers: servers } = session.printed.find(({ subtype }) => subtype === 'init');
-      assert.deepEqual(servers.map(({ name, status }) => `${name} ${status}`), ['plugin:packedin:packedin connected']);
+      assert.deepEqual(
+        servers.map(({ name, status }) => `${name} ${status}`),
+        ['plugin:packedin:packedin connected'],
+      );
     } finally {
       await claude.stop();
     }

@@ -41,7 +41,12 @@ describe('memory: AGENTS.md across projects', () => {
   });
 
   it('also writes to a CLAUDE.md that does not lead to AGENTS.md, and creates none', async () => {
-    const own = { 'a/CLAUDE.md': 'Mine\n', 'b/.claude/CLAUDE.md': 'Mine', 'c/CLAUDE.md': 'See @AGENTS.md.\n', 'd/AGENTS.md': 'Mine\n' };
+    const own = {
+      'a/CLAUDE.md': 'Mine\n',
+      'b/.claude/CLAUDE.md': 'Mine',
+      'c/CLAUDE.md': 'See @AGENTS.md.\n',
+      'd/AGENTS.md': 'Mine\n',
+    };
     writeFiles(folder, { ...own, ...Object.fromEntries([...'abcde'].map((name) => [`${name}/.git/HEAD`, ''])) });
     fs.symlinkSync('AGENTS.md', path.join(folder, 'd/CLAUDE.md'));
     const others = (await setUpProjects(folder)).filter(({ file }) => !file.endsWith('AGENTS.md'));
@@ -50,7 +55,8 @@ describe('memory: AGENTS.md across projects', () => {
       ['added a/CLAUDE.md', 'added b/.claude/CLAUDE.md'],
     );
     await setUpProjects(folder, { remove: true });
-    for (const [name, text] of Object.entries(own)) assert.equal(fs.readFileSync(path.join(folder, name), 'utf8'), text);
+    for (const [name, text] of Object.entries(own))
+      assert.equal(fs.readFileSync(path.join(folder, name), 'utf8'), text);
   });
 
   it('refreshes an old block where it stands, and keeps the mode of the file', async () => {

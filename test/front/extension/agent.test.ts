@@ -98,7 +98,10 @@ describe('recall, checkpoints and connecting in the editor', () => {
     editor.changeSettings({ 'packedin.claudePath': claude.program });
     await eventuallyShows(() => editor.log(), claude.program);
     await editor.runCommand('PackedIn: Connect');
-    await editor.quickPickRows().filter({ hasText: /Codex\s*not connected/ }).waitFor();
+    await editor
+      .quickPickRows()
+      .filter({ hasText: /Codex\s*not connected/ })
+      .waitFor();
     await editor.pick('Claude Code');
     await editor.editorText('claude plugin install packedin@packedin');
     await editor.screenshot('agent-connect-claude');

@@ -73,7 +73,10 @@ describe('packedin doctor', () => {
     await saveRestore({ ...restore, threadId: 'two', time: '2026-01-01T00:00:00Z', outcome: 'verified' });
     const failed = await doctor(nothing);
     assert.match(failed.codex, /^problem: No agent was found\. Install Codex or Claude Code/);
-    assert.match(failed.restores, /^warning: .*check failed.*0 of 2.*as text instead.*but text\. Run `packedin calibrate`/);
+    assert.match(
+      failed.restores,
+      /^warning: .*check failed.*0 of 2.*as text instead.*but text\. Run `packedin calibrate`/,
+    );
     await saveRestore({ ...restore, threadId: 'two', time: '2026-01-03T00:00:00Z', outcome: 'verified' });
     assert.match((await doctor(nothing)).restores, /^ok: .*verified/);
   });

@@ -22,7 +22,8 @@ import { batchScript, programOf, quoteForShell, shellScript } from './launcher-s
 const WINDOWS = process.platform === 'win32';
 
 /** What only the editor runs. .npmignore leaves out the same. */
-const EDITOR_ONLY = /^(?:extension\..*|(?!library-extract\.).*\.worker\.js|microphone\.child\.js|recorder|webview|walkthrough)$/;
+const EDITOR_ONLY =
+  /^(?:extension\..*|(?!library-extract\.).*\.worker\.js|microphone\.child\.js|recorder|webview|walkthrough)$/;
 
 const installationSchema = z.object({
   version: z.string(),

@@ -92,7 +92,11 @@ async function requireCheckout(repository: string): Promise<void> {
   }
 }
 
-async function updateFile(repository: string, file: string, { dryRun, remove }: ProjectOptions): Promise<ProjectChange['action']> {
+async function updateFile(
+  repository: string,
+  file: string,
+  { dryRun, remove }: ProjectOptions,
+): Promise<ProjectChange['action']> {
   const target = await followLink(repository, file);
   const before = await fs.readFile(target, BYTES).catch(undefinedIfMissing);
   if (!remove && before?.includes('\0')) throw new PackedInError('It is not UTF-8 text.', 'Save it as UTF-8.');
