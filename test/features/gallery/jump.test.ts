@@ -64,9 +64,9 @@ describe('jumping from a page', () => {
 
     it('opens text from the work tree in its file, also after lines were added above it', async () => {
       const file = path.join(project, 'fees.js');
-      assert.deepEqual(await click(packId, 'formattedFee'), { file, position: { line: 451, column: 11 } });
+      assert.deepEqual(await click(packId, 'formattedFee;'), { file, position: { line: 451, column: 11 } });
       fs.writeFileSync(file, `// One\n// Two\n${fs.readFileSync(file, 'utf8')}`);
-      assert.deepEqual(await click(packId, 'formattedFee'), { file, position: { line: 453, column: 11 } });
+      assert.deepEqual(await click(packId, 'formattedFee;'), { file, position: { line: 453, column: 11 } });
     });
 
     it('has nothing to open for a blank place', async () => {

@@ -378,7 +378,8 @@ describe('the gallery, jump to source and review', () => {
     await assertCursorAt('fee62 = 62;');
     await closeTranscript();
     await (await viewer()).getByRole('button', { name: 'Show as text' }).click();
-    await clickOnPage('reformattedOnDisk');
+    // The command that wrote the line may be on the page too, but without the next one.
+    await clickOnPage('reformattedOnDisk = true; export');
     await editor.page.locator('.tab.active', { hasText: 'fees.ts' }).waitFor();
     await assertCursorAt('reformattedOnDisk = true;');
     await closeTranscript();
