@@ -11,7 +11,7 @@ export type Budget = keyof typeof PRESETS | number;
  * least this promise. Any other budget is filled.
  */
 export function leastPromise(budget: Budget): number {
-  return budget === 'lean' ? 0.5 : budget === 'balanced' ? 0.2 : 0;
+  return budget === 'lean' ? 0.42 : budget === 'balanced' ? 0.17 : 0;
 }
 
 export const DEFAULT_BUDGET = 'balanced';

@@ -7,20 +7,20 @@ const WORTH: Record<Kind, number> = {
   message: 1,
   result: 1,
   report: 1,
-  step: 0.5,
+  step: 0.3,
   thought: 0.3,
   file: 1,
-  view: 0.4,
+  view: 0.25,
   search: 0.2,
   output: 0.35,
-  bulk: 0.15,
+  bulk: 0.12,
   replaced: 1e-6,
 };
 
 /** A file after which this many others were used counts half. */
-const HALVED_BY_FILES = 4;
+const HALVED_BY_FILES = 6;
 /** The next patch mostly mends or extends an earlier one, so an edited file counts more, and a patch's lines more yet. */
-const BONUS = { editedFile: 2, patch: 3 };
+const BONUS = { editedFile: 1.5, patch: 3 };
 /** All that is not a file goes stale faster than a file does, and these the fastest: their age counts this often again. */
 const STALENESS: Partial<Record<Kind, number>> = { view: 2, output: 2, search: 4 };
 /** A larger pack also brings the next compaction sooner, so the bar doubles once this many characters have passed it. */
