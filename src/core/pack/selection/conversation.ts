@@ -45,7 +45,7 @@ export function conversationEntries({ events, steps, subagents }: WorkingState, 
     else if (kind === 'reasoning') add('thought', messageLines(event, position));
     else if (!SPOKEN.has(kind)) return [];
     else if (given.has(address) || (kind === 'user' && givenRequests.has(text))) {
-      entry.isGiven = true;
+      entry.isGivenRequest = kind === 'user';
       add('message', placeholder(event)?.map(own) ?? messageLines(event, position));
     } else if (event.kind === 'subagent') {
       entry.title = subagents.find(({ id }) => id === event.agent)?.name;

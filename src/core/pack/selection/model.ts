@@ -38,8 +38,8 @@ export interface Entry {
   title?: string;
   position: number;
   event?: SessionEvent;
-  /** The reader has it whole as text, so it only marks its place in the conversation. */
-  isGiven?: boolean;
+  /** The briefing has these words of the user's whole. */
+  isGivenRequest?: boolean;
   file?: KnownFile;
   blocks: Block[];
 }

@@ -36,7 +36,7 @@ export function toPassages(entries: Entry[], selection: Selection, density: Dens
       if (part === 'conversation') markSkipped(passages, skipped);
       if (entry.file) passages.push(filePassage(entry, entry.file, shown, selection));
       // In a pack of text, it stands a little higher in the same document.
-      else if (entry.isGiven && density === 'text')
+      else if (entry.isGivenRequest && density === 'text')
         passages.push(passageOf(entry, [{ text: GIVEN_MARK, source: { address: entry.address } }]));
       else passages.push(eventPassage(entry, shown, selection));
       skipped = [];
