@@ -34,7 +34,7 @@ describe('pages by subject', () => {
     for (const density of ['standard', 'text']) {
       const { evidence, pack } = await packed(story(), { density, budget: 'full' });
       const order = [
-        'third value is wrong',
+        '@a18 agent: ',
         'file: core.ts, current',
         'mended = 2',
         'expected 2',
@@ -72,7 +72,7 @@ describe('pages by subject', () => {
   it('lead from each line to the very line of its read, its patch or the work tree, with secrets masked', async () => {
     const onDisk = `${distinctLines('core', 60).replace(/.*coreValue2 .*/, 'export const mended = 2;')}// key: sk-proj-${'aB3'.repeat(12)}\n// by hand\n`;
     const cwd = projectWith({ 'core.ts': onDisk, 'other.ts': distinctLines('other', 40), 'unread.ts': 'never opened' });
-    const edit = "sed -i -e 's/coreValue2 .*/mended = 2;/' -e '$a // key, a secret' -e '$a // by hand' core.ts";
+    const edit = "sed -i -e '$a // key, a secret' -e '$a // by'' hand' core.ts";
     const { pack, evidence } = await packed(story(cwd).command(edit));
     assert.match(evidence, /file: core.ts, as the work tree has it[^]*key: \[secret\]\n\/\/ by hand/);
     assert.doesNotMatch(evidence, /never opened/);

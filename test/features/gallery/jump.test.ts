@@ -47,7 +47,7 @@ describe('jumping from a page', () => {
         .user('Mend the rates.')
         .command('cat rates.js', rates)
         .command('cat fees.js', fees)
-        .command("sed -i 's/rate . 150/formattedFee/' fees.js")
+        .command("sed -i 's/rate . 150/formatted''Fee/' fees.js")
         .patch(
           '*** Update File: rates.js\n@@\n function rate250() {\n-    return rate * 250;\n+    return patchedRate;\n }',
         )

@@ -117,7 +117,7 @@ describe('the gallery, jump to source and review', () => {
       .compact()
       .command('cat fees.ts', fees)
       .patch('*** Update File: fees.ts\n@@\n-export const fee70 = 70;\n+export const fee70 = 71;')
-      .command(`sed -i 's|.*fee70.*|${ONLY_ON_DISK}|' fees.ts`)
+      .command("sed -i 's/fee70 = 71/reformatted''OnDisk = true/' fees.ts")
       .user(MARKUP)
       .command(`cat '${LINK_AS_FILE}'`, PRINTED_MARKUP)
       .answer('Read.')
