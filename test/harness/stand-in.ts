@@ -25,7 +25,7 @@ export async function serveModel<ModelRequest extends { kind: string }, Reply>({
   describeRequest,
   defaultReply,
   sendReply,
-  beforeProbe = (_request): Reply | undefined => undefined,
+  beforeProbe = (() => undefined) as (request: ModelRequest) => Reply | undefined,
 }) {
   type Handler = (request: ModelRequest) => Reply | undefined | Promise<Reply | undefined>;
   const requests: ModelRequest[] = [];

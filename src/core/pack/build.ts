@@ -198,7 +198,7 @@ function midTurnWarning({ steps }: WorkingState): string {
   return `The session was packed in the middle of a turn.${unfinished}`;
 }
 
-function sessionWarnings({ session, secretsMasked }: History, state: WorkingState, folderExists: boolean): string[] {
+function sessionWarnings({ secretsMasked }: History, state: WorkingState, folderExists: boolean): string[] {
   const warnings = [
     !folderExists &&
       `The session's folder (${state.cwd ?? 'unknown'}) is gone or out of reach, so its files were not compared.`,

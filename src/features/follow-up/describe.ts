@@ -1,6 +1,6 @@
 // A follow-up in words and as bars. It sets figures side by side, and never takes one from the other.
 import { counted, formatNumber } from '../../support/text';
-import { addUpFollowUps, hasWork, type FollowUp, type Totals, type Worth } from './model';
+import { addUpFollowUps, hasWork, type Totals, type Worth } from './model';
 
 export const WORTH_PARTS = {
   added: 'Added by the pack',

@@ -94,7 +94,10 @@ class Tally {
   addEdit(step: Step): void {
     if (step.patches.length === 0 || step.status === 'unanswered' || step.stopped) return;
     this.edits++;
-    if (!wentThrough(step)) return void this.failedEdits++;
+    if (!wentThrough(step)) {
+      this.failedEdits++;
+      return;
+    }
     const hunks = step.patches.flatMap((patch) => patch.hunks);
     const old = keysOf([...linesOf(hunks, 'kept'), ...linesOf(hunks, 'removed')].join('\n'));
     const unread = old.filter((key) => !this.fresh.has(key));

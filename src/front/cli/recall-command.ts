@@ -20,7 +20,8 @@ export async function runRecall(query: string | undefined, options: RecallOption
   if (options.path !== undefined) {
     if (query !== undefined) throw new UsageError('A query and --path ask for two things.', 'Give one of them.');
     const file = listFile(await lookUpFile(await chooseScope(options), options.path));
-    return printResult(options, [file], () => file.text);
+    printResult(options, [file], () => file.text);
+    return;
   }
   if (!query?.trim()) throw new UsageError('The query is empty.', 'Give some text to look for, an address or --path.');
   const scope = await chooseScope(options);

@@ -274,6 +274,8 @@ describe("Claude Code's log", () => {
     });
 
     it("is named by the user's title, or else by Claude Code's, or else by its first request", async () => {
+      const planned = claudeLog().user('Implement the following plan:\n\n# Cents\nRound.', { planContent: '# Cents' });
+      assert.equal(await readSessionName(planned.write()), 'Cents');
       const log = claudeLog().user('Round the totals.');
       assert.equal(await readSessionName(log.write()), 'Round the totals.');
       assert.equal(await readSessionName(log.line({ type: 'ai-title', aiTitle: 'Rounding' }).write()), 'Rounding');

@@ -57,33 +57,43 @@ export class Conversation {
     turn.isOpen ||= startsTurn(message);
     switch (message.kind) {
       case 'request':
-        return this.addRequest(message, place);
+        this.addRequest(message, place);
+        break;
       case 'handoff':
-        return void events.push({ ...place, kind: 'handoff', text: this.clean(message.text), ...message.origin });
+        events.push({ ...place, kind: 'handoff', text: this.clean(message.text), ...message.origin });
+        break;
       case 'peer':
-        return void events.push({ ...place, kind: 'subagent', text: this.clean(message.text) });
+        events.push({ ...place, kind: 'subagent', text: this.clean(message.text) });
+        break;
       case 'prompt':
       case 'automatic':
       case 'skill':
-        return this.addNote(message.kind, message.text, place);
+        this.addNote(message.kind, message.text, place);
+        break;
       case 'summary':
-        return this.addSummary(message.text);
+        this.addSummary(message.text);
+        break;
       case 'expansion':
-        return this.addExpansion(message.text);
+        this.addExpansion(message.text);
+        break;
       case 'shell':
-        return void (turn.shellCommand = this.clean(message.text));
+        turn.shellCommand = this.clean(message.text);
+        break;
       case 'shell output':
-        return this.addShellOutput(message.text, place);
+        this.addShellOutput(message.text, place);
+        break;
       case 'interruption':
-        return this.endTurn('interrupted', place);
+        this.endTurn('interrupted', place);
+        break;
       case 'stopped':
-        return this.endTurn('failed', place, this.clean(message.text));
+        this.endTurn('failed', place, this.clean(message.text));
+        break;
       default:
     }
   }
 
   addBlock({ type, text, thinking }: Fields, reply: LogRecord, place: Place): void {
-    if (type === 'thinking') return this.addNote('reasoning', asString(thinking) ?? '', place);
+    if (type === 'thinking') this.addNote('reasoning', asString(thinking) ?? '', place);
     const said = type === 'text' ? this.clean(asString(text) ?? '') : '';
     if (said) this.addWork({ ...place, kind: 'assistant', text: said, final: mayBeAnswer(reply) });
     if (said && messageOf(reply).stop_reason === 'end_turn') this.endTurn('completed', place);
@@ -105,7 +115,10 @@ export class Conversation {
 
   private addRequest({ parts, via, images }: Extract<Message, { kind: 'request' }>, place: Place): void {
     const spoken = joinParts(parts.map((part) => ({ ...part, text: this.cleaner.message(part.text) })));
-    if (this.userIsAgent) return void this.events.push({ ...place, kind: 'subagent', text: spoken.text });
+    if (this.userIsAgent) {
+      this.events.push({ ...place, kind: 'subagent', text: spoken.text });
+      return;
+    }
     const last = this.events.at(-1);
     // Some versions give a message both in the queue's records and in one of its own.
     if (via === 'steer' && last?.kind === 'user' && last.via === via && last.text === spoken.text) this.events.pop();

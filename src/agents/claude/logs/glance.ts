@@ -1,5 +1,5 @@
 // What a log's last lines say, and what one line says by itself.
-import type { AttachedImage } from '../../../core/history/events';
+import type { AttachedImage, UserEvent } from '../../../core/history/events';
 import type { SessionMeta, SessionStatus, SessionSummary } from '../../../core/history/model';
 import { joinParts, typedText } from '../../../core/history/user-text';
 import { asNumber, asRecord, asString } from '../../../support/json';
@@ -82,8 +82,14 @@ export function sight(line: string): Sighting | undefined {
   return {
     timeMs: Date.parse(asString(record.timestamp) ?? '') || undefined,
     isCompaction: isCompaction(record),
-    request: message?.kind === 'request' ? typedText(joinParts(message.parts)) : undefined,
+    request: message?.kind === 'request' ? headingOf(joinParts(message.parts)) : undefined,
   };
+}
+
+/** A session that starts from an approved plan has nothing typed, and goes by the plan's title. */
+function headingOf(message: Pick<UserEvent, 'text' | 'quoted'>): string {
+  const isPlan = message.quoted?.some(({ from }) => from === 'plan');
+  return (isPlan ? /^# (.+)/m.exec(message.text)?.[1] : undefined) ?? typedText(message);
 }
 
 export function imagesIn(line: string): AttachedImage[] {

@@ -68,7 +68,8 @@ async function countEarlierFiles(meta: SessionMeta): Promise<number> {
 export async function readOn(reading: Reading, signal?: AbortSignal): Promise<void> {
   const { own, filesBefore } = reading.plan;
   const { path, threadId, client } = own.meta;
-  const file = (reading.files[0] ??= { letter: fileLetter(filesBefore), path, threadId, lines: 0 });
+  const file = reading.files[0] ?? { letter: fileLetter(filesBefore), path, threadId, lines: 0 };
+  reading.files = [file];
   const cleaner = new TextCleaner(new KnownSecrets(reading.secrets));
   const reader = new RecordReader(reading, cleaner);
   for await (const [record, line] of readRecords(FORMAT, own, reading.problems, reading.cursor)) {
@@ -175,7 +176,10 @@ class RecordReader {
 
   private addReply(record: LogRecord, place: Place): void {
     const model = modelOf(record);
-    if (!model) return this.conversation.addNotice(record, place);
+    if (!model) {
+      this.conversation.addNotice(record, place);
+      return;
+    }
     this.state.settings = { ...this.state.settings, model, effort: asString(record.effort) };
     this.state.requestedModel = requestedModelOf(record);
     for (const block of blocksOf(messageOf(record).content)) {

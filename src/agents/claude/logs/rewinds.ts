@@ -23,7 +23,10 @@ export function rewoundTo({ starts }: Rewinds, record: LogRecord): number | unde
   const position = isCompaction(record) ? undefined : starts.get(asString(record.parentUuid) ?? ROOT);
   if (position === undefined) return undefined;
   // A hook's record can arrive late, and rewinds nothing unless a message follows it.
-  if (record.type !== 'user' && record.type !== 'assistant') return void starts.set(String(record.uuid), position);
+  if (record.type !== 'user' && record.type !== 'assistant') {
+    starts.set(String(record.uuid), position);
+    return undefined;
+  }
   for (const [uuid, start] of starts) if (start > position) starts.delete(uuid);
   return position;
 }
