@@ -55,7 +55,7 @@ async function setUpFolder(folder: string, options: SetupOptions): Promise<void>
 async function setUpAgent(agent: Agent, options: SetupOptions): Promise<void> {
   const plan = await planSetup(agent, options.remove ?? false);
   const changes = plan.changes.map((change) => ({ path: change.path, diff: showChange(change) }));
-  const { commands } = plan;
+  const commands = plan.commands.length > 0 ? plan.commands : undefined;
   const hasChanges = changesAnything(plan);
   if (hasChanges && !options.json) printResult(options, undefined, () => `${plan.text}\n`);
   if (options.dryRun) {
