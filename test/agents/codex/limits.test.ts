@@ -13,7 +13,7 @@ describe("a thread's limits", () => {
   const write = (text, name = 'config.toml') => fs.writeFileSync(path.join(homes.codexHome, name), text);
   const limits = (provider = 'openai', model = 'gpt-5.5') =>
     readThreadLimits({
-      meta: { threadId: 't', path: 'none.jsonl', cwd, client: 'terminal' },
+      meta: { agent: 'codex', threadId: 't', path: 'none.jsonl', cwd, client: 'terminal' },
       settings: { cwd, provider, model },
       windowTokens: 258_400,
     });

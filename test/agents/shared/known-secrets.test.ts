@@ -93,7 +93,7 @@ describe('a value that is known to be a secret', () => {
     fs.writeFileSync(path.join(cwd, 'login.sh'), `login me ${VALUE}`);
     const writer = reveal(rollout().user('Sign in.'));
     const { knownSecrets } = await writer.read();
-    const tree = await readWorkTree({ cwd, files: [{ path: 'login.sh', edits: [] }] }, knownSecrets);
+    const tree = await readWorkTree({ cwd, files: [{ path: 'login.sh', reads: [], edits: [] }] }, knownSecrets);
     assert.equal(tree.files.get('login.sh').text, 'login me [secret]');
     await addPin(writer.threadId, `Sign in with ${VALUE}`);
     assert.deepEqual(filesWithValue((await packSession({ sessionPath: writer.write() })).dir), []);
