@@ -47,6 +47,10 @@ export function changedPaths(step: Step): string[] {
   ];
 }
 
+export function isRemoved(path: string, step: Step | undefined): boolean {
+  return step?.parts.findLast(({ written }) => written.some((write) => write.path === path))?.words?.[0] === 'rm';
+}
+
 function isComplaint(line: string, { dependsOn = [], written }: CommandPart): boolean {
   if (SHELL_COMPLAINT.test(line)) {
     const names = line.split(/[\s:/\\]+/);

@@ -27,6 +27,7 @@ export interface Commit {
 export function deriveCommits(steps: Step[]): Commit[] {
   const commits: Commit[] = [];
   for (const step of steps) {
+    for (const commit of commits) if (showsAnotherHash(step, commit)) commit.rewrittenBy ??= step;
     const confirmations = confirmationsIn(step);
     const lastToCommit = step.parts.findLast((part) => part.commits) ?? step.parts.findLast(({ runs }) => runs);
     for (const part of step.parts) {
@@ -41,6 +42,13 @@ export function deriveCommits(steps: Step[]): Commit[] {
     }
   }
   return commits.reverse();
+}
+
+/** The user may rewrite history too, which only a later `git log` shows. */
+function showsAnotherHash({ parts, output = '' }: Step, { confirmed }: Commit): boolean {
+  if (!confirmed || !parts.some(({ words = [] }) => words[0] === 'git' && words.includes('log'))) return false;
+  const isListed = (line: string) => /^[\da-f]{7,40} /.test(line) && line.endsWith(` ${confirmed.subject}`);
+  return !output.includes(confirmed.hash.slice(0, 7)) && output.split('\n').some(isListed);
 }
 
 /** Git confirms a commit unless it is told not to. Without that, a success that may be another program's shows nothing. */

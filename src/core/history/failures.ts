@@ -63,7 +63,9 @@ function overtakes(later: Step, failed: Step, isEditedSince: boolean): boolean {
   const shares = (name: (words: string[]) => string) =>
     later.parts.some(({ words = [] }) => mainCommands(failed).some((other) => name(other) === name(words)));
   if (shares((words) => words.join(' '))) return true;
-  if (!isCheck(failed)) return shares(programOf);
+  // The same script under another interpreter, such as `python3` for `python`.
+  const argumentsOf = (words: string[]) => (words.length > 2 ? words.slice(1) : words).join(' ');
+  if (!isCheck(failed)) return shares(programOf) || shares(argumentsOf);
   if (!isCheck(later)) return false;
   if (!isTestRun(failed)) return isEditedSince || (shares(programOf) && operandCount(later) !== operandCount(failed));
   // A run that never reached its tests is put right by another way of starting it.

@@ -18,7 +18,7 @@ export const REVERSAL_WEIGHT = 3;
 
 const termSet = (words: string) => new Set(searchTerms(words));
 const NO_SUBJECT = termSet(`${STOP_WORDS.join(' ')} always never ever don doesn dont instead rather actually anything
-  everything longer anymore going forward sure yes yeah prefer avoid stop ok okay every unless project repo repository`);
+  everything longer anymore going forward sure yes yeah prefer avoid stop ok okay fine every unless project repo repository`);
 /** What is asked of an agent all day. One of these in common is chance, and a sentence that opens with one is a task. */
 const WORK = `add build change check commit continue create debug delete edit explain find fix implement install
   investigate look make merge open push read refactor remove rename review run ship show test try update work write`;

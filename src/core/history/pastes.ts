@@ -139,12 +139,15 @@ function isPointer(line: string): boolean {
   return ENDS_IN_REPORTING.test(sentence) || (POINTING.test(sentence) && ANY_REPORTING.test(sentence));
 }
 
-/** In "The README says: always push", the rest of the paragraph. */
+/** In "The README says: always push", the rest of the paragraph, or of the quotation in which those words stand. */
 function reportedSpeech(paragraph: Line[]): Span[] {
   for (const { text, start } of paragraph) {
     const match = BEFORE_QUOTATION.exec(text);
     const isOwn = match && /\b(?:I|we) (?:said|wrote)$/i.test(text.slice(0, match.index + match[0].indexOf(':')));
-    if (match && !isOwn) return [[start + match.index + match[0].length, paragraph.at(-1)?.end ?? start]];
+    if (!match || isOwn) continue;
+    const from = match.index + match[0].length;
+    const isQuoted = text.slice(0, from).split('"').length % 2 === 0 && text.includes('"', from);
+    return [[start + from, isQuoted ? start + text.lastIndexOf('"') : (paragraph.at(-1)?.end ?? start)]];
   }
   return [];
 }

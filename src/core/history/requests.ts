@@ -42,6 +42,8 @@ export interface Request {
   isAside?: boolean;
   /** A question in mid-turn to which the agent replied. Whether it also asks for work is left to the reader. */
   isRepliedTo?: boolean;
+  /** Its turn ran to its end with no answer in the log, so it may not have been cut off. */
+  lacksAnswer?: boolean;
   rules: string[];
 }
 
@@ -86,8 +88,10 @@ export function deriveRequests(events: SessionEvent[]): Request[] {
         }
     } else if (event.kind === 'call') hasAnswer = false;
     else if (event.kind === 'automatic' && hasAnswer) close('answered');
-    else if (event.kind === 'turnEnd') close(event.outcome === 'completed' && hasAnswer ? 'answered' : 'interrupted');
-    else if (event.kind === 'handoff') close(hasAnswer ? 'answered' : 'interrupted');
+    else if (event.kind === 'turnEnd') {
+      for (const request of open) request.lacksAnswer = event.outcome === 'completed' && !hasAnswer;
+      close(event.outcome === 'completed' && hasAnswer ? 'answered' : 'interrupted');
+    } else if (event.kind === 'handoff') close(hasAnswer ? 'answered' : 'interrupted');
     else if (event.kind === 'prompt') open = cutOff;
   }
   close(hasAnswer ? 'answered' : 'in progress');

@@ -33,6 +33,8 @@ export interface Step extends Pick<
   output?: string;
   /** The events that hold the output. */
   outputAddresses: Address[];
+  /** The last of them in which it printed something. */
+  printedAt?: Address;
   /** When its last output was recorded. */
   time?: string;
   purpose: Purpose;
@@ -187,7 +189,9 @@ function settleCall(started: Step[], event: OutputEvent, running: Map<string, St
       // One result cannot be shared out among the commands of a script.
       const isShared = waiting.length > 1 && result.status !== 'running';
       settle(target, isShared || isLost ? { status: 'unknown' } : result, event);
-      const others = running.get(target.processId ?? '')?.filter((other) => other !== target) ?? [];
+      // An id is given out again once it is free, so it belongs only to the steps that were last seen under it.
+      const holders = running.get(target.processId ?? '') ?? [];
+      const others = holders.filter((other) => other !== target && other.outputAddresses.at(-1) === event.address);
       if (target.processId) running.set(target.processId, [...others, target]);
     }
   }
@@ -202,6 +206,7 @@ function settle(step: Step, result: ActionResult, event: OutputEvent): void {
   if (printed !== undefined)
     step.output = step.output && printed ? `${step.output}\n${printed}` : printed || (step.output ?? '');
   step.outputAddresses.push(event.address);
+  if (printed?.trim()) step.printedAt = event.address;
   if (result.refused || result.altered) withhold(step, result);
 }
 

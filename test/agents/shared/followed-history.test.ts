@@ -28,7 +28,7 @@ const MOVES = {
       type: 'custom_tool_call',
       name: 'exec',
       call_id: 'late',
-      input: 'await tools.exec_command({ cmd })',
+      input: 'await tools.exec_command({ cmd: choose("make") })',
     }),
   lateOutput: (writer) =>
     writer

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { readable } from '../../../src/core/history/readable';
+import { deriveSteps } from '../../../src/core/history/steps';
 import { briefed } from '../../harness/briefing';
 import { rollout } from '../../harness/rollout-builder';
 
@@ -44,6 +45,78 @@ describe('what a later step overtook', () => {
       .tool('wait', { cell_id: '16' }, 'Script completed\nWall time 1 seconds\nOutput:\n');
     log.script(poll, ['test result: ok. 3 passed; 0 failed']);
     assert.match((await briefed(log)).text, /Latest test run: .*3 passed/);
+  });
+
+  it('is the command that once ran under an id that has been given out again', async () => {
+    const log = rollout().user('Test.');
+    for (const [command, printed] of [
+      ['cargo build', 'Finished'],
+      ['cargo test', 'test result: ok. 3 passed; 0 failed'],
+    ]) {
+      log.script(`text((await tools.exec_command({cmd:"${command}"})).output)`, [], 'Script running with cell ID 13');
+      const done = JSON.stringify({ session_id: 4100 + command.length, output: printed });
+      log.tool('wait', { cell_id: '13' }, `Script running with cell ID 14\nWall time 1 seconds\nOutput:\n${done}`);
+    }
+    const [build, test] = deriveSteps((await log.read()).events, undefined);
+    assert.deepEqual([/3 passed/.test(build.output), /3 passed/.test(test.output)], [false, true]);
+  });
+
+  it('is a hash for which `git log` shows another', async () => {
+    const log = rollout().user('Commit.').command('git commit -m "Weigh hives"', '[main 1fb6bdc] Weigh hives');
+    log.command('git log --oneline', '1fb6bdc Weigh hives');
+    assert.match((await briefed(log)).done, /1fb6bdc on main/);
+    log.command('git log --oneline', '7335806 Weigh hives');
+    assert.doesNotMatch((await briefed(log)).done, /1fb6bdc/);
+  });
+
+  it('is a failure of a script that then ran under another interpreter', async () => {
+    const log = rollout().user('Look.').command('python inspect.py --json', 'zsh: command not found: python', 127);
+    assert.match((await briefed(log)).standing, /Failed when last tried/);
+    log.command('python3 inspect.py --json', '{}');
+    assert.doesNotMatch((await briefed(log)).text, /[Ff]ailed when/);
+  });
+
+  it('is a look at CI, once any later one has printed something', async () => {
+    const log = rollout().user('Wait.').command('gh pr checks', 'lint pending').command('gh run view 7', 'lint passed');
+    const seen = (await log.read()).events.at(-1).address;
+    assert.ok((await briefed(log.command('gh run watch 7', ''))).repositories.endsWith(`CI last seen at ${seen}`));
+  });
+});
+
+describe('what only looks like a fact', () => {
+  it("is a file's heading, where a branch might stand", async () => {
+    const branchIn = async (command, printed) =>
+      /branch (\S+)/.exec((await briefed(rollout().user('Look.').command(command, printed))).text)?.[1];
+    assert.equal(await branchIn('git status --short; cat a.md', '## References\nNone.'), undefined);
+    assert.equal(await branchIn('git status -sb; cat a.md', '## hives\n M a.md\n## References'), 'hives');
+    assert.equal(await branchIn('pwd; git status -sb', '/shop\n## hives...origin/hives [ahead 1]'), 'hives');
+  });
+
+  it("is another branch's pull request that was asked for by its number", async () => {
+    const log = rollout().user('Look.').command('git status', 'On branch hives');
+    assert.doesNotMatch((await briefed(log.command('gh pr view 46', 'head: frames'))).repositories, /#46/);
+    assert.match((await briefed(log.command('gh pr view 47', 'head: hives'))).repositories, /viewed: #47/);
+  });
+
+  it("is a script's commit in this repository", async () => {
+    const log = rollout().user('Try.').command('./harness.sh', '[main 513c73b] Set up\n 4 files changed');
+    assert.match((await briefed(log)).done, /513c73b .* may have run in another repository/);
+  });
+
+  it('is a staged file, once its line has lost a space, or an edit that was a removal', async () => {
+    const log = rollout().user('Go.').command('npm test', '3 passing').command('rm -r made', '');
+    const { standing } = await briefed(log.command('git status --short', ' M a.js'));
+    assert.match(standing, /- made \(removed a\d+\)[^]*\n> {2}M a\.js/);
+  });
+
+  it('is an interruption, where a turn ran to its end with no answer', async () => {
+    const log = rollout().user('Rename it.').event('task_complete').user('Now the tests.');
+    assert.match((await briefed(log)).words, /\(earlier\): Rename it/);
+  });
+
+  it("is a paste, where the user's sentence goes on after a quotation", async () => {
+    const { now } = await briefed(rollout().user('Why is "Stop says: reviewing" shown when nothing is logged?'));
+    assert.match(now, /\[quoted\]" shown when nothing is logged/);
   });
 });
 

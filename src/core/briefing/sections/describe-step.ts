@@ -32,7 +32,7 @@ export function describeEnd(step: Step): string {
   const summary = lines.length <= MOST_SUMMARY_LINES ? lines.map(quote).join(', ') : '';
   if (step.status !== 'unknown' && !step.toldByOutput)
     return describeOutcome(step) + whoseStatus(step) + (summary && `, printing ${summary}`);
-  const address = step.outputAddresses.at(-1) ?? step.address;
+  const address = step.printedAt ?? step.outputAddresses.at(-1) ?? step.address;
   if (summary) return `printed ${summary} (${address})`;
   const isResult = step.parts.some(({ runs }) => runs) && lastLine(step) !== '';
   if (!isResult) return `see ${address}`;

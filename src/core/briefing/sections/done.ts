@@ -1,7 +1,7 @@
 // What the session has changed: its commits, and each work tree that it touched.
 import { isInside } from '../../../support/paths';
 import { oneLine } from '../../../support/text';
-import { partsDone } from '../../history/changes';
+import { isRemoved, partsDone } from '../../history/changes';
 import { deriveCommits, type Commit } from '../../history/commits';
 import type { CommandPart } from '../../history/events';
 import type { WorkingFile } from '../../history/files';
@@ -42,11 +42,10 @@ function writeCommits(sheet: Sheet, facts: Facts): void {
   const commits = deriveCommits(withoutThrowaways(facts));
   const standing = commits
     .filter(({ rewrittenBy }) => !rewrittenBy)
+    // Git does not confirm every commit, so a count of the rest could be wrong.
+    .slice(0, MOST_COMMITS)
     .map((commit) => `- ${describeCommit(commit, facts)}`);
-  sheet.list("The agent's own commits (`git log` may have others), latest first:", standing, {
-    share: 0.5,
-    most: MOST_COMMITS,
-  });
+  sheet.list("The agent's own commits (`git log` may have others), latest first:", standing, { share: 0.5 });
   const doubtful = commits.flatMap(({ step, confirmed, rewrittenBy }) =>
     confirmed && rewrittenBy
       ? `- ${oneLine(confirmed.subject, 120)} (${step.address}, before ${rewrittenBy.address})`
@@ -65,7 +64,8 @@ function describeCommit({ step, part, confirmed }: Commit, facts: Facts): string
   const folder = folderOf(step, part, cwd);
   const isElsewhere = cwd !== undefined && ![folders.roots[0], folders.rootOf(cwd)].includes(folders.rootOf(folder));
   const place = isElsewhere ? ` in ${oneLine(folder, LONGEST_PATH)}` : '';
-  return `${confirmed.hash} on ${oneLine(confirmed.branch, 80)}${place}: ${oneLine(confirmed.subject, 120)} (${step.address})`;
+  const source = part.commits ? step.address : `${step.address}, by a script that may have run in another repository`;
+  return `${confirmed.hash} on ${oneLine(confirmed.branch, 80)}${place}: ${oneLine(confirmed.subject, 120)} (${source})`;
 }
 
 /** A repository that the agent starts outside the session's folder is for an experiment, and no part of the work. */
@@ -131,10 +131,6 @@ function describeEdit({ path, edits }: WorkingFile, { folders }: Facts): string 
   if (patch.movedTo && patch.movedTo !== path)
     return `moved to ${oneLine(folders.show(patch.movedTo), LONGEST_PATH)} ${step?.address}`;
   return `${patch.kind === 'delete' ? 'deleted ' : ''}${step?.address}`;
-}
-
-function isRemoved(path: string, step: Step | undefined): boolean {
-  return step?.parts.findLast(({ written }) => written.some((write) => write.path === path))?.words?.[0] === 'rm';
 }
 
 /** A scratch file that is gone again, or an edit that was taken back or that git threw away, is no part of what is done. */

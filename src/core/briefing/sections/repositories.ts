@@ -2,6 +2,7 @@
 import { counted, oneLine } from '../../../support/text';
 import { changedPaths, wentThrough } from '../../history/changes';
 import { isCheck } from '../../history/failures';
+import type { WorkingFile } from '../../history/files';
 import type { Step } from '../../history/steps';
 import { foldersOf } from '../../work-tree/folders';
 import type { Facts, Part } from '../part';
@@ -11,11 +12,12 @@ import { cancelOut } from '../../history/patches';
 const MOST_REPOSITORIES = 4;
 const MOST_FILES = 5;
 const LONGEST_NAME = 100;
+const ASKS_SHORT_BRANCH = /^git (?:.* )?status.* (?:-\w*b|--branch)/;
 const BRANCH_SIGNS = [
-  {
-    command: /^git (?:.* )?status/,
-    sign: /^(?:On branch |## (?:No commits yet on )?)(?!HEAD )(\S+?)(?:\.\.\.\S.*)?$/gm,
-  },
+  { command: /^git (?:.* )?status/, sign: /^On branch (\S+)$/gm },
+  // A heading in a file that the same command prints has this form too, so it must come first or name its upstream.
+  { command: ASKS_SHORT_BRANCH, sign: /^## (?:No commits yet on )?(\S+)(?=\n|$)/g },
+  { command: ASKS_SHORT_BRANCH, sign: /^## (\S+?)\.\.\.\S/gm },
   { command: /^git (?:.* )?(?:switch|checkout)/, sign: /^(?:Switched to (?:\w+ ){0,3}branch|Already on) '(.+)'/gm },
   { command: /^git (?:.* )?commit/, sign: /^\[(?!detached )(\S+) (?:\(root-commit\) )?[\da-f]{7,}\] /gm },
   { command: /^git (?:.* )?rebase/, sign: /^Successfully rebased and updated refs\/heads\/(\S+)\.$/gm },
@@ -25,6 +27,8 @@ const LEAVES_BRANCH = /^(?:git (?:switch|checkout(?!.* (?:--|--ours|--theirs)(?:
 const SETTLES_CHANGES = /^git (?:.* )?(?:commit|stash|reset|restore|checkout|clean)\b/;
 const SHORT_STATUS = /^(?:[MADRU][ MADRU]| [MADR]|\?\?) (\S.*)$/gm;
 const CLEAN_STATUS = /^(?:## .*)?\s*$|^nothing to commit|\nnothing to commit/;
+const NAMED_PULL_REQUEST = /^(?![^]*\b(?:pr|mr) create\b)[^]*\b(?:pr|mr) view (?:\d|https:)/;
+const ASKS_CI = /^gh (?:pr checks|run (?:view|watch|list)|pr view.*statusCheckRollup)\b/;
 const PULL_REQUEST_TOOL = /(create|update)_(?:pull|merge)_request$/;
 const PULL_REQUEST = /https:\/\/[\w.-]+\/(?:[\w.-]+\/){2,5}(?:pull|merge_requests)\/\d+/g;
 
@@ -94,11 +98,13 @@ function describeUncommitted(steps: Step[], root: string, { folders, files }: Fa
   const isStatus = (step: Step) => wentThrough(step) && ran(step, /^git (?:-C \S+ )?status(?: -\S+)*$/);
   const index = steps.findLastIndex((step) => isStatus(step) || (wentThrough(step) && ran(step, SETTLES_CHANGES)));
   const last = steps[index];
-  const listed = last && !ran(last, SETTLES_CHANGES) ? listedByStatus(last) : undefined;
+  const gone = files.filter((file) => wasMadeAndDeleted(file, steps)).map(({ path }) => path);
+  const isGone = (name: string) => gone.some((path) => folders.show(path, root) === name);
+  const listed =
+    last && !ran(last, SETTLES_CHANGES) ? listedByStatus(last)?.filter((name) => !isGone(name)) : undefined;
   const isScratch = (path: string) => {
     const edits = files.find((file) => file.path === path)?.edits ?? [];
-    if (cancelOut(edits.filter(({ step }) => step.position > (last?.position ?? -1)))) return true;
-    return edits[0]?.patch?.kind === 'add' && !edits[0].patch.overwrites && edits.at(-1)?.patch?.kind === 'delete';
+    return gone.includes(path) || cancelOut(edits.filter(({ step }) => step.position > (last?.position ?? -1)));
   };
   const edited = steps
     .slice(index + 1)
@@ -106,7 +112,8 @@ function describeUncommitted(steps: Step[], root: string, { folders, files }: Fa
     .filter((path) => !isScratch(path));
   const own = edited.filter((path) => folders.rootOf(path) === root).map((path) => folders.show(path, root));
   const names = [...new Set([...own.reverse(), ...(listed ?? [])])].map((name) => oneLine(name, LONGEST_NAME));
-  if (names.length === 0 && last && listed) return `nothing uncommitted at ${last.address}`;
+  if (names.length === 0 && last && listed && listedByStatus(last)?.length === 0)
+    return `nothing uncommitted at ${last.address}`;
   if (names.length === 0)
     return last?.parts.some(({ commits }) => commits) ? `no edit since the commit at ${last.address}` : undefined;
   const rest = names.length > MOST_FILES ? ` and ${names.length - MOST_FILES} more` : '';
@@ -115,6 +122,14 @@ function describeUncommitted(steps: Step[], root: string, { folders, files }: Fa
     ? 'uncommitted when last seen'
     : `edited${last ? ` since ${last.address}` : ' and not committed'}`;
   return `${what}: ${names.slice(0, MOST_FILES).join(', ')}${rest}`;
+}
+
+/** Once committed, its deletion is a change like any other. */
+function wasMadeAndDeleted({ edits: [first, ...later] }: WorkingFile, steps: Step[]): boolean {
+  const last = later.at(-1);
+  if (first?.patch?.kind !== 'add' || first.patch.overwrites || last?.patch?.kind !== 'delete') return false;
+  const isBetween = ({ position }: Step) => position > first.step.position && position < last.step.position;
+  return !steps.some((step) => isBetween(step) && step.parts.some(({ commits }) => commits));
 }
 
 /** Undefined where the output does not tell, as when other commands printed into it. */
@@ -129,14 +144,17 @@ function listedByStatus({ output, isSingle, status }: Step): string[] | undefine
 
 /** The last that the agent opened, or else looked at, unless that was on another branch. */
 function describePullRequest(steps: Step[]): string | undefined {
-  const seen = steps.filter(wentThrough).flatMap((step) => pullRequestOf(step) ?? []);
+  const now = findBranch(steps)?.name;
+  // One that was asked for by its number may be any branch's.
+  const isOwn = ({ text, output = '' }: Step) => !now || !NAMED_PULL_REQUEST.test(text) || output.includes(now);
+  const seen = steps.flatMap((step) => (wentThrough(step) && isOwn(step) ? (pullRequestOf(step) ?? []) : []));
   const found = seen.findLast(({ isOpened }) => isOpened) ?? seen.at(-1);
   if (!found?.name) return undefined;
   const end = steps.indexOf(found.step) + 1;
-  const [then, now] = [findBranch(steps.slice(0, end))?.name, findBranch(steps)?.name];
+  const then = findBranch(steps.slice(0, end))?.name;
   const hasLeft = steps.slice(end).some((step) => wentThrough(step) && ran(step, LEAVES_BRANCH));
   if (then && now ? then !== now : hasLeft) return undefined;
-  return `pull request ${found.isOpened ? 'opened' : 'last seen'}: ${found.name} (${found.step.address})`;
+  return `pull request ${found.isOpened ? 'opened' : 'viewed'}: ${found.name} (${found.step.address})`;
 }
 
 /** An answer that links to several is about none for sure, and then has no `name`. */
@@ -152,12 +170,12 @@ function pullRequestOf(step: Step): { step: Step; name: string | undefined; isOp
 
 function describeChecks(steps: Step[]): string[] {
   const check = steps.findLast(isCheck);
-  const remote = steps.findLast((step) => ran(step, /^gh pr checks\b/) && step.outputAddresses.length > 0);
+  const remote = steps.findLast((step) => ran(step, ASKS_CI) && step.printedAt);
   const command = check?.action.type === 'command' ? check.action.command : '';
   return [
     ...(check
       ? [`last test or build \`${oneLine(command, LONGEST_NAME)}\` (${check.address}): ${describeEnd(check)}`]
       : []),
-    ...(remote ? [`CI last seen at ${remote.outputAddresses.at(-1)}`] : []),
+    ...(remote ? [`CI last seen at ${remote.printedAt}`] : []),
   ];
 }

@@ -10,6 +10,7 @@ import { defuse } from './fit';
 
 const HEADER = /^@([a-z]{1,3}\d+) \((answered|interrupted|in progress|earlier|replied to)(?:, [^)\n]+)?\): /m;
 const GUIDANCE = 'A later message overrides an earlier one, and some demands held only for their own task.';
+const LATER_WORDS = 'A [later] line has words in common with a rule, and may or may not change it.';
 const WAYS = {
   goal: 'set as a goal',
   answer: "in reply to the agent's question",
@@ -37,7 +38,9 @@ export function userSections(facts: Facts, allowance: RequestAllowance): UserSec
     });
     const missing = requests.length - entries.length;
     const rest = missing > 0 ? [`${counted(missing, 'more message is', 'more messages are')} in the archive.`] : [];
-    return { id, title, origin: 'user', body: [...(entries.length > 0 ? notes : []), ...entries, ...rest].join('\n') };
+    const legend = entries.some((entry) => entry.includes('\n  [later, ')) ? [LATER_WORDS] : [];
+    const lines = entries.length > 0 ? [...notes, ...legend, ...entries] : [];
+    return { id, title, origin: 'user', body: [...lines, ...rest].join('\n') };
   };
   return {
     now: section('now', 'Now', facts.focus.requests),
@@ -72,12 +75,12 @@ function headerOf(request: Request, { requests, focus }: Facts, remark?: string)
   const { via, quoted, images } = request.event;
   const isLatest = request === latestRequest(requests);
   const isGoal = request === focus.goal;
-  const mayBeResumed =
+  const mayBeDone =
     request.status === 'interrupted' &&
     !focus.requests.includes(request) &&
-    requests.some(({ isBare, position }) => isBare && position > request.position);
+    (request.lacksAnswer || requests.some(({ isBare, position }) => isBare && position > request.position));
   // A compaction's record does not say how a turn ended, nor a later "continue" which request it took up.
-  const isUntold = mayBeResumed || (via === 'compaction' && !isLatest);
+  const isUntold = mayBeDone || (via === 'compaction' && !isLatest);
   const status = isGoal ? 'in progress' : isUntold ? 'earlier' : request.status;
   const isOpenQuestion = request.isRepliedTo && status === 'in progress';
   const notes = [

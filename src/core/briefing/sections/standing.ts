@@ -1,5 +1,6 @@
 // How the work stands, from what commands showed. It never says that nothing fails: that cannot be known.
 import { ending, oneLine, opening } from '../../../support/text';
+import { isRemoved } from '../../history/changes';
 import { isCheck, type Failure } from '../../history/failures';
 import { readable } from '../../history/readable';
 import type { Step } from '../../history/steps';
@@ -16,7 +17,7 @@ const MOST_FILES = 12;
 /** Results are on the pages too, so they take no more of the briefing than this. */
 const MOST_RESULT_TOKENS = 900;
 /** In characters. A longer result is on a page, and only its start and its end are here. */
-const SHORT_RESULT = 800;
+const SHORT_RESULT = 1200;
 const GIST = { start: 120, end: 240 };
 
 export const STANDING: Part = {
@@ -54,7 +55,8 @@ function writeUntested(sheet: Sheet, { steps, testRuns, folders }: Facts): void 
     const { step, patch } = edits.at(-1) ?? {};
     // A note outside the work trees is under no test, and a file that was moved is named by its new path.
     const counts = (folders.rootOf(path) || folders.roots.length === 0) && (patch?.movedTo ?? path) === path;
-    return step && later.has(step) && counts ? `- ${oneLine(folders.show(path), 300)} (${step.address})` : [];
+    const how = patch?.kind === 'delete' || isRemoved(path, step) ? 'removed ' : '';
+    return step && later.has(step) && counts ? `- ${oneLine(folders.show(path), 300)} (${how}${step.address})` : [];
   });
   const heading = `Edited since the ${verdictOf(run) ? 'passing ' : ''}test run at ${run.address}:`;
   sheet.list(heading, files, { share: 0.5, most: MOST_FILES });
@@ -82,8 +84,9 @@ function writeLastSteps(sheet: Sheet, facts: Facts): void {
 
 function quoteStep(step: Step, isLast: boolean, facts: Facts): Quotation {
   const { purpose, action, outputAddresses } = step;
-  const address = outputAddresses.at(-1) ?? step.address;
-  const output = step.output?.trim() ?? '';
+  const address = step.printedAt ?? outputAddresses.at(-1) ?? step.address;
+  // A first line's indentation can carry its meaning, as in `git status --short`.
+  const output = step.output?.replace(/^\s*\n/, '').trimEnd() ?? '';
   const showsFiles = purpose === 'read' || purpose === 'search';
   const isWanted = showsFiles ? isLast && output.length <= SHORT_RESULT : isLast || action.type === 'command';
   const isResult = action.type === 'command' || (action.type === 'tool' && !action.own);

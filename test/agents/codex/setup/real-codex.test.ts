@@ -11,7 +11,7 @@ import { CODEX_PROGRAMS, startCodex } from '../../../harness/codex';
 import { connectAndTrust, trustHooks } from '../../../harness/connect';
 import { scratchFolder } from '../../../harness/isolate';
 
-const TOO_OLD = path.resolve(__dirname, '../../../node_modules/codex-too-old/bin/codex.js');
+const TOO_OLD = path.resolve(__dirname, '../../../../node_modules/codex-too-old/bin/codex.js');
 const OWN_HOOK = { hooks: [{ type: 'command', command: 'true' }] };
 const OWN_TABLES = '\n# Mine\n[[hooks.Stop]]\n[[hooks.Stop.hooks]]\ntype = "command"\ncommand = "true"\n';
 
