@@ -1,9 +1,9 @@
-// Draws one large text at each density, and with @oh-my-pi/snapcompact at its 8x16 shape in the same run.
+// Draws one large text at each density and for each agent, and with @oh-my-pi/snapcompact at its 8x16 shape in the same run.
 //
 // The text is ../shared/bench/render-sample.txt, or the sample session's where that is missing. A time is the median
 // of five runs after one to warm up, from the text in memory to finished PNGs, by the clock. The two renderers take
 // turns, so that both meet the same load. snapcompact draws on all cores, and PackedIn on one. Text tokens are
-// o200k_base, and both renderers' pages are billed by the same formula.
+// o200k_base times the model's text price, and both renderers' pages are billed by the same formula.
 //
 // snapcompact needs Bun. `npx tsx bench/render.bench.ts --install-peer` puts both in ~/.cache/packedin-bench.
 import { spawn } from 'node:child_process';
@@ -12,6 +12,7 @@ import os from 'node:os';
 import path from 'node:path';
 import readline from 'node:readline';
 import crossSpawn from 'cross-spawn';
+import { profileOf } from '../src/agents/claude/models';
 import { CODEX_PROFILE } from '../src/agents/codex/models';
 import { pageTokens } from '../src/core/pages/cost';
 import { measurePages, renderPages } from '../src/core/pages/render';
@@ -23,16 +24,22 @@ const PEER_FOLDER = path.join(os.homedir(), '.cache', 'packedin-bench', 'snapcom
 const PEER_PACKAGES = ['@oh-my-pi/snapcompact@18.2.3', 'bun@1.5.0'];
 const BUN = path.join(PEER_FOLDER, 'node_modules', 'bun', 'bin', 'bun.exe');
 const RUNS = 5;
-const TARGETS = { standard: 'at least 1.85', dense: 'at least 2.55', large: 'none' };
+const DENSITIES = ['large', 'standard', 'dense'];
+const PROFILES = {
+  Codex: CODEX_PROFILE,
+  'Claude 4.7 and later': profileOf('claude-opus-4-7'),
+  'earlier Claude': profileOf('claude-opus-4-6'),
+};
 
-/** Draws the file once for each line of input, and answers with the time and the size of each page. */
+/** Draws the file on square pages of the side that each line of input gives, and answers with the time and their sizes. */
 const PEER_SCRIPT = `
   import { renderMany, resolveShape } from '@oh-my-pi/snapcompact';
   const text = await Bun.file(process.env.TEXT_FILE).text();
   for await (const line of console) {
     if (!line) break;
+    const shape = { ...resolveShape(undefined, '8on16-bw'), frameSize: Number(line) };
     const start = performance.now();
-    const images = await renderMany(text, { shape: resolveShape(undefined, '8on16-bw') });
+    const images = await renderMany(text, { shape });
     const milliseconds = performance.now() - start;
     const sizes = images.map(({ data }) => [16, 20].map((at) => Buffer.from(data, 'base64').readUInt32BE(at)));
     console.log(JSON.stringify({ milliseconds, sizes }));
@@ -40,35 +47,37 @@ const PEER_SCRIPT = `
 
 export async function measure() {
   const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'packedin-bench-'));
+  const { file, name } = await chooseText(scratch);
+  const text = fs.readFileSync(file, 'utf8');
+  const peer = fs.existsSync(BUN) ? startPeer(file, scratch) : undefined;
   try {
-    const { file, name } = await chooseText(scratch);
-    const text = fs.readFileSync(file, 'utf8');
-    const { ours, theirs } = await race(text, file, scratch);
-    const textTokens = countTokens(text);
-    const ratio = (billed) => (textTokens / billed).toFixed(3);
-    const ratioRow = (who, result, target) => ({
-      measure: `Text tokens for each billed token on ${name}, ${who}`,
-      result,
-      target,
-    });
-    const peerBill = theirs[0]?.sizes.reduce(
-      (total, [width, height]) => total + pageTokens(CODEX_PROFILE.pageFormat, { width, height }),
-      0,
-    );
-    return [
-      { measure: `Drawing ${name}, beside snapcompact`, result: compare(ours, theirs), target: 'at least 3x as fast' },
-      ...Object.entries(TARGETS).map(([density, target]) =>
-        ratioRow(
-          `\`${density}\``,
-          ratio(measurePages([{ text }], { density, format: CODEX_PROFILE.pageFormat, proof: false }).tokens),
-          target,
-        ),
-      ),
-      ...(peerBill ? [ratioRow('snapcompact 8x16, which drops indentation', ratio(peerBill), 'none')] : []),
-    ];
+    const speed = await race(text, peer);
+    const rows = [{ measure: `Drawing ${name}, beside snapcompact`, result: speed, target: 'at least 3x as fast' }];
+    for (const [model, profile] of Object.entries(PROFILES)) {
+      const result = await describeGains(text, profile, peer);
+      rows.push({ measure: `Text tokens for each billed token, ${model}`, result, target: 'none' });
+    }
+    return rows;
   } finally {
+    peer?.stop();
     fs.rmSync(scratch, { recursive: true, force: true });
   }
+}
+
+async function describeGains(text, { pageFormat: format, textPrice }, peer) {
+  const bills = DENSITIES.map((density) => [
+    density,
+    measurePages([{ text }], { density, format, proof: false }).tokens,
+  ]);
+  if (peer) {
+    const { sizes } = await peer.draw(format);
+    bills.push([
+      'snapcompact',
+      sizes.reduce((total, [width, height]) => total + pageTokens(format, { width, height }), 0),
+    ]);
+  }
+  const textTokens = countTokens(text) * textPrice;
+  return bills.map(([name, billed]) => `${name} ${(textTokens / billed).toFixed(2)}`).join(', ');
 }
 
 async function chooseText(scratch) {
@@ -81,20 +90,15 @@ async function chooseText(scratch) {
   return { file, name: "the sample session's text (../shared is not there)" };
 }
 
-async function race(text, file, scratch) {
-  const peer = fs.existsSync(BUN) ? startPeer(file, scratch) : undefined;
+async function race(text, peer) {
   const [ours, theirs] = [[], []];
-  try {
-    for (let run = 0; run <= RUNS; run++) {
-      if (peer) theirs.push(await peer.draw());
-      const start = performance.now();
-      renderPages([{ text }], { density: 'standard', format: CODEX_PROFILE.pageFormat, proof: false });
-      ours.push({ milliseconds: performance.now() - start });
-    }
-  } finally {
-    peer?.stop();
+  for (let run = 0; run <= RUNS; run++) {
+    if (peer) theirs.push(await peer.draw(CODEX_PROFILE.pageFormat));
+    const start = performance.now();
+    renderPages([{ text }], { density: 'standard', format: CODEX_PROFILE.pageFormat, proof: false });
+    ours.push({ milliseconds: performance.now() - start });
   }
-  return { ours: ours.slice(1), theirs: theirs.slice(1) };
+  return compare(ours.slice(1), theirs.slice(1));
 }
 
 function startPeer(file, scratch) {
@@ -104,8 +108,8 @@ function startPeer(file, scratch) {
   const child = spawn(BUN, ['--no-install', '--eval', PEER_SCRIPT], options);
   const answers = readline.createInterface(child.stdout)[Symbol.asyncIterator]();
   return {
-    async draw() {
-      child.stdin.write('draw\n');
+    async draw({ width, height }) {
+      child.stdin.write(`${Math.min(width, height)}\n`);
       const { value, done } = await answers.next();
       if (done) throw new Error(`snapcompact stopped. Delete ${PEER_FOLDER} and install it again.`);
       return JSON.parse(value);

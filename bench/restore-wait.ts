@@ -13,7 +13,7 @@ import { useFreshHomes } from '../test/harness/isolate';
 import { logRestore } from '../test/harness/live-log';
 import { takeChecks } from '../test/harness/stand-in-reader';
 
-const COMPACTION_MS = 10_000;
+export const COMPACTION_MS = 10_000;
 /** Codex's, so that both agents get the same budget. */
 const WINDOW_TOKENS = 258_400;
 
@@ -85,12 +85,12 @@ export function playClaude(session) {
   };
 }
 
-/** In a connected home with nothing cached, as in a task's first long turn, until the agent has what that build gives. */
-export async function waitFor(program, play) {
+/** In a connected home with nothing cached, as in a task's first long turn, until the pack is verified. */
+export async function waitFor(play) {
   useFreshHomes();
-  execFileSync(process.execPath, [program, 'setup', '--yes']);
+  execFileSync(process.execPath, [CLI, 'setup', '--yes']);
   const agent = await play();
-  const server = await startServer(process.cwd(), program, agent.args);
+  const server = await startServer(process.cwd(), CLI, agent.args);
   // An agent asks for them when the session starts.
   await server.client.listTools();
   let waited = 0;
@@ -102,14 +102,14 @@ export async function waitFor(program, play) {
   };
   await timed(() => agent.hook('PreCompact', { trigger: 'auto' }));
   await sleep(COMPACTION_MS);
-  if (!(await agent.endCompaction(timed))) throw new Error(`${program} said nothing after the compaction.`);
+  if (!(await agent.endCompaction(timed))) throw new Error('The hook said nothing after the compaction.');
   const call = async (name, input) => {
     const content = await timed(() => agent.call(server, name, input));
     const result = { text: content[0].text, pngs: content.slice(1).map(({ data }) => Buffer.from(data, 'base64')) };
     if (name === 'restore') agent.logResult(content, result);
     return result;
   };
-  if (program === CLI) await restoreAndConfirm(call);
+  await restoreAndConfirm(call);
   await server.close();
   return waited;
 }

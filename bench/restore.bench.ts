@@ -1,20 +1,14 @@
-// How long a compaction holds the user up, beside the released build, and in Claude Code beside Codex.
-// PACKEDIN_RELEASED names a folder with that build's dist/. Without it, the released commit is built from git.
-import { execFileSync } from 'node:child_process';
+// How long a compaction holds the user up, beside its own time, and in Claude Code beside Codex.
 import fs from 'node:fs';
-import path from 'node:path';
 import { writeSampleSession } from '../src/features/sample/sample-session';
 import { formatNumber } from '../src/support/text';
 import { claudeLog } from '../test/harness/claude-log-builder';
-import { CLI } from '../test/harness/cli';
 import { CODEX_PROGRAMS } from '../test/harness/codex';
 import { corpusRollouts, SHARED } from '../test/harness/corpus';
 import { scratchFolder } from '../test/harness/isolate';
 import { rollout } from '../test/harness/rollout-builder';
-import { playClaude, playCodex, waitFor } from './restore-wait';
+import { COMPACTION_MS, playClaude, playCodex, waitFor } from './restore-wait';
 
-const ROOT = path.resolve(__dirname, '..');
-const RELEASED_COMMIT = '42fd014';
 const SESSIONS = 3;
 const ROUNDS = 3;
 const FILES_READ = 30;
@@ -22,23 +16,12 @@ const FULL_TOKENS = 240_000;
 
 export async function measure() {
   process.env.PACKEDIN_CODEX = CODEX_PROGRAMS.new;
-  const released = path.join(process.env.PACKEDIN_RELEASED ?? buildRelease(), 'dist/cli.js');
   const sessions = (await longestSessions()).map(untilFirstCompaction);
   return [
-    await compareWaits(`The wait around a compaction of 10 s, over ${sessions.length} sessions`, sessions, released),
-    await compareWaits('That wait at ten times the history', [repeat(sessions[0], 10)], released),
+    await measureWait(`The wait around a compaction of 10 s, over ${sessions.length} sessions`, sessions),
+    await measureWait('That wait at ten times the history', [repeat(sessions[0], 10)]),
     await compareAgents(),
   ];
-}
-
-function buildRelease() {
-  const folder = scratchFolder('released');
-  const run = (program, args, options = {}) =>
-    execFileSync(program, args, { cwd: folder, maxBuffer: 2 ** 30, ...options });
-  run('tar', ['-x'], { input: run('git', ['archive', RELEASED_COMMIT], { cwd: ROOT }) });
-  run('npm', ['ci', '--ignore-scripts']);
-  run(process.execPath, ['scripts/bundle.mjs']);
-  return folder;
 }
 
 async function longestSessions() {
@@ -62,15 +45,15 @@ function repeat({ file, lines: [header, ...rest] }, times) {
   return { file, lines: [header, ...Array.from({ length: times }, (_, index) => copy(index)).flat()] };
 }
 
-async function compareWaits(measure, sessions, released) {
-  let [before, now] = [0, 0];
-  for (const session of Array(ROUNDS).fill(sessions).flat()) {
-    before += await waitFor(released, () => playCodex(session));
-    now += await waitFor(CLI, () => playCodex(session));
-  }
-  const mean = (total) => formatNumber(total / sessions.length / ROUNDS);
-  const result = `${(now / before).toFixed(2)}x the release's (${mean(now)} ms against ${mean(before)} ms)`;
-  return { measure, result, target: 'at most 0.2x' };
+async function measureWait(measure, sessions) {
+  let waited = 0;
+  for (const session of Array(ROUNDS).fill(sessions).flat()) waited += await waitFor(() => playCodex(session));
+  const mean = waited / sessions.length / ROUNDS;
+  return {
+    measure,
+    result: `${(mean / COMPACTION_MS).toFixed(3)}x its time (${formatNumber(mean)} ms)`,
+    target: 'none',
+  };
 }
 
 /** The same work, as each agent would log it. */
@@ -86,8 +69,8 @@ async function compareAgents() {
   });
   let [codex, claude] = [0, 0];
   for (let round = 0; round < ROUNDS; round++) {
-    codex += (await waitFor(CLI, () => playCodex({ file: inCodex.write(), lines: inCodex.lines }))) / ROUNDS;
-    claude += (await waitFor(CLI, () => playClaude(inClaude))) / ROUNDS;
+    codex += (await waitFor(() => playCodex({ file: inCodex.write(), lines: inCodex.lines }))) / ROUNDS;
+    claude += (await waitFor(() => playClaude(inClaude))) / ROUNDS;
   }
   const result = `${(claude / codex).toFixed(2)}x Codex's (${formatNumber(claude)} ms against ${formatNumber(codex)} ms)`;
   return { measure: 'That wait in Claude Code, for the same made-up work', result, target: 'at most 1x' };

@@ -9,11 +9,10 @@ import { startServer } from '../test/harness/agent';
 export const REFERENCE_PAGE = path.resolve(__dirname, '../docs/reference.md');
 
 const ENVIRONMENT = [
-  ['`CODEX_HOME`', "Codex's home, by default `~/.codex`"],
+  ['`CODEX_HOME`, `CLAUDE_CONFIG_DIR`', "Each agent's home"],
   ['`PACKEDIN_HOME`', 'The [store](formats.md), by default `~/.packedin`'],
-  ['`PACKEDIN_CODEX`', 'The Codex program, where it is not on PATH'],
-  ['`PACKEDIN_CLAUDE`', 'The same for Claude Code. Either can be `none`'],
-  ['`PACKEDIN_MODEL_TIMEOUT`', 'Seconds to wait for the model in a handoff'],
+  ['`PACKEDIN_CODEX`, `PACKEDIN_CLAUDE`', "Each agent's program, or `none`"],
+  ['`PACKEDIN_MODEL_TIMEOUT`', 'Seconds to wait for the model in a handoff, by default 300'],
   ['`OPENAI_API_KEY`, `OPENAI_BASE_URL`', 'For transcription'],
 ];
 
@@ -26,10 +25,10 @@ Commands, flags, JSON fields, tools, command ids and settings keep working in la
 
 ## Command line
 
-\`packedin COMMAND --help\` explains each flag. A session is a rollout's path, or a thread's id or its start, and by default
+\`packedin COMMAND --help\` explains each flag. All but \`mcp\` and \`hook\` take \`--json\`. A session is a log's path, or a thread's id or its start, and by default
 the current folder's newest. The exit code is 0 for success, 1 for a failure and 2 for a wrong call.
 
-${table(['Command', 'Does', 'Flags'], commandRows(createProgram()))}
+${commandLines(createProgram()).join('\n')}
 
 ## The agent's tools
 
@@ -52,13 +51,15 @@ ${table(['Variable', 'Meaning'], ENVIRONMENT)}
   return format(page, { ...(await resolveConfig(REFERENCE_PAGE)), filepath: REFERENCE_PAGE });
 }
 
-function commandRows(parent, path = '') {
+function commandLines(parent, path = '') {
   return parent.commands.flatMap((command) => {
     const name = path + command.name();
-    if (command.commands.length > 0) return commandRows(command, `${name} `);
-    const usage = [name, ...command.registeredArguments.map(argumentName)].join(' ');
-    const flags = command.options.filter(({ hidden }) => !hidden).map(({ long }) => code(long));
-    return [[code(usage), command.description().split('\n')[0], flags.join(' ')]];
+    if (command.commands.length > 0) return commandLines(command, `${name} `);
+    const flags = command.options
+      .filter(({ hidden, long }) => !hidden && long !== '--json')
+      .map(({ long }) => `[${long}]`);
+    const usage = [name, ...command.registeredArguments.map(argumentName), ...flags].join(' ');
+    return `- ${code(usage)}: ${command.description().split('\n')[0]}`;
   });
 }
 

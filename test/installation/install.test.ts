@@ -5,10 +5,14 @@ import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import crossSpawn from 'cross-spawn';
 import { strFromU8, unzipSync } from 'fflate';
+import { listRestores } from '../../src/features/restore/records';
 import { writeSampleSession } from '../../src/features/sample/sample-session';
-import { startClaude } from '../harness/claude';
-import { CODEX_PROGRAMS } from '../harness/codex';
+import { repository } from '../harness/agent';
+import { startBothAgents } from '../harness/both-agents';
+import { awaitTools, trustHooks } from '../harness/connect';
 import { scratchFolder } from '../harness/isolate';
+import { call } from '../harness/messages-stand-in';
+import { restoringAgent, restoringClaude } from '../harness/restoring-agent';
 
 const ROOT = path.resolve(__dirname, '../..');
 
@@ -25,15 +29,15 @@ describe('the release', function () {
     assert.match(packedin('recall', 'editing migrations', '--pack', pack.id)[0].text, /under migrations/);
   }
 
-  /** Connects each agent, and then the copy that they run must work without the installation. */
-  async function assertConnects(installed, program, ...firstArguments) {
-    const claude = await startClaude();
+  /** Connects each agent, and then the copy that they run must restore without the installation. */
+  async function assertRestores(installed, program, ...firstArguments) {
+    const project = repository({ 'walrus.html': '<h1>Walrus</h1><p>It has two tusks.</p>' });
+    const agents = await startBothAgents({ codex: { project } });
+    const { codex, claude } = agents;
     try {
-      const env = { ...claude.env, PACKEDIN_CODEX: CODEX_PROGRAMS.new };
-      const connect = (agent) =>
-        crossSpawn.sync(program, [...firstArguments, 'setup', '--agent', agent, '--json'], { env });
+      const connect = (agent) => run(project, program, ...firstArguments, 'setup', '--agent', agent, '--json');
       assert.deepEqual(
-        ['codex', 'claude'].map((agent) => JSON.parse(connect(agent).stdout).state),
+        ['codex', 'claude'].map((agent) => JSON.parse(connect(agent)).state),
         ['untrusted', 'connected'],
       );
       fs.rmSync(installed, { recursive: true });
@@ -42,17 +46,13 @@ describe('the release', function () {
       assert.ok(bytes < 30_000_000, `${bytes} bytes`);
       const launcher = path.join(claude.store, 'bin', 'packedin');
       assertWorks(launcher);
-      fs.writeFileSync(path.join(claude.project, 'walrus.html'), '<h1>Walrus</h1><p>It has two tusks.</p>');
-      assert.match(run(claude.project, launcher, 'library', 'add', 'zoo', 'walrus.html'), /1 source, 1 passage/);
-      const session = claude.startSession();
-      await session.turn('Hello.');
-      const { mcp_servers: servers } = session.printed.find(({ subtype }) => subtype === 'init');
-      assert.deepEqual(
-        servers.map(({ name, status }) => `${name} ${status}`),
-        ['plugin:packedin:packedin connected'],
-      );
+      assert.match(run(project, launcher, 'library', 'add', 'zoo', 'walrus.html'), /1 source, 1 passage/);
+      for (const threadId of [await compactInCodex(codex), await compactInClaude(claude)]) {
+        const outcomes = (await listRestores(threadId)).map(({ outcome, reason }) => reason ?? outcome);
+        assert.deepEqual(outcomes, ['verified']);
+      }
     } finally {
-      await claude.stop();
+      await agents.stop();
     }
   }
 
@@ -70,7 +70,7 @@ describe('the release', function () {
       fs.mkdirSync(path.dirname(path.join(folder, name)), { recursive: true });
       fs.writeFileSync(path.join(folder, name), content);
     }
-    await assertConnects(folder, process.execPath, path.join(folder, 'extension/dist/cli.js'));
+    await assertRestores(folder, process.execPath, path.join(folder, 'extension/dist/cli.js'));
   });
 
   it('installs from `npm pack`', async () => {
@@ -79,16 +79,34 @@ describe('the release', function () {
     run(prefix, 'npm', 'install', '--global', '--offline', '--prefix', prefix, ...fs.readdirSync(prefix));
     const modules = run(prefix, 'npm', 'root', '--global', '--prefix', prefix).trim();
     assert.match(fs.readFileSync(path.join(modules, 'packedin/README.md'), 'utf8'), /^# PackedIn/);
-    await assertConnects(prefix, globalProgram(prefix));
+    await assertRestores(prefix, globalProgram(prefix));
   });
 
-  it('installs from a git URL, where it has to build itself', () => {
+  it('installs from a git URL, where it has to build itself', async () => {
     const prefix = scratchFolder('global');
     const url = `git+${pathToFileURL(commitWorkTree())}`;
     run(prefix, 'npm', 'install', '--global', '--prefer-offline', '--prefix', prefix, url);
-    assertWorks(globalProgram(prefix));
+    await assertRestores(prefix, globalProgram(prefix));
   });
 });
+
+async function compactInCodex(codex) {
+  await trustHooks(codex);
+  codex.standIn.handle(restoringAgent());
+  const thread = await awaitTools(await codex.startThread());
+  const read = { tool: { name: 'exec_command', arguments: { cmd: 'cat walrus.html', login: false } } };
+  await thread.turn('Read about the walrus.', [read, { ...read, usedTokens: 250_000 }, read]);
+  return thread.id;
+}
+
+async function compactInClaude(claude) {
+  claude.standIn.handle(restoringClaude());
+  const session = claude.startSession();
+  const read = call('Bash', { command: 'cat walrus.html' });
+  await session.turn('Read about the walrus.', [read, { ...read, usedTokens: 990_000 }]);
+  await session.close();
+  return session.id;
+}
 
 function globalProgram(prefix) {
   return path.join(prefix, process.platform === 'win32' ? '' : 'bin', 'packedin');

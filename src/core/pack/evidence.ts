@@ -23,7 +23,10 @@ import { selectBlocks, type Candidates, type Selection } from './selection/selec
 import { earningTheirPlace, rankBlocks } from './selection/value';
 import type { Subject } from './subjects';
 
-/** Pages, as base64, or their text are sent again with every request, and providers answer much larger ones with 413. */
+/**
+ * Pages, as base64, or their text are sent again with every request, beside a thread that needs room to grow. Providers
+ * answer much larger ones with 413, and ChatGPT's servers close the connection above 16 MiB.
+ */
 const MOST_BYTES = 3_000_000;
 const FITTING_ROUNDS = 6;
 const CLOSE_ENOUGH = 0.99;

@@ -9,7 +9,6 @@ import { deletePack } from '../../core/pack/store';
 import type { Density } from '../../core/pages/model';
 import type { StateSection } from '../../core/briefing/section';
 import { describeError } from '../../support/errors';
-import { formatNumber } from '../../support/text';
 import type { Journal } from './journal';
 import type { HandoffRequest } from './model';
 import type { Source } from './source';
@@ -18,11 +17,6 @@ import { summarySection } from './summary';
 const CATCH_UP_MS = 3000;
 const MOST_MEMORY_TOKENS = 1500;
 const MEMORY_SHARE = 0.05;
-/** ChatGPT's servers close the connection above 16 MiB. Every request repeats the pack, and the thread needs room to grow. */
-const MOST_PACK_BYTES = 9 * 1024 * 1024;
-/** Above what text in any script takes once it is written as JSON. */
-const BYTES_PER_TEXT_TOKEN = 6;
-const BASE64_GROWTH = 4 / 3;
 
 /** The model that will read a pack, and what must be said to it in particular. */
 interface PackReader {
@@ -33,7 +27,7 @@ interface PackReader {
 
 /** Builds the packs of one handoff, with the sections that a handoff adds: the project's memory and the summary. */
 export class HandoffPacks {
-  private budget: number;
+  private readonly budget: number;
   private memory: StateSection[] | undefined;
   private draft: Pack | undefined;
 
@@ -42,7 +36,6 @@ export class HandoffPacks {
     private readonly request: HandoffRequest,
     private readonly reader: PackReader,
     private readonly journal: Journal,
-    private readonly mostBytes = MOST_PACK_BYTES,
   ) {
     this.budget = budgetTokens(
       request.budget ?? DEFAULT_BUDGET,
@@ -69,16 +62,6 @@ export class HandoffPacks {
       ...options,
       extraSections: [...this.reader.sections, ...written, ...this.memory],
     });
-    const bytes = bytesOnTheWire(pack);
-    if (bytes > this.mostBytes) {
-      await deletePack(pack.id);
-      // A tenth more is taken off, because pages differ in size.
-      this.budget = Math.floor((0.9 * pack.manifest.tokens.total * this.mostBytes) / bytes);
-      journal.warn(
-        `The budget is lowered to ${formatNumber(this.budget)} tokens, to keep the request well under the 16 MiB that providers take.`,
-      );
-      return this.build(density, { summary, draft });
-    }
     Object.assign(journal.record, { packId: pack.id, summary: written[0]?.body });
     if (this.draft) await deletePack(this.draft.id);
     this.draft = draft ? pack : undefined;
@@ -102,8 +85,4 @@ export class HandoffPacks {
       return [];
     }
   }
-}
-
-function bytesOnTheWire({ manifest: { pages, tokens } }: Pack): number {
-  return pages.reduce((sum, { bytes }) => sum + bytes * BASE64_GROWTH, tokens.text * BYTES_PER_TEXT_TOKEN);
 }

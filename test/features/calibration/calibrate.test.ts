@@ -88,8 +88,8 @@ describe('calibration', () => {
     await start(readingModel());
     await run();
     const file = path.join(codex.store, 'densities', fs.readdirSync(path.join(codex.store, 'densities'))[0]);
-    fs.writeFileSync(file, '{"formatVersion":2}');
-    await assert.rejects(planCalibration({}), /has format version 2/);
-    assert.equal(fs.readFileSync(file, 'utf8'), '{"formatVersion":2}');
+    fs.writeFileSync(file, '{"formatVersion":99}');
+    await assert.rejects(planCalibration({}), /has format version 99/);
+    assert.equal(fs.readFileSync(file, 'utf8'), '{"formatVersion":99}');
   });
 });

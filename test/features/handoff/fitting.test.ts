@@ -1,16 +1,10 @@
 // A handoff under the conditions that users have: the daemon, goals, instructions, other windows and no network.
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import { CODEX_PROFILE } from '../../../src/agents/codex/models';
 import { threadActivity } from '../../../src/agents/codex/daemon';
 import { calibrate, planCalibration } from '../../../src/features/calibration/calibrate';
 import { continueSession } from '../../../src/features/handoff/continue';
 import { dryRun } from '../../../src/features/handoff/dry-run';
-import { parcelItems } from '../../../src/agents/codex/app-server/injected-items';
-import { buildParcel } from '../../../src/features/handoff/parcel';
-import { HandoffPacks } from '../../../src/features/handoff/handoff-packs';
-import { Journal } from '../../../src/features/handoff/journal';
-import { readSource } from '../../../src/features/handoff/source';
 import { SAMPLE_THREAD_ID } from '../../../src/features/sample/is-sample';
 import { describeError } from '../../../src/support/errors';
 import { CODEX_PROGRAMS } from '../../harness/codex';
@@ -97,26 +91,6 @@ describe("a handoff on the user's Codex", () => {
     const error = await failureOf({ sessionPath, budget: 20_000, density: 'text' });
     assert.match(describeError(error), /too little room: .*window of 19,000\. Choose a smaller budget/);
     assert.equal(codex.standIn.requests.length, 0);
-  });
-
-  it('lowers the budget until the request fits its bytes', async () => {
-    codex = await startScene({ daemon: false });
-    const source = await readSource(writtenSession(codex).writeToHome());
-    const journal = new Journal(source.session.meta, 'Logs', {});
-    const bytesWithin = async (mostBytes) => {
-      const pack = await new HandoffPacks(
-        source,
-        { budget: 500_000 },
-        { profile: CODEX_PROFILE, windowTokens: 828_400, sections: [] },
-        journal,
-        mostBytes,
-      ).build('dense', {});
-      return Buffer.byteLength(JSON.stringify(parcelItems(await buildParcel(pack, 'tool-output'))));
-    };
-    const whole = await bytesWithin(undefined);
-    assert.deepEqual(journal.record.warnings, []);
-    assert.ok((await bytesWithin(whole / 2)) <= whole / 2);
-    assert.match(journal.record.warnings[0], /budget is lowered to/);
   });
 
   it("shows Codex's retries while offline, and gives up once, with the cause", async () => {

@@ -25,6 +25,7 @@ describe('packedin sessions, status and pack', () => {
 
   it('takes a session by default, by id, by the start of its id and by path', async () => {
     const expected = {
+      agent: 'codex',
       threadId: session.threadId,
       usedTokens: 200_000,
       windowTokens: 258_400,

@@ -43,7 +43,9 @@ for (const version of ['new', 'old']) {
         for (const entry of entries.filter((one) => one.isFile()))
           assert.ok(!fs.readFileSync(path.join(entry.parentPath, entry.name)).includes('walrus'), entry.name);
         assert.match(evidence, /the first line of filtered/);
-        assert.doesNotMatch(`${state.standing}${state.done}`, /test run|Failed|denied/);
+        assert.match(state.standing, /`npm test` \S+ did not run[^]*denied\.md \S+ did not run/);
+        assert.doesNotMatch(state.standing, /test run|Failed/);
+        assert.doesNotMatch(state.done, /denied/);
       });
   });
 }
