@@ -146,7 +146,7 @@ describe('warnings and the offers of autopilot', () => {
     assert.equal(count('whole cents" has'), 0);
     session.write((writer) => writer.interrupt());
     await runCli(['setup', '--remove', '--yes']);
-    await editor.page.locator('.sidebar [aria-label^="Connect your agent"]').first().waitFor({ state: 'attached' });
+    await editor.page.locator('.sidebar [aria-label^="Connect"]').first().waitFor({ state: 'attached' });
   });
 
   it('offers a handoff when another turn like the recent ones would not fit', async () => {

@@ -129,7 +129,7 @@ describe('Pack & Continue in VS Code 1.114', () => {
   step('shows the chain under one name, and guards the pack that its thread needs', async () => {
     await editor.clearNotifications();
     await editor.openSideBar();
-    await (await editor.treeRow(/Earlier thread\s*handed off/)).click();
+    await (await editor.treeRow(/Earlier thread\s*Codex · handed off/)).click();
     await editor.chooseFromMenu('Handoff pack', 'Delete Pack');
     await editor.answerDialog('A thread was started from this pack', 'Cancel');
     assert.equal((await editor.treeRows())[0], 'Audit the invoices.');
