@@ -18,7 +18,7 @@ const LONGEST_LINE = 20_000;
 const CURRENCIES = [...Intl.supportedValuesOf('currency'), 'BTC', 'ETH', 'usd', 'eur', 'gbp', '[$€£¥₹₩₽]'].join('|');
 const UNITS = anyOf(
   'dollars, euros, kr, %, °[CF]',
-  '[nµμum]?s, [mu]?secs?, (?:milli|micro|nano)?seconds?, thousand, [mb]illion, mins?, minutes?, h, hours?, days?',
+  '[nµμum]?s, [mu]?secs?, (?:milli|micro|nano)?seconds?, thousand, [mb]illion, [mb]n, mins?, minutes?, h, hours?, days?',
   '[kKMGT]i?[Bb](?:/s|ps)?, B, bytes',
   '[mk]?g, lbs?, oz, [mck]?m, mi, ft, m?[lL], k?Wh?, [kMG]?Hz',
   'px, rps, qps, fps, cents, tokens, [kKM]',
@@ -30,16 +30,21 @@ const LABELLED = new RegExp(
   String.raw`${LABEL}(${SEPARATOR})(?=(?:(?:[A-Za-z]{1,3}\.?[ $]|[A-Z]{3}|[^\s\w"'[{]){1,3} ?)?\d)`,
   'g',
 );
+/** A few words where a measure's value should stand, such as `unknown` or `about $10`. */
+const IN_WORDS = new RegExp(String.raw`${LABEL}${SEPARATOR}(\S{1,20}(?: \S{1,20}){0,2})\s*$`);
 const SIGN_AND_CURRENCY = String.raw`(\()?(?:([-−–])|\+)?((?:${CURRENCIES})\s?)?([-−–]?)`;
 const DIGITS = String.raw`(\d{1,3}(?: \d{3}(?!\d))+(?:[.,]\d+)?|\d(?:\d|[.,'’_\u00a0\u2009\u202f](?=\d)){0,60})`;
 const UNIT = String.raw`(?:\s?((?:${CURRENCIES}|${UNITS})(?:/[a-z]{1,10})?|/(?:s|sec|min|h))(?![\w=:/]))?`;
 const VALUE = new RegExp(SIGN_AND_CURRENCY + DIGITS + UNIT, 'y');
 /** A date, a range or a sum goes on after its first number, and a ledger may put a sign after it. */
-const GOES_ON = /^(?:[\w(]|[.,:/–-]\d| ?[*/+] |-(?!\S)| (?:CR|DR)\b)/;
+const GOES_ON = /^(?:[\w(]|[.,:/–-]\d| ?[*/+] | ?(?:[-–×x]|to|or) ?[$€£¥₹]?\d|-(?!\S)| (?:CR|DR)\b)/;
 /** `1h 5m` is one duration, of which the first part alone would be wrong. */
 const LONGER_DURATION = /\d ?(?:[hm]|min) \d+ ?(?:[ms]|min)\b/y;
 /** `$2` is a parameter where it is assigned, is in a command's string, or stands beside other variables. */
 const IN_SCRIPT = /= ?["']?\$\d|^\s*[\w.-]+ +(?:-\w+ +)*["']|\$[{(A-Za-z_@#]/;
+
+export const MEASURE =
+  /total|amount|sum|cost|price|pay|paid|balance|revenue|fee|tax|refund|charge|latency|duration|elapsed|time|_ms|bytes|size|count|qty|quantity|rate|score|loss|accuracy|throughput|memory|rows|tokens/i;
 
 /** Numbers that name a thing, where a sum means nothing. */
 const IDENTIFYING_WORDS = anyOf(
@@ -53,9 +58,16 @@ const IDENTIFIER = new RegExp(`(?:^|[_ -])${IDENTIFYING_WORDS}$`);
 export function findLabelledNumbers(line: string): LabelledNumber[] {
   const isRead = line.length <= LONGEST_READ;
   if (line.length > LONGEST_LINE || !/[:=]/.test(line) || looksLikeCode(line.slice(0, LONGEST_READ))) return [];
-  return [...line.matchAll(LABELLED)].flatMap(({ 0: whole, 1: name = '', 2: separator = '', index }) => {
-    // Of two words, the first is part of the label only if it starts the line: `Invoice total: 5`, but `paid fee: 5`.
-    const label = line.replace(/^\s*(?:[-*•] )?/, '').startsWith(name) ? name : (name.split(' ').at(-1) ?? name);
+  // Of two words, the first is part of the label only if it starts the line: `Invoice total: 5`, but `paid fee: 5`.
+  const labelOf = (name: string) =>
+    line.replace(/^\s*(?:[-*•] )?/, '').startsWith(name) ? name : (name.split(' ').at(-1) ?? name);
+  const matches = [...line.matchAll(LABELLED)];
+  if (matches.length === 0) {
+    const [, name, written = ''] = (isRead && MEASURE.test(line) && IN_WORDS.exec(line)) || [];
+    return name && MEASURE.test(name) ? [{ label: labelOf(name), written, readings: {}, unit: '' }] : [];
+  }
+  return matches.flatMap(({ 0: whole, 1: name = '', 2: separator = '', index }) => {
+    const label = labelOf(name);
     if (IDENTIFIER.test(label.replace(/(?<=[a-z])(?=[A-Z])/g, '_').toLowerCase())) return [];
     const start = index + whole.length;
     const value = isRead ? readValue(line, start, /^": *$/.test(separator)) : undefined;

@@ -2,7 +2,7 @@
 // counts. Looking at a file is not, so a line counts once however often and by whatever command it is shown.
 import Big from 'big.js';
 import type { Address, SessionEvent } from '../history/events';
-import { findLabelledNumbers, type LabelledNumber } from './labelled-numbers';
+import { findLabelledNumbers, MEASURE, type LabelledNumber } from './labelled-numbers';
 import { commonNotation } from './notation';
 import { splitListing, splitPath } from '../history/listing';
 import { changedPaths } from '../history/changes';
@@ -12,10 +12,7 @@ import { typedText } from '../history/user-text';
 
 const CODE_OR_CONFIGURATION =
   /\.(?:[cm]?[jt]sx?|py|go|rs|java|kt|swift|c|h|cc|cpp|cs|rb|php|sh|css|scss|html|vue|svelte|sql|toml|lock|mdx|ini|cfg)$|(?:package|config|schema|lock|SKILL|AGENTS|README)[^/]*$|\.packedin\/|transcript\.txt$/;
-const MEASURE =
-  /total|amount|sum|cost|price|pay|paid|balance|revenue|fee|tax|refund|charge|latency|duration|elapsed|time|_ms|bytes|size|count|qty|quantity|rate|score|loss|accuracy|throughput|memory|rows|tokens/i;
-
-const MULTIPLIER = /(?:^| )(?:[kKM]|thousand|[mb]illion)$/;
+const MULTIPLIER = /(?:^| )(?:[kKM]|thousand|[mb]illion|[mb]n)$/;
 
 const EDITORS = ['sed', 'perl'];
 const RECORD_LINES = 5;

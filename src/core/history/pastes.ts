@@ -114,11 +114,17 @@ function pointedAt(paragraphs: Line[][], beforeFences: Set<number>): Span[] {
   if (!first || !last) return [];
   const spans = paragraphs.flatMap(reportedSpeech);
   const pointsAtMarked = ({ text, start }: Line, index: number) =>
-    beforeFences.has(start + text.trimEnd().length) || LINK.test(lines[index + 1]?.text ?? '');
+    beforeFences.has(start + text.trimEnd().length) ||
+    [LINK, QUOTED_LINE].some((mark) => mark.test(lines[index + 1]?.text ?? ''));
   const pointer = lines.findIndex((line, index) => isPointer(line.text) && !pointsAtMarked(line, index));
   // Only a question can close such a message: an order there could be the last line of the paste.
   const closes = paragraphs.at(-1)?.length === 1 && last.text.trimEnd().endsWith('?');
-  const [next, end] = [lines[pointer + 1], closes ? lines.at(-2) : last];
+  const next = lines[pointer + 1];
+  // Unless all between the two is one block of a log, which ends where its form does.
+  const block = paragraphs.at(-2) ?? [];
+  const followsLog =
+    paragraphs.at(-1)?.length === 1 && next && block.includes(next) && isLogLine(block.at(-1)?.text ?? '');
+  const end = closes || (followsLog && isProse(last.text)) ? lines.at(-2) : last;
   if (pointer < 0 || !end) return spans;
   if (next) return next.start < end.end ? [...spans, [next.start, end.end]] : spans;
   return closes && beforeFences.size === 0 ? [...spans, [first.start, end.end]] : spans;

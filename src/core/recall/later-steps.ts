@@ -1,5 +1,5 @@
 // What became of a passage: a command may have been run again since, and a line of code changed.
-import { changedPaths, wentThrough } from '../history/changes';
+import { changedPaths, partsDone, wentThrough } from '../history/changes';
 import type { Address, SessionEvent } from '../history/events';
 import { deriveFailures, isCheck } from '../history/failures';
 import { linesOf } from '../history/patches';
@@ -9,6 +9,7 @@ import { isTelling } from '../files/model';
 
 /** A line's number, a search's file and number, or a patch's sign. */
 const LINE_PREFIX = /^\s*\d+[\t→]|^(?:[\w./-]+[:-])?\d+[:-]|^[+-]/;
+const SUBSTITUTION = /\bs([/|#])(.{3,}?)\1/g;
 
 export class LaterSteps {
   /** The tests, builds and linters that came to an end, in order. */
@@ -19,6 +20,8 @@ export class LaterSteps {
   private readonly latestRuns = new Map<string, Step>();
   /** By a file and a line's text, the patch that took the line out for good. */
   private readonly removals = new Map<string, Step>();
+  /** Text that was replaced inside a line. */
+  private readonly pieces: { path: string; text: string; step: Step }[] = [];
   private readonly wholeWrites = new Map<string, Step>();
 
   constructor(events: SessionEvent[], cwd: string | undefined) {
@@ -28,6 +31,7 @@ export class LaterSteps {
         this.stepsAt.set(address, [...(this.stepsAt.get(address) ?? []), step]);
       if (hasEnded(step) && step.action.type === 'command') this.latestRuns.set(runKey(step), step);
       this.noteChanges(step);
+      this.pieces.push(...piecesReplacedBy(step).map((piece) => ({ ...piece, step })));
     }
     this.checks = steps.filter((step) => hasEnded(step) && isCheck(step));
     this.standingFailures = deriveFailures(steps).flatMap(({ step }) => (isCheck(step) ? step : []));
@@ -47,7 +51,9 @@ export class LaterSteps {
     const text = line.replace(LINE_PREFIX, '').trim();
     const paths = [...step.reads, ...step.patches].map(({ path }) => path);
     const isLater = (other: Step | undefined) => other !== undefined && other.position > step.position;
-    const removal = paths.map((path) => this.removals.get(`${path}\n${text}`)).find(isLater);
+    const pieces = this.pieces.filter((piece) => paths.includes(piece.path) && text.includes(piece.text));
+    const removals = paths.map((path) => this.removals.get(`${path}\n${text}`));
+    const removal = [...removals, ...pieces.map((piece) => piece.step)].find(isLater);
     if (removal) return `this line was changed at ${removal.address}`;
     const write = paths.length === 1 ? this.wholeWrites.get(paths[0] ?? '') : undefined;
     return write && isLater(write) ? `the file was replaced or removed at ${write.address}` : undefined;
@@ -72,6 +78,22 @@ export class LaterSteps {
     for (const { path, replaces, content } of step.parts.flatMap(({ written }) => written))
       if ((replaces ?? content) && changedPaths(step).includes(path)) this.wholeWrites.set(path, step);
   }
+}
+
+function piecesReplacedBy(step: Step): { path: string; text: string }[] {
+  const edited = (wentThrough(step) ? step.patches : []).flatMap(({ path, hunks }) =>
+    hunks.flatMap((hunk) => {
+      const [text = '', ...more] = linesOf([hunk], 'kept', 'removed');
+      return hunk.inText && more.length === 0 && linesOf([hunk], 'removed')[0]?.trim()
+        ? { path, text: text.trim() }
+        : [];
+    }),
+  );
+  const substituted = partsDone(step).flatMap(({ words = [], written }) => {
+    const texts = ['sed', 'perl'].includes(words[0] ?? '') ? [...words.join(' ').matchAll(SUBSTITUTION)] : [];
+    return written.flatMap(({ path }) => texts.map(([, , text = '']) => ({ path, text })));
+  });
+  return [...edited, ...substituted];
 }
 
 export function outcomeOf(step: Step): 'passed' | 'failed' | undefined {

@@ -101,6 +101,7 @@ describe('totals', () => {
     ['1,204|300'],
     ['1,50|2.50|3|4'],
     ...['1e3', '~30', '12-15', '1.2k', '45.00-', 'R$ 5', '1O0', '007', '3 200 OK'].map((odd) => [`5|6|${odd}`]),
+    ...['$2 bn', '$10-$20', '$10 to $20', '3 x $10', 'about $10', 'unknown'].map((odd) => [`$5|$6|$7|${odd}`]),
   ]) {
     it(`of ${values} are ${total ?? 'not given'}`, async () => {
       const output = values.replace(/^|\|/g, '\nfee: ');

@@ -14,6 +14,11 @@ const QUOTED = {
     'why does the build print this?',
   ],
   'text after a colon': [`Here is the ticket:\n${ORDER}\n\nCan you do it?`, 'Here is the ticket:\nCan you do it?'],
+  'a block quote after a colon': [`He wrote:\n\n> ${ORDER}\n\nNever do that.`, 'He wrote:\n\nNever do that.'],
+  'a trace after a colon': [
+    'Here is the error:\n\nTypeError: cannot push\n    at a.js:1\n\nFix it, and never touch vendor.',
+    'Here is the error:\n\nFix it, and never touch vendor.',
+  ],
   'text before a question about it': [`${ORDER}\n\nwhat does this mean?`, 'what does this mean?'],
   'reported speech': [`The README says: ${ORDER}\n\nFix the link.`, 'The README says: [quoted]\n\nFix the link.'],
   'prose inside a log': [

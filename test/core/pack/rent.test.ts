@@ -90,6 +90,22 @@ describe('what a pack always holds', () => {
     assert.match(state.given, /^- core\.ts: Round "total" first\./m);
   });
 
+  const attached = (path) => `# Files mentioned by the user:\n\n## Plan: ${path}\n\n## My request for Codex:\n`;
+  const PLAN = distinctLines('plan', 100);
+  for (const [how, give] of Object.entries({
+    pasted: (log) => log.user(attached('/kept/pasted-text.txt')).command('cat /kept/pasted-text.txt', PLAN),
+    attached: (log) => log.user(`${attached(`${log.cwd}/PLAN.md`)}Do this.`).command('cat PLAN.md', PLAN),
+    'read before': (log) => log.user('Look.').command('cat PLAN.md', PLAN).answer('Seen.').user('Do PLAN.md.'),
+    'ticked off': (log) =>
+      log.user('Do PLAN.md.').command('cat PLAN.md', PLAN).patch('*** Update File: PLAN.md\n@@\n+Done'),
+    'named in Cyrillic': (log) => log.user('Do docs/план.md.').command('cat docs/план.md', PLAN),
+  })) {
+    it(`has the file that holds the task, ${how}`, async () => {
+      const { evidence } = await packed(idle(give(rollout()), 200), { budget: 'lean' });
+      assert.equal(evidence.match(/planValue\d+ /g)?.length, 100);
+    });
+  }
+
   it('loses nothing of JSON that was cut, and takes the stamps off a log', () => {
     const read = (text) => readable(text, { fetched: true }).lines.flat().join('\n');
     assert.match(read('[{"id":1,"body":"One\\ntw\nrest\\nof it","path":"a.ts"}]'), /One\ntw\nrest.*of it.*a\.ts/);

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { describeHits } from '../../../src/core/recall/describe';
 import { recall } from '../../../src/features/recall/recall';
+import { claudeLog } from '../../harness/claude-log-builder';
 import { rollout } from '../../harness/rollout-builder';
 
 const firstHit = async (writer, query) => (await recall({ sessionPath: writer.write() }, query, 5))[0].text;
@@ -53,6 +54,18 @@ describe('recall and time', () => {
     const marks = async (query) => (await recall({ sessionPath: writer.write() }, query, 5)).map((hit) => hit.replaced);
     assert.match(String(await marks('timeoutSeconds')), /^,this line was changed at a\d+$/);
     assert.deepEqual(await marks('retriesAllowed'), [undefined]);
+  });
+
+  it('marks a line of which an edit or `sed` replaced a part', async () => {
+    const source = 'const retriesAllowed = 3;\nfunction total() { return 1; }\n';
+    for (const writer of [
+      claudeLog().user('Go.').readFile('a.ts', source).edit('a.ts', 'return 1', 'return 2'),
+      rollout().command('cat a.ts', source).command("sed -i 's/return 1/return 2/' a.ts", ''),
+    ]) {
+      const markOf = async (query) => (await recall({ sessionPath: writer.write() }, query, 5))[0].replaced;
+      assert.match(await markOf('function total'), /this line was changed/);
+      assert.equal(await markOf('retriesAllowed'), undefined);
+    }
   });
 
   it('gives the later of two statements on one subject first', async () => {

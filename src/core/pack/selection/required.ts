@@ -4,13 +4,17 @@ import type { WorkingState } from '../../briefing/derive';
 import type { Focus } from '../../briefing/focus';
 import { isErrorLine } from '../../history/outcomes';
 import { isStampedLog } from '../../history/readable';
+import { quotedParts } from '../../history/user-text';
+import { absolutePath } from '../../work-tree/folders';
 import { sizeOf, type Block, type Entry } from './model';
 
 /** In characters. What lies beyond these competes with all other text. */
 const MOST = { ofAResult: 45_000, ofEarlierPolls: 6000, given: 20_000 };
 const ON_A_FILE = /(?:^|; )path: /;
+const DOCUMENT = /\.(?:md|txt|rst|adoc)$/i;
+const FILE_NAME = /(?<![\p{L}\p{N}_.-])[\p{L}\p{N}_.-]+\.\w+/gu;
 
-type History = Pick<WorkingState, 'events' | 'steps'>;
+type History = Pick<WorkingState, 'events' | 'steps' | 'cwd'>;
 
 /** The last results, the latest first, with what the same commands printed before. */
 export function lastResultBlocks(ranked: Block[], history: History): Block[] {
@@ -36,13 +40,11 @@ export function lastResultBlocks(ranked: Block[], history: History): Block[] {
 }
 
 /** What the present request pasted, named or had fetched. Comments on files come first, and then the latest. */
-export function givenBlocks(entries: Entry[], { steps }: History, focus: Focus, held: Set<Block>): Block[] {
+export function givenBlocks(entries: Entry[], { steps, cwd }: History, focus: Focus, held: Set<Block>): Block[] {
   const fetches = new Map(fetchedFor(focus, steps).map((step) => [step.outputAddresses[0], step]));
-  const words = new Set(focus.requests.flatMap(({ typed }) => typed.match(/[\w.-]+\.\w+/g) ?? []));
-  const isNamed = ({ file, position }: Entry) =>
-    position >= focus.start &&
-    file?.editedAt === undefined &&
-    file?.paths.some((path) => words.has(path.split(/[\\/]/).at(-1) ?? ''));
+  // Code that is being edited is ranked by where the edits are. A plan stays the task while its steps are ticked off.
+  const isNamed = ({ file }: Entry) =>
+    file?.paths.some((path) => (file.editedAt === undefined || DOCUMENT.test(path)) && isNamedIn(focus, path, cwd));
   const isRequest = ({ event }: Entry) => focus.requests.some((request) => request.event === event);
   const isReview = ({ blocks }: Entry) => blocks.some(({ lines }) => lines.some(({ text }) => ON_A_FILE.test(text)));
   const fetched = entries.filter(({ address, file }) => !file && fetches.has(address)).reverse();
@@ -59,6 +61,16 @@ export function givenBlocks(entries: Entry[], { steps }: History, focus: Focus, 
   // Each gets its opening before any gets the rest, so that one long answer cannot shut out the others.
   const openings = wanted.flatMap((blocks) => within(blocks, MOST.given / 2 / wanted.length));
   return within([...new Set([...openings, ...wanted.flat()])], MOST.given);
+}
+
+/** An editor attaches a file by its full path, and lists the open tabs, which are no part of the task, by short ones. */
+function isNamedIn({ requests }: Focus, path: string, cwd: string | undefined): boolean {
+  const name = path.split(/[\\/]/).at(-1) ?? path;
+  return requests.some(
+    ({ typed, event }) =>
+      (typed.includes(name) && (name.includes(' ') || typed.match(FILE_NAME)?.some((word) => word === name))) ||
+      quotedParts(event).some(({ from, text }) => from === 'editor' && text.includes(absolutePath(path, cwd))),
+  );
 }
 
 /** Where not all of an output fits, its end, its start and its errors say the most. */

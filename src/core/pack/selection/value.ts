@@ -7,13 +7,13 @@ const WORTH: Record<Kind, number> = {
   message: 1,
   result: 1,
   report: 1,
-  step: 0.3,
-  thought: 0.3,
+  step: 0.2,
+  thought: 0.15,
   file: 1,
   view: 0.25,
-  search: 0.2,
-  output: 0.35,
-  bulk: 0.12,
+  search: 0.1,
+  output: 0.2,
+  bulk: 0.08,
   replaced: 1e-6,
 };
 
