@@ -1,6 +1,7 @@
 import { isRecord } from './json';
 import { KnownSecrets } from './known-secrets';
 import { findInCommands } from './secret-forms/commands';
+import { findInFiles } from './secret-forms/files';
 import { findInHooks } from './secret-forms/hooks';
 import { findIssued } from './secret-forms/issued';
 import { findNamed } from './secret-forms/named';
@@ -12,9 +13,9 @@ import { isDistinctive, SECRET_MASK, type Stretch } from './secret-forms/values'
 export { isDistinctive, SECRET_MASK };
 
 /** Raise it when more is recognised. Packs that were masked by an earlier one are then masked again as they are read. */
-export const MASKING_VERSION = 1;
+export const MASKING_VERSION = 2;
 
-const FINDERS = [findNamed, findInPlaces, findInHooks, findInCommands, findInTables, findAfterPrompts];
+const FINDERS = [findNamed, findInPlaces, findInHooks, findInCommands, findInTables, findInFiles, findAfterPrompts];
 
 export interface Masked {
   text: string;

@@ -30,6 +30,11 @@ describe('a value that its command names', () => {
       'sudo cat ~/.vault-token',
       'cat "$DB_PASSWORD_FILE"',
       'head -1 secrets/admin-password.txt',
+      `sed -n '1,200p' secrets/db_password`,
+      `awk '{print $1}' ~/.vault-token`,
+      'grep . /run/secrets/db_password',
+      'git show HEAD:secrets/db_password',
+      'git -C app cat-file -p main:db_password',
       'jq -r .db.password config.json',
       `kubectl get secret db -o jsonpath='{.data.password}' | base64 -d`,
       'terraform output -raw db_password',
@@ -54,6 +59,9 @@ describe('a value that its command names', () => {
     assertMasked('§', 'echo $DB_PASSWORD', ['correct horse battery staple']);
     assertMasked('I ran:\n$ echo $DB_PASSWORD\n§\n$ ls\nsrc');
     assertMasked('<command>\necho $DB_PASSWORD\n</command>\n<result>\nExit code: 0\nOutput:\n§\n</result>');
+    assertMasked('     1\t§', `nl -ba /run/secrets/db_password | sed -n '1,20p'`);
+    assertMasked('     1\t§', 'cat -n secrets/api_token');
+    assertMasked('1:§', 'rg -n . secrets/db_password');
     assertMasked('echo § > secrets/db_password');
   });
 
@@ -65,10 +73,48 @@ describe('a value that its command names', () => {
       ['printenv API_KEY || echo "nothing there"', 'nothing there'],
       ['cat /run/secrets/db_password', 'cat: /run/secrets/db_password: No such file or directory'],
       ['cat src/password.ts', 'export{hash2}'],
+      [`sed -n '3p' bin/reset-password`, 'set -eu'],
+      [`sed -n '/^name/s/user/password/p' notes`, 'name-password2'],
+      ['rg -g "*.go" password src/auth', 'hash2password'],
+      ['rg -l Open src/secrets/token', 'src/secrets/token/v2/Makefile'],
+      ['git show -s --format=%s fix/password', 'Hash it twice'],
+      ['ls src/auth', 'oauth2client'],
       ['echo $TOKEN | docker login --password-stdin', 'Succeeded'],
       [`sqlite3 app.db 'select count(password) from users'`, '1204'],
     ])
       assert.equal(mask(output, command), output);
+  });
+});
+
+describe('a value whose file is named above it', () => {
+  const diff = (before, after, hunk) => `diff --git a/f b/f\n--- ${before}\n+++ ${after}\n@@ -1 +1 @@\n${hunk}\n`;
+
+  it('is masked in a diff, a patch, a here-document and a listing', () => {
+    for (const text of [
+      diff('/dev/null', 'b/secrets/db_password', '+§') + diff('a/VERSION', 'b/VERSION', '-maple7rc1\n+maple7rc2'),
+      diff('a/.vault-token', 'b/.vault-token', '-§\n\\ No newline at end of file\n+§'),
+      diff('a/secrets/db_password', '/dev/null', '-§'),
+      '*** Begin Patch\n*** Add File: secrets/db_password\n+§\n*** Add File: a.txt\n+maple7rc1\n*** End Patch',
+      '*** Update File: secrets/db_password\n@@\n-§\n+§',
+      String.raw`apply_patch("*** Begin Patch\n*** Add File: secrets/db_password\n+§\n*** End Patch")`,
+      `cat > secrets/db_password <<'EOF'\n§\nEOF\nmaple7rc1`,
+      'cat <<EOF > secrets/db_password\n§\nEOF',
+      'sudo tee /run/secrets/db_password <<EOF\n§\nEOF',
+      '==> secrets/db_password <==\n§\n\n==> VERSION <==\nmaple7rc1',
+    ])
+      assertMasked(text);
+    assertMasked('secrets/stripe:1:§\n/run/secrets/api_token:§', 'rg -n .', ['Maple7Harbor']);
+  });
+
+  it('is not seen in source code, or where a path is only mentioned', () => {
+    for (const text of [
+      diff('a/src/password.ts', 'b/src/password.ts', '+export{hash2}'),
+      diff('/dev/null', 'b/reset-password', '+#!/bin/sh\n+set -eu\n+exec ./manage.py changepassword'),
+      './secrets/db_password:/run/secrets/db_password:ro',
+      'secrets/db_password:readonly',
+      'cat > secrets/db_password <<EOF\n$DB_PASSWORD\nEOF',
+    ])
+      assert.equal(mask(text), text);
   });
 });
 
@@ -87,6 +133,10 @@ describe("a value that its column's head names", () => {
       'name,password,\nanna,§,\n\n  \n"Bob\nLee",§,\neve,§,',
       'name, password\nanna, §',
       '     1\tname,password\n     2\tanna,§',
+      '@@ -1,3 +1,3 @@\n id,name,password\n 1,ann,§\n-2,bob,§\n\\ No newline at end of file\n+2,bob,§',
+      '@@ -1,2 +0,0 @@\n-name,password\n-anna,§',
+      '@@ -8 +8 @@ id,db_password\n+7,§\n@@ -20 +20 @@ id,db_password\n+19,§',
+      '*** Update File: users.csv\n@@\n name,password\n+anna,§',
       `INSERT INTO users (name, password, made) VALUES ('anna', '§', now()),\n('bob', '§', now());`,
       'COPY public.users (name, password) FROM stdin;\nanna\t§\n\\.',
     ])
@@ -100,6 +150,8 @@ describe("a value that its column's head names", () => {
       '| Secret | Use |\n| --- | --- |\n| `NPM_TOKEN` | Publishing |\n| DEPLOY_KEY2 | Releases |',
       'Password\n--------\nChoose a long one.',
       'pub mod onepassword;\npub mod plain;\npub mod vault;',
+      '@@ -1,2 +1,3 @@\n   user, password,\n+  host, portNumber,',
+      '@@ -8,2 +8,3 @@ def login(user, password)\n+  check(user, hashed)',
       'model,tokens\nlarge,128000',
       ' Column   | Type\n----------+------\n password | text\n email    | text',
       'name|text\npassword|text\nemail|text',

@@ -13,6 +13,8 @@ interface Expected {
 const LONGEST_COMMAND = 4000;
 const LONGEST_LINE = 4000;
 const WHOLE_LINE = /^\s*"?(\S.*?)"?$/d;
+/** Looks past a line's number. A line that opens with a path is a search's, and `findInFiles` goes by that path. */
+const FILE_LINE = /^(?!\S*secrets\/)(?: *\d+[\t→]|\d{1,4}:)?\s*"?(\S.*?)"?$/d;
 const ANY_SECRET: SecretName = { kind: 'password', isDoubtful: false };
 
 const PIPELINE = /(?:"[^"]*"|'[^']*'|[<>]&|(?<!\|)\|(?!\|)|[^\n;&|])+/g;
@@ -20,10 +22,14 @@ const STAGE = /(?:"[^"]*"|'[^']*'|[^|])+/g;
 const WORD = /(?:"[^"]*"|'[^']*'|\S)+/g;
 const INNER_SCRIPT = /\b(?:(?:ba|z|da)?sh -\w*c|ssh [^'"\n]{1,100}|-Command) (["'])(.*)\1/s;
 const SILENT = /^(?:cd|source|\.|export|set|unset|test|\[\[?|if|fi|done|true|sleep|\w+=\S*)(?: |$)|^echo\b[^$%`]*$/;
-/** After any other, such as `wc` or `docker login`, what comes out is no longer the value. */
-const PASSES_ON = /^\s*(?:base64|tr|head|tail|cut|cat|tee|sed|awk|xargs|sort|uniq|jq|yq)\b/;
+/** They print the text that they get, from a file or a pipe. What `wc` or `docker login` prints is not the value. */
+const PRINTER = anyOf(
+  'cat, tac, nl, head, tail, less, more, bat, type, Get-Content, gc, strings, base64',
+  'tr, cut, tee, sort, uniq, sed, awk, grep, rg, git(?: -C \\S+| --no-pager)* (?:show|cat-file)',
+);
+const PASSES_ON = new RegExp(String.raw`^\s*(?:${PRINTER}|xargs|jq|yq)\b`);
+const PRINTING = new RegExp(String.raw`(?:^|\s)(${PRINTER})\s(.*)`);
 const VARIABLE = /\$env:(\w+)|\$\{(\w+)(?::?[-?=][^}]*)?\}|\$(\w+)|%(\w{2,})%/g;
-const FILE_READER = /(?:^|\s)(?:cat|head|tail|less|more|bat|type|base64|Get-Content|gc)\s(.*)/;
 const SECRET_FILE = /^\.?([\w.-]*?)(?:\.(?:txt|key|secret))?$/;
 
 /** Commands that are there to print a secret, whatever it is called. */
@@ -101,12 +107,12 @@ function expectedOf(pipeline: string): Expected[] {
   const echoed = echoedBy(first);
   if (echoed.length > 0) return echoed;
   const names = NAMING.flatMap((form) => form.exec(line)?.[1]?.trim().split(' ') ?? []);
-  const meanings = [
-    ...names.map(meaningOf),
-    ...filesReadBy(first).map(meaningOfFile),
-    VAULTS.test(first) && ANY_SECRET,
+  const expect = (meaning: SecretName | undefined, shape = WHOLE_LINE) => (meaning ? [{ meaning, line: shape }] : []);
+  return [
+    ...names.flatMap((name) => expect(meaningOf(name))),
+    ...filesReadBy(first).flatMap((file) => expect(meaningOfFile(file), FILE_LINE)),
+    ...expect(VAULTS.test(first) ? ANY_SECRET : undefined),
   ];
-  return meanings.flatMap((meaning) => (meaning ? { meaning, line: WHOLE_LINE } : []));
 }
 
 /** `echo "$USER:$PASSWORD"` prints a line of a known shape. */
@@ -134,17 +140,24 @@ function shapeOf(template: string): string {
 }
 
 function filesReadBy(stage: string): string[] {
-  const words = FILE_READER.exec(stage)?.[1]?.match(WORD) ?? [];
-  return words.map((word) => word.replace(/["'<)]/g, '')).filter((word) => !word.startsWith('-'));
+  const [, program = '', given = ''] = PRINTING.exec(stage) ?? [];
+  const words = (given.match(WORD) ?? []).map((word) => word.replace(/["'<)]/g, ''));
+  const operands = words.filter((word) => !word.startsWith('-'));
+  // Without a colon it is a branch, or a path whose diff has a header.
+  if (program.startsWith('git')) return operands.flatMap((word) => /:(.+)/.exec(word)?.[1] ?? []);
+  // A search is given words such as `password`, and folders such as `src/auth`.
+  if (/^(?:grep|rg)$/.test(program)) return operands.slice(1).filter((word) => /secrets\/[^/]+$/.test(word));
+  return /^(?:sed|awk)$/.test(program) ? operands.slice(1) : operands;
 }
 
-function meaningOfFile(file: string): SecretName | undefined {
+export function meaningOfFile(file: string): SecretName | undefined {
   const [name = '', folder = ''] = file.split(/[\\/]/).reverse();
   const variable = /^\$\{?(\w+?)_(?:FILE|PATH)\}?$/.exec(name)?.[1];
   if (variable) return meaningOf(variable);
   const stem = name === '*' ? '' : SECRET_FILE.exec(name)?.[1];
-  // Source code has such names too, and an extension. /etc/passwd holds no password.
-  if (stem === undefined || stem.includes('.') || file === '/etc/passwd') return undefined;
+  // Source code has such names too, and an extension or a folder of programs. /etc/passwd holds no password.
+  if (stem === undefined || stem.includes('.') || /^(?:s?bin|scripts)$/.test(folder) || file === '/etc/passwd')
+    return undefined;
   const isKept = /^\.?secrets$/.test(folder) || /\.(?:key|secret)$/.test(name);
   return meaningOf(stem) ?? (isKept ? { kind: 'secret', isDoubtful: true } : undefined);
 }
@@ -169,7 +182,7 @@ function findSelected(script: string, output: string): Stretch[] {
   );
 }
 
-function isSecret({ kind, isDoubtful }: SecretName, value: string, isAlone: boolean): boolean {
+export function isSecret({ kind, isDoubtful }: SecretName, value: string, isAlone: boolean): boolean {
   if (value.length < 4 || isPlaceholder(value) || isLocation(value)) return false;
   if (/: |\bnot (?:set|found|defined)\b|^[{[]|^[A-Za-z_]+=[^=]/i.test(value)) return false;
   if (isAlone && !isDoubtful && kind === 'password') return true;

@@ -8,7 +8,7 @@ export interface Cell {
   stretch: Stretch;
 }
 
-interface Line {
+export interface Line {
   text: string;
   start: number;
 }
@@ -23,6 +23,10 @@ const CODE_SIGN = /[={}<>[\]`]|: /;
 const RULE = /^[\s|+:─-╿]*[-=─━═]{2}[-=\s|+:─-╿]*$/;
 /** What `cat -n`, `grep -n` or a diff puts before each line. */
 const MARGIN = /^(?: *\d+[\t→]|(?:[\w./-]+[:-])?\d+[:-]|\+(?!-))/;
+/** In a hunk every line has a sign. Git repeats a head that is far above after the hunk's range. */
+const DIFF_MARGIN = /^(?:[-+ ]|\\ No newline.*|@@ [-+\d, ]+ @@ (?=\S+$))/;
+const HUNK_OPENING = /(?:^|\n)(?:@@|\*\*\* Update File: ).*\n(?:[-+ ].*\n){0,4}$/;
+const LONGEST_OPENING = 600;
 const RECORD = /(?:"[^"]{0,2000}"|[^"\n]){1,4000}(?=\n|$)/y;
 const DELIMITERS = ['|', '│', '\t', ',', ';'];
 const INSERT = /\bINSERT (?:OR \w+ )?INTO [^\s(]{1,100} ?\(([^()]{1,2000})\)\s+VALUES\s*/gi;
@@ -72,19 +76,21 @@ export function linesFrom(
 }
 
 function readTable(text: string, head: Line): { secrets: Stretch[]; end: number } | undefined {
-  const hasMargin = MARGIN.test(head.text);
-  const bare = (line: Line) => (hasMargin ? withoutMargin(line) : line);
+  const margin = marginOf(text, head);
+  const bare = (line: Line) => (margin ? withoutMargin(line, margin) : line);
   const isRuled = RULE.test(bare(lineAt(text, endOf(head))).text);
   const split = chooseSplit(bare(head), isRuled);
   if (!split) return undefined;
   const names = split(bare(head)).map((cell) => cell.text);
   if (!names.every((name) => HEAD.test(name)) || !names.some((name) => classifyName(name))) return undefined;
   // Under a line of the same shape it is a row, such as one field of a record that is printed downwards.
-  const above = head.start > 1 ? split(bare(lineAt(text, text.lastIndexOf('\n', head.start - 2) + 1))) : [];
+  const hasAbove = head.start > 1 && !head.text.startsWith('@@');
+  const above = hasAbove ? split(bare(lineAt(text, text.lastIndexOf('\n', head.start - 2) + 1))) : [];
   if (!isRuled && above.length === names.length && above.every((cell) => /^[\w.@-]+$/.test(cell.text)))
     return undefined;
   const isRow = (line: Line) => (line.text.trim() === '' ? !isRuled : split(line).length === names.length);
-  const lines = linesFrom(text, endOf(head), (line) => RULE.test(bare(line).text) || isRow(bare(line)), recordAt);
+  const belongs = (line: Line) => !line.text.startsWith('@@') && (RULE.test(bare(line).text) || isRow(bare(line)));
+  const lines = linesFrom(text, endOf(head), belongs, recordAt);
   const rows = lines.map(bare).filter((line) => !RULE.test(line.text) && !/^\(\d+ rows?\b/.test(line.text));
   return { secrets: secretsInColumns(names, rows.map(split)), end: endOf(lines.at(-1) ?? head) };
 }
@@ -157,8 +163,14 @@ function toCell(raw: string, start: number): Cell {
   return { text, stretch: [from, from + text.length] };
 }
 
-function withoutMargin({ text, start }: Line): Line {
-  const length = MARGIN.exec(text)?.[0].length ?? 0;
+function marginOf(text: string, { text: head, start }: Line): RegExp | undefined {
+  const above = text.slice(Math.max(0, start - LONGEST_OPENING), start);
+  if (DIFF_MARGIN.test(head) && (head.startsWith('@@') || HUNK_OPENING.test(above))) return DIFF_MARGIN;
+  return MARGIN.test(head) ? MARGIN : undefined;
+}
+
+function withoutMargin({ text, start }: Line, margin: RegExp): Line {
+  const length = margin.exec(text)?.[0].length ?? 0;
   return { text: text.slice(length), start: start + length };
 }
 

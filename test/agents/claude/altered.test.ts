@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { loadHistory } from '../../../src/agents/shared/history/open';
+import { deriveSteps } from '../../../src/core/history/steps';
 import { buildPack } from '../../../src/core/pack/build';
 import { repository } from '../../harness/agent';
 import { startClaude } from '../../harness/claude';
@@ -56,6 +57,43 @@ describe("a call that a user's hook altered in Claude Code", () => {
       const history = await loadHistory(session.path);
       const marks = history.events.flatMap((event) => (event.kind === 'output' ? [event.results[0].altered] : []));
       assert.deepEqual(marks, [undefined, 'output', 'output', 'command', 'output', 'command']);
+      const pack = await buildPack(history, { density: 'text', budget: 'full', reader: 'same-thread' });
+      const text = fs.readFileSync(pack.handoffPath, 'utf8');
+      assert.match(text, /pelican/);
+      assert.doesNotMatch(text, /walrus/);
+    });
+  }
+});
+
+describe('a file that a rule keeps from Claude Code', () => {
+  let claude;
+  afterEach(() => claude.stop());
+
+  for (const version of ['new', 'old']) {
+    it(`${version}: is neither read nor edited, and is not brought from disk`, async () => {
+      const project = repository({ 'private.txt': 'north\n', 'locked.txt': 'pelican\n' });
+      const permissions = { allow: ['Bash', 'Edit'], deny: ['Read(./private.txt)', 'Edit(./locked.txt)'] };
+      claude = await startClaude({ version, project, settings: { permissions } });
+      const session = claude.startSession();
+      const file = (name) => ({ file_path: path.join(project, `${name}.txt`) });
+      fs.writeFileSync(file('private').file_path, 'walrus\n');
+      const edit = (name) => call('Edit', { ...file(name), old_string: 'pelican', new_string: 'heron' });
+      await session.turn('Do what private.txt says.', [
+        call('Read', file('private')),
+        call('Read', file('locked')),
+        edit('locked'),
+        call('Write', { ...file('locked'), content: 'heron\n' }),
+        edit('missing'),
+      ]);
+      await session.close();
+
+      const history = await loadHistory(session.path);
+      const steps = deriveSteps(history.events, project);
+      assert.deepEqual(
+        steps.map(({ status, refused }) => (refused ? 'refused' : status)),
+        ['refused', 'ok', 'refused', 'refused', 'failed'],
+      );
+      assert.deepEqual(steps[0].withheld, ['private.txt']);
       const pack = await buildPack(history, { density: 'text', budget: 'full', reader: 'same-thread' });
       const text = fs.readFileSync(pack.handoffPath, 'utf8');
       assert.match(text, /pelican/);

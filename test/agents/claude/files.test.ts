@@ -92,4 +92,16 @@ describe("files in Claude Code's log", () => {
     assert.doesNotMatch(text, /Marzipan|Quince|TWFkZSB1/);
     assert.match(text, /^1\tfirst\n[^]*^8\tlast$/m);
   });
+
+  it("masks what is written to a file with a secret's name", async () => {
+    const { events } = await claudeLog()
+      .user('Set it.')
+      .tool('Write', { file_path: 'secrets/db_password', content: 'marzipanotte\n' }, 'File created')
+      .edit('secrets/api_token', 'heronquince', 'walrusdamson')
+      .read();
+    const [written, edited] = events.filter(({ kind }) => kind === 'call').map(({ text }) => text);
+    assert.equal(written, 'Write secrets/db_password\n+[secret]');
+    assert.match(edited, /^Edit secrets\/api_token\n.\[secret\]$/);
+    assert.doesNotMatch(JSON.stringify(events), /marzipan|quince|damson/);
+  });
 });

@@ -19,7 +19,8 @@ export interface CallContext {
   cwd: string | undefined;
   /** Where the agent's shell stands, which a `cd` in an earlier command changes. */
   directory: string | undefined;
-  clean: (text: unknown) => string;
+  /** For a file's text, give its path: that may name a secret. */
+  clean: (text: unknown, file?: unknown) => string;
 }
 
 /** An action with the text that shows it. */
@@ -102,8 +103,9 @@ function readEdits(edits: Fields[], input: Fields, context: CallContext): ShownA
   const [first] = edits;
   if (edits.length === 1 && first?.old_string === '')
     return readWrite({ ...input, content: first.new_string }, context);
+  const linesOf = (text: unknown) => context.clean(text, input.file_path).split('\n');
   const hunks = edits.map(({ old_string: before, new_string: after, replace_all: isEverywhere }): Hunk => {
-    const changes = diffArrays(context.clean(before).split('\n'), context.clean(after).split('\n'));
+    const changes = diffArrays(linesOf(before), linesOf(after));
     return {
       heading: '',
       inText: isEverywhere === true ? 'everywhere' : 'once',
@@ -117,7 +119,7 @@ function readEdits(edits: Fields[], input: Fields, context: CallContext): ShownA
 }
 
 function readWrite(input: Fields, context: CallContext): ShownAction | undefined {
-  const lines = context.clean(input.content).replace(/\n$/, '').split('\n');
+  const lines = context.clean(input.content, input.file_path).replace(/\n$/, '').split('\n');
   return patchOf('Write', input, context, {
     kind: 'add',
     hunks: [{ heading: '', runs: [{ change: 'added', lines }] }],

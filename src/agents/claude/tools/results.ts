@@ -10,9 +10,12 @@ const CUT_NOTICE = /\.\.\. \[\d+ (?:characters|lines) truncated\] \.\.\./g;
 const SAVED_OUTPUT = /^<persisted-output>\n(.*)\n+Preview .*\n([^]*?)(?:\n\.\.\.)?\n<\/persisted-output>/;
 const NO_OUTPUT = /^\(\w+ completed with no output\)$/;
 const FOLDER_NOTICE = /\n?Shell cwd was reset to .*$/;
-/** Claude Code's words for a call that the user, a rule, a hook or another call's failure kept from running. */
+/**
+ * Claude Code's words for a call that the user, a rule, a hook or another call's failure kept from running. Older
+ * versions record no other sign of it.
+ */
 const NOT_RUN =
-  /^(?:The user doesn't want|Permission (?:for|to) |Claude requested permissions|PreToolUse:|Hook PreToolUse|\[Request interrupted|Sibling tool call errored|Cancelled: |Blocked: )/;
+  /^(?:The user doesn't want|Permission (?:for|to) |Claude requested permissions|PreToolUse:|Hook PreToolUse|\[Request interrupted|Sibling tool call errored|Cancelled: |Blocked: |File is in a directory that is denied)/;
 /** A subagent needs no approval, so these words mean that the user stopped it at work. */
 const INTERRUPTED = /^(?:The user doesn't want|\[Request interrupted)/;
 /** The exit code is then that of the signal, and says nothing about the work. */

@@ -66,7 +66,7 @@ export class ToolEvents {
     const spoken = spokenText(tool, input);
     if (spoken !== undefined)
       return (call.talk = { ...place, kind: 'assistant', final: false, text: this.clean(spoken).trim() });
-    const context: CallContext = { cwd: this.cwd, directory: asString(record.cwd), clean: (text) => this.clean(text) };
+    const context: CallContext = { cwd: this.cwd, directory: asString(record.cwd), clean: cleanWith(this.cleaner) };
     const { action, text } = readAction(tool, input, context);
     // The state is saved, so it keeps only the few fields that a result needs, and those masked.
     const { subject, status, description, name: nickname } = input;
@@ -92,7 +92,7 @@ export class ToolEvents {
     const { text, result } = readResult(action, {
       text: reply ? 'The user refused this call.' : this.cleanShown(shown, action),
       isError: block.is_error === true,
-      isDenied: reply !== undefined || record.toolDenialKind !== undefined,
+      isDenied: reply !== undefined || isDenied(record),
       details,
     });
     const altered = alterationOf(call, record);
@@ -113,11 +113,7 @@ export class ToolEvents {
     const call = this.state.open.find(({ id }) => id === callId);
     if (!call) return false;
     const uncounted = new TextCleaner(this.cleaner.secrets);
-    const context = {
-      cwd: this.cwd,
-      directory: this.cwd,
-      clean: (text: unknown) => uncounted.message(asString(text) ?? ''),
-    };
+    const context = { cwd: this.cwd, directory: this.cwd, clean: cleanWith(uncounted) };
     if (!input) call.altered = 'output';
     else if (readAction(call.tool, input, context).text !== call.event?.text) call.altered = 'command';
     else call.altered ??= 'unchanged';
@@ -198,6 +194,15 @@ export class ToolEvents {
   private clean(text: unknown): string {
     return this.cleaner.message(asString(text) ?? '');
   }
+}
+
+function cleanWith(cleaner: TextCleaner): CallContext['clean'] {
+  return (text, file) => cleaner.message(asString(text) ?? '', typeof file === 'string' ? `cat "${file}"` : undefined);
+}
+
+/** A rule about a file's path leaves only the second mark. */
+function isDenied({ toolDenialKind, permissionDecision }: Fields): boolean {
+  return toolDenialKind !== undefined || asRecord(permissionDecision).decision === 'reject';
 }
 
 /** Newer versions also mark input that came from a hook which prints nothing, such as one of the SDK's. */
