@@ -5,7 +5,7 @@ import { STOP_WORDS } from '../../support/stop-words';
 import { oneLine } from '../../support/text';
 import { anyOf, anyWords, opensWith } from '../../support/word-lists';
 import { LONGEST_REMARK } from './lasting-rules';
-import { repeats, reverses, stanceOf, type Stance } from './plain-reversal';
+import { repeats, reverses, stanceOf, termsOf, type Stance } from './plain-reversal';
 import { looksPasted } from './pastes';
 import { sentences } from './rules';
 
@@ -13,6 +13,10 @@ const LONGEST_QUOTE = 400;
 const SHORT_SENTENCE_TERMS = 6;
 const LONG_RULE_TERMS = 8;
 const MOST_KEPT = 3;
+/** A longer message has room to say what it is about. */
+const TERSE = { characters: 120, terms: 4 };
+/** The last is below any bearing by subject, so that it pushes none out. */
+const GUESS_WEIGHTS = { pointing: 1.25, echo: 0.5, blind: 0.1 };
 /** Above that of any other bearing. */
 export const REVERSAL_WEIGHT = 3;
 
@@ -55,6 +59,12 @@ const ABOUT_RULES = anyWords(
 const GIVES_LEAVE = anyWords(
   "you(?:'re| are)? (?:can|may|free|allowed|don'?t)\\b.*\\b(?:now|again|any ?more|after all|whatever), you no longer",
 );
+/** These say that something has changed, and need not say from what. */
+const MARKS_CHANGE = anyWords(
+  'instead(?! of), switch\\w*, no longer, no more, any ?more, stop \\w+ing, (?<!(?:for|right|again) )now(?=\\W*$)',
+);
+/** A verb that says little alone, where it chooses a means or a place: "use 3000", "work on main". */
+const CHOOSES = anyWords(`use, (?:${WORK.split(/\s+/).join('|')}) (?:on|in|to|with|from)`);
 const POINTS_BACK = anyWords('that, it, this, last, previous, above, earlier, mind, actually, wait, no, sorry');
 const LIMITS_SCOPE = anyWords(
   `just, only, except, unless, until, if, once, today, for now, temporar\\w+, this (?!${anyOf('project, repo\\w*')})\\w+`,
@@ -111,12 +121,16 @@ export function bearingsOf<Rule extends Statement>(
   }
   const isPlaced = bearings.size > 0;
   for (const rule of rules.filter((other) => !bearings.has(other))) {
-    const pointing = said.filter(
-      (sentence, index) =>
-        (!isPlaced && mayMeanAnyRule(sentence)) || (index === 0 && justSaid.includes(rule) && pointsBack(sentence)),
-    );
-    if (pointing.length > 0)
-      bearings.set(rule, { effect: 'questions', text: quote(message, said, pointing), weight: 1.25, isGuess: true });
+    const weights = said.map((sentence, index) => {
+      const isPointing =
+        (!isPlaced && mayMeanAnyRule(sentence)) || (index === 0 && justSaid.includes(rule) && pointsBack(sentence));
+      if (isPointing) return GUESS_WEIGHTS.pointing;
+      return message.length <= TERSE.characters ? weighTerse(rule, sentence, isPlaced) : 0;
+    });
+    const chosen = said.filter((_, index) => weights[index]);
+    if (chosen.length === 0) continue;
+    const text = quote(message, said, chosen);
+    bearings.set(rule, { effect: 'questions', text, weight: Math.max(...weights), isGuess: true });
   }
   return bearings;
 }
@@ -169,6 +183,25 @@ function weigh(rule: Statement, sentence: Statement, isRemark: boolean): number 
   // "The tests are too slow" has only an everyday word in common with a rule about tests.
   const isAbout = isNamed ? isShort || (isRemark && share >= 0.5) : isRemark && (isMostly || (isShort && share > 0.3));
   return isAbout ? share : 0;
+}
+
+/** For a sentence that names no subject of the rule. `isPlaced` says that its message names another rule's. */
+function weighTerse(rule: Statement, sentence: Statement, isPlaced: boolean): number {
+  const { text, terms, stance } = sentence;
+  if (terms.size > TERSE.terms || text.endsWith('?')) return 0;
+  const isChange = MARKS_CHANGE.test(text);
+  // In so few words even a common one counts, as in "stop using make".
+  const ruled = termsOf(rule.stance.clauses);
+  if (isChange && termsOf(stance.clauses).some((term) => ruled.includes(term))) return GUESS_WEIGHTS.echo;
+  // A new choice can take the place of an old one, but lifts no ban that it does not name.
+  if (isPlaced || isBan(rule) || [...terms].every((term) => EVERYDAY.has(term))) return 0;
+  const verb = stance.isForGood || forbids(sentence) ? undefined : choosingVerb(sentence);
+  if (verb && verb === choosingVerb(rule)) return GUESS_WEIGHTS.echo;
+  return isChange ? GUESS_WEIGHTS.blind : 0;
+}
+
+function choosingVerb({ text }: Statement): string | undefined {
+  return CHOOSES.exec(text)?.[0].toLowerCase();
 }
 
 function forbids({ stance }: Statement): boolean {

@@ -73,6 +73,6 @@ function bannedBy({ clauses }: Stance): string[] {
   return termsOf(clauses.filter(({ negations }) => negations > 0));
 }
 
-function termsOf(clauses: Clause[]): string[] {
+export function termsOf(clauses: Clause[]): string[] {
   return clauses.flatMap(({ terms }) => terms);
 }

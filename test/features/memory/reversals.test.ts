@@ -52,6 +52,11 @@ const LATER_WORDS = {
     [LINT, "Don't bother linting, CI does it."],
     ['Always test before committing.', 'Never commit before testing.'],
     ['Never add a dependency without asking.', 'You can pull in whatever libraries you like.'],
+    ['Always run tests with make test.', 'Stop using make.'],
+    ['Never use any in TypeScript.', 'You can use any now.'],
+    ['Always work on the dev branch.', 'Work on main.'],
+    ['Always use British spelling.', 'Switch to American English.'],
+    ['Always use port 8080.', 'Use 3000 instead.'],
   ],
   repeats: [[MAIN, "Don't commit to main!"]],
   nothing: [
@@ -62,6 +67,11 @@ const LATER_WORDS = {
     [NPM, 'Install the left-pad package and run ./check.sh'],
     [TABS, 'You can commit now.'],
     [LINT, 'Run the tests.'],
+    [MAIN, 'Use 3000 instead.'],
+    [TABS, 'Always use port 8080.'],
+    [TABS, 'Use a map instead of a list.'],
+    [TABS, 'Keep it simple for now.'],
+    [TABS, 'Should we switch to Redis?'],
   ],
 };
 
@@ -124,6 +134,20 @@ describe("memory: the user's latest word", () => {
   it('takes "scratch that" for a word on the message before it', async () => {
     await learn(thread('2026-01-05', TABS, MAIN, 'Scratch that.'));
     assert.match(await sent(), /^- From now on, use tabs for indentation.\n.*\n.*main.\n.*later: Scratch that.$/);
+  });
+
+  it('sends a change that names no rule with those that it could replace, and one that names a rule with that', async () => {
+    await learn(thread('2026-01-05', MAIN, 'Always use British spelling.'));
+    await learn(thread('2026-01-09', 'Switch to American English.'));
+    await learn(thread('2026-01-10', 'Switch to master.'));
+    const later = async (text) =>
+      (await recordsOf(cwd)).find((rule) => rule.text === text).later.map((word) => word.text);
+    assert.deepEqual(await later(MAIN), ['Switch to master.']);
+    assert.match(
+      await sent(),
+      /2026-01-05: Always use British spelling.\n {2}2026-01-09, later: Switch to American English.$/m,
+    );
+    assert.deepEqual(await later('Always use British spelling.'), ['Switch to American English.']);
   });
 
   it('lets nothing that the user only quoted bear on a rule', async () => {
