@@ -121,6 +121,14 @@ function forget(project: Project, id: string): Promise<MemoryRecord | undefined>
   });
 }
 
+/** Deletes a record if it is still as `isVoid` expects. It leaves no mark, so the same can be learned again. */
+export function discardRecord(project: Project, id: string, isVoid: (record: MemoryRecord) => boolean): Promise<void> {
+  return withLock(recordFile(project, id), LOCKING, async () => {
+    const record = await readRecord(project, id);
+    if (record && isVoid(record)) await fs.rm(recordFile(project, id), { force: true });
+  });
+}
+
 export function readForgottenMark(project: Project, id: string): Promise<ForgottenMark | undefined> {
   return readStored(forgottenFile(project, id), FORGOTTEN_FORMAT).catch(undefinedIfDamaged);
 }

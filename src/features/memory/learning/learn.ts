@@ -26,6 +26,7 @@ import { messagesOf } from './messages';
 import type { LearnedRecord, LearningSource } from './model';
 import { readProgress, sessionsOf, writeProgress, type Progress } from './progress';
 import { checkpointRecords, placeRules, ruleRecords } from './statements';
+import { dropUndone } from './undone';
 
 /** A file saved this soon after the log's last line, as by a formatter, still counts as what the session left. */
 const SETTLING_MS = 5000;
@@ -95,8 +96,10 @@ async function learnFrom(session: Session, from: number, { size, mtimeMs }: Stat
   const source = learningSourceOf(session, await projectPathsFrom(project, cwd), mtimeMs);
   const before = await readProgress(project, threadId);
   await maskStoredRecords(project, session.knownSecrets.slice(before?.secretsKnown));
+  // This comes first, since the message that replaces an undone one often gives the same rule.
+  const undone = await dropUndone(project, source, from === 0);
   const learnedRecords = await recordsFrom(source, session.meta, project);
-  const learned: Learned = { sessions: 1, added: 0, updated: 0, problems: [] };
+  const learned: Learned = { sessions: 1, added: 0, updated: undone, problems: [] };
   const target = { project, currentFiles: new CurrentFiles(project.root), knownUntilMs: mtimeMs + SETTLING_MS };
   for (const learnedRecord of learnedRecords) {
     try {

@@ -4,7 +4,7 @@ import type { Checkpoint } from '../../../core/checkpoint/model';
 import { ruleCandidates } from '../../../core/history/lasting-rules';
 import { QUOTE_MARK, typedText } from '../../../core/history/user-text';
 import type { Project } from '../project';
-import { isInstruction, recordId, statementId, type MemoryRecord, type RecordContent } from '../record';
+import { isInstruction, recordId, statementId, type MemoryRecord, type Moment, type RecordContent } from '../record';
 import { gist } from '../retrieval/words';
 import { compareMoments, heldSince, upheld } from '../standing';
 import { readForgottenMark, readMemory } from '../store';
@@ -70,13 +70,24 @@ function mergeRule(current: MemoryRecord, learned: RecordContent): RecordContent
   if (current.origin !== 'user') return current.edited ? undefined : learned;
   const since = heldSince(current);
   const isLater = compareMoments(learned, since) > 0;
-  if (!current.suggestion) return isLater && isInstruction(current.kind) ? upheld(current, learned) : undefined;
+  if (!current.suggestion) {
+    if (!isInstruction(current.kind)) return undefined;
+    return isLater ? upheld(current, learned) : firstSaidIn(current, learned);
+  }
   const isSameThread = current.source?.threadId === learned.source?.threadId;
   if (isSameThread && current.source?.address === learned.source?.address) return undefined;
   // A whole request that is sent again, as a script or a second try does, says nothing new about its sentences.
   const isSentAgain = learned.saidWith !== undefined && learned.saidWith === current.saidWith;
   const isRepeated = !isSameThread && !isSentAgain;
-  return isRepeated || !learned.suggestion ? upheld(current, isLater ? learned : since) : undefined;
+  if (!isRepeated && learned.suggestion) return undefined;
+  const rule = upheld(current, isLater ? learned : since);
+  return firstSaidIn(rule, learned) ?? rule;
+}
+
+/** Threads are learned in any order. A rule knows its first message and its last, so it outlives the undoing of one. */
+function firstSaidIn(rule: MemoryRecord, { time, source }: Moment): MemoryRecord | undefined {
+  const isEarlier = rule.source && !rule.edited && compareMoments({ time, source }, rule) < 0;
+  return isEarlier ? { ...rule, time, source, held: heldSince(rule) } : undefined;
 }
 
 /** A record for each line of a checkpoint's confirmed facts and rejected ideas. */
