@@ -275,7 +275,8 @@ describe('a restore in the real Codex', () => {
     assert.deepEqual([outcome, density, lastRequest().images], ['verified', 'text', []]);
     const parts = resultsIn(lastRequest()).filter((text) => text.includes('] Part '));
     const briefing = fs.readFileSync((await openPack(packId)).handoffPath, 'utf8').trimEnd();
-    assert.ok(parts.length > 1 && briefing.includes(RATE));
+    assert.ok(parts.length > 1, briefing);
+    assert.ok(briefing.includes(RATE), briefing);
     assert.equal(
       parts
         .map((text) => text.replace(/^.*\n\n/, ''))
