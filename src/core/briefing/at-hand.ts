@@ -36,7 +36,8 @@ export function fetchedFor({ start }: Focus, steps: Step[]): Step[] {
   return fetches.filter((step) => fetches.findLast(({ text }) => text === step.text) === step);
 }
 
-/** `gh pr checks` also fails when it has a failed check to report, but then it has more to say. */
+/** `gh pr checks` also fails when it has a failed check to report, but then it has more to say, and it is no usage text. */
 function isRefusal({ status, output = '' }: Step): boolean {
-  return status === 'failed' && output.trim().split('\n').length < 3 && output.length < 400;
+  const isShort = output.trim().split('\n').length < 3 && output.length < 400;
+  return status === 'failed' && (isShort || /^\s*(?:unknown|invalid|usage)\b/i.test(output));
 }

@@ -6,6 +6,8 @@ const SHELL_COMPLAINT = /^(?:\S*\/)?(?:ba|z|da)?sh:/;
 const NOTHING_RAN = /syntax error|parse error|unexpected EOF|unmatched|no matches found/i;
 const FILE_ERROR =
   /No such file|Is a directory|Permission denied|Cannot find path|Operation not permitted|Read-only file system|Access .*is denied/i;
+const BRINGS_OTHER_CODE =
+  /^(?:git (?:merge|pull|rebase|(?:switch|checkout)(?! -[bBcC] \S+$|.* (?:--|--ours|--theirs)(?: |$)))|gh pr checkout)(?: |$)/;
 /** Programs that do not complain under their own name. */
 const COMPLAINTS = new Map([
   ['git', /^(?:fatal:|error: pathspec|nothing to commit)/],
@@ -36,6 +38,11 @@ export function wasDenied(path: string, { output = '' }: Step): boolean {
   if (!FILE_ERROR.test(output)) return false;
   const name = path.split(/[\\/]/).at(-1) ?? path;
   return output.split('\n').some((line) => isFileComplaint(line) && line.split(/[\s:/\\'"‘’]+/).includes(name));
+}
+
+/** Whether git put other code in the work tree, so that an earlier test says nothing of it. A new branch has the same. */
+export function bringsOtherCode({ parts }: Step): boolean {
+  return parts.some(({ words = [] }) => BRINGS_OTHER_CODE.test(words.join(' ')));
 }
 
 /** The files that a step changed. */

@@ -32,6 +32,7 @@ const LOG_LINE = [
   /^\s+at \S.*:\d+|^\s*File ".*", line \d/,
 ];
 const CODE_LINE = /^\t|^ {4}|[{};\\]\s*$|^\s*(?:\/\/|\/\*)/;
+const SENTENCE_END = /^\p{L}\S*(?: \S+){5,}[.?]$/u;
 const QUOTED_LINE = /^\s*>/;
 const COMMENT_LINE = /^\s*(?:\/[/*]|[#*>] )/;
 const LINK = /^\s*\[?https?:\/\/\S+\s*$/;
@@ -173,7 +174,8 @@ function machineWritten(paragraphs: Line[][]): Span[] {
     const found = lines.some(({ text }) => LIST_ITEM.test(text))
       ? []
       : lines.filter(({ text }) => CODE_LINE.test(text));
-    const [first, last] = [found[0], lines.at(-1)];
+    // The user's sentence may go on straight under the code.
+    const [first, last] = [found[0], lines.findLast(({ text }) => !SENTENCE_END.test(text) || !isProse(text))];
     return first && last && found.length >= 2 ? [[first.start, last.end]] : [];
   });
   return logStart === undefined || logEnd === undefined ? code : [...code, [logStart, logEnd]];

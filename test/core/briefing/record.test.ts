@@ -37,7 +37,7 @@ describe('where the work stands', () => {
 
   it('takes no test run for passed because a pipe or a script hid its status', async () => {
     const piped = await briefed(task().command('npm test | tail -5', 'Tests: 2 failed, 3 passed'));
-    assert.match(piped.standing, /last tried:\n.*exit 0 \(the last program's\), printing "Tests: 2 failed, 3 passed"/);
+    assert.match(piped.standing, /last tried:\n.*: printed "Tests: 2 failed, 3 passed"/);
     const script = task().script('text((await tools.exec_command({cmd: "go test ./..."})).output)', ['building']);
     const { standing, commands } = await briefed(script.patch(edit('a.go')));
     assert.match(

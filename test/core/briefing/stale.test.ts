@@ -95,7 +95,26 @@ describe('what only looks like a fact', () => {
   it("is another branch's pull request that was asked for by its number", async () => {
     const log = rollout().user('Look.').command('git status', 'On branch hives');
     assert.doesNotMatch((await briefed(log.command('gh pr view 46', 'head: frames'))).repositories, /#46/);
-    assert.match((await briefed(log.command('gh pr view 47', 'head: hives'))).repositories, /viewed: #47/);
+    assert.match((await briefed(log.command('gh pr view 47', 'head: hives'))).repositories, /pull request: #47/);
+  });
+
+  it('is the success of `head` after a build, or a pass on another branch', async () => {
+    const log = rollout().user('Go.').command('git status', 'On branch a').command('npm test', '3 passing');
+    const switched = await briefed(
+      log.command('git switch b', "Switched to branch 'b'").patch(swap('a.js', 'one', 'two')),
+    );
+    assert.match(switched.standing, /Latest test run, before a checkout/);
+    assert.doesNotMatch(switched.text, /Edited since|last test or build/);
+    const { repositories } = await briefed(log.command('go build ./... 2>&1 | head', 'a.go:3: undefined: hive'));
+    assert.match(repositories, /\(a\d+\): printed "a\.go:3: undefined: hive"/);
+  });
+
+  it('is a fetch that was refused with a usage text', async () => {
+    const usage = `Unknown JSON field: "threads"\nAvailable fields:\n${'  author\n'.repeat(60)}`;
+    assert.equal(
+      (await briefed(rollout().user('Go.').command('gh pr view --json threads', usage, 1))).given,
+      undefined,
+    );
   });
 
   it("is a script's commit in this repository", async () => {

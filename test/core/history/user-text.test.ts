@@ -27,6 +27,10 @@ const QUOTED = {
   ],
   'the prompt above a command': ['app on main/x [!] v1.2\n❯ git push\n\nWhy?', 'Why?'],
   'a long text after a colon': [`do 1 and 2:\n\n${`${ORDER}\n\n`.repeat(60)}Shall I?`, 'do 1 and 2:'],
+  'code inside a sentence': [
+    'These lines\n\nif (a) {\n    push();\n}\nleave a window for another user to write.',
+    'These lines\n\nleave a window for another user to write.',
+  ],
   'a comment in code': [`Tidy up\nif (a) {\n  // ${ORDER}\n}`, 'Tidy up'],
 };
 

@@ -129,7 +129,9 @@ export const SUBAGENTS: Part = {
     const isFresh = ({ result }: (typeof agents)[number]) => result && events.indexOf(result) >= focus.start;
     const fresh = agents.filter(isFresh).slice(-MOST_SUBAGENTS);
     const others = agents.filter((agent) => !fresh.includes(agent) && (agent.isRunning || agent.result));
-    const lines = others.map(({ name, result }) => `- ${name}${result ? `: its result is at ${result.address}` : ''}`);
+    const lines = others.map(
+      ({ name, result }) => `- ${name}${result ? `: what it returned is at ${result.address}` : ''}`,
+    );
     sheet.list('', lines.reverse(), { share: fresh.length > 0 ? 0.3 : 1, most: MOST_SUBAGENTS });
     sheet.quote(fresh.flatMap(({ name, result }) => (result ? quoteEvent(result, name) : [])));
   },

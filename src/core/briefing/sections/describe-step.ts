@@ -1,6 +1,7 @@
 import { oneLine } from '../../../support/text';
 import { changedPaths } from '../../history/changes';
 import { isCheck, type Failure } from '../../history/failures';
+import { errorLine, isErrorLine } from '../../history/outcomes';
 import { describeOutcome, pathResolver, type Step } from '../../history/steps';
 import { isTestRun, lastLine, mainParts, ownsStatus, summaryLines, verdictOf } from '../../history/test-runs';
 import { foldersOf } from '../../work-tree/folders';
@@ -30,10 +31,16 @@ export function describeEnd(step: Step): string {
   if (step.action.type === 'patch' && step.status === 'ok') return 'applied';
   const lines = isTestRun(step) && !step.cutShort && !step.stopped ? summaryLines(step) : [];
   const summary = lines.length <= MOST_SUMMARY_LINES ? lines.map(quote).join(', ') : '';
-  if (step.status !== 'unknown' && !step.toldByOutput)
+  // A tool that returns may only have started something, or timed out.
+  if (step.action.type === 'tool' && step.status === 'ok') return 'returned';
+  // The success of `tail` says nothing about the build before it.
+  const isHidden = step.status === 'ok' && isCheck(step) && !ownsStatus(step);
+  if (step.status !== 'unknown' && !step.toldByOutput && !isHidden)
     return describeOutcome(step) + whoseStatus(step) + (summary && `, printing ${summary}`);
   const address = step.printedAt ?? step.outputAddresses.at(-1) ?? step.address;
   if (summary) return `printed ${summary} (${address})`;
+  if (isHidden && step.output?.split('\n').some(isErrorLine))
+    return `printed ${quote(errorLine(step.output))} (${address})`;
   const isResult = step.parts.some(({ runs }) => runs) && lastLine(step) !== '';
   if (!isResult) return `see ${address}`;
   return `${step.toldByOutput ? 'failed, ending' : 'last printed'} ${quote(lastLine(step))} (${address})`;
@@ -45,7 +52,7 @@ function quote(line: string): string {
 
 function whoseStatus(step: Step): string {
   if (step.exitCode === undefined || !isCheck(step) || ownsStatus(step)) return '';
-  if (mainParts(step).every(({ exit }) => !exit) || step.status === 'ok') return " (the last program's)";
+  if (mainParts(step).every(({ exit }) => !exit)) return " (the last program's)";
   const verdict = isTestRun(step) ? verdictOf(step) : undefined;
   return verdict === 'passed' ? " (not the tests')" : verdict ? '' : ' (from one of its commands)';
 }

@@ -27,7 +27,7 @@ export function exactPart(shown: string): Part {
           share: 0.5,
         },
       );
-      sheet.list('From commands, each with its latest use:', lookedUp(facts, isNew));
+      sheet.list('From commands, each with one that used it:', lookedUp(facts, isNew));
     },
   };
 }

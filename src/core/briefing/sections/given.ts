@@ -18,10 +18,10 @@ export const GIVEN: Part = {
     const sources = fetchedFor(focus, steps)
       .reverse()
       .map((step) => ({ step, ...readable(step.output ?? '', { fetched: true }) }));
-    const lines = sources.map(({ step: { action, text, output = '', outputAddresses }, lines: read }) => {
+    const lines = sources.map(({ step: { action, text, output = '', printedAt }, lines: read }) => {
       const name = oneLine(action.type === 'command' ? action.command : text, LONGEST_SOURCE);
       const gist = gistOf(read.flat(), isStampedLog(output));
-      return `- ${name} (${outputAddresses[0]})${gist ? `: "${oneLine(gist, LONGEST_GIST)}"` : ''}`;
+      return `- ${name} (${printedAt})${gist ? `: "${oneLine(gist, LONGEST_GIST)}"` : ''}`;
     });
     sheet.list('Latest first:', lines, { share: 0.5, most: MOST_SOURCES });
     const comments = new Set(sources.flatMap((source) => source.comments.toReversed().map((gist) => `- ${gist}`)));

@@ -21,7 +21,7 @@ export const PLAN: Part = {
     if (between.some((event) => event.kind === 'assistant' && event.final)) return;
     const later = steps.slice(index + 1);
     const edits = later.filter((step) => changedPaths(step).length > 0).length;
-    const since = `${counted(later.length, 'step')}${edits > 0 ? ` (${counted(edits, 'edit')})` : ''}`;
+    const since = edits > 0 ? counted(edits, 'edit') : 'steps';
     const heading =
       later.length === 0
         ? `As set at ${plan.address}:`
@@ -52,7 +52,7 @@ export const PROCESSES: Part = {
     });
     const canPoll = reader === 'same-thread';
     sheet.list(
-      `Running when last seen. ${canPoll ? 'Poll one before you start it again' : 'This thread cannot poll them'}:`,
+      `Running when last seen, and perhaps ended since. ${canPoll ? 'Poll one before you start it again' : 'This thread cannot poll them'}:`,
       running
         .reverse()
         .map((step) => `- ${nameStep(step, facts)}${canPoll && step.processId ? `: ${step.processId}` : ''}`),

@@ -1,6 +1,6 @@
 // How each repository stands. What is not on disk is told from the session's commands, with the address that showed it.
 import { counted, oneLine } from '../../../support/text';
-import { changedPaths, wentThrough } from '../../history/changes';
+import { bringsOtherCode, changedPaths, wentThrough } from '../../history/changes';
 import { isCheck } from '../../history/failures';
 import type { WorkingFile } from '../../history/files';
 import type { Step } from '../../history/steps';
@@ -118,8 +118,8 @@ function describeUncommitted(steps: Step[], root: string, { folders, files }: Fa
     return last?.parts.some(({ commits }) => commits) ? `no edit since the commit at ${last.address}` : undefined;
   const rest = names.length > MOST_FILES ? ` and ${names.length - MOST_FILES} more` : '';
   // A commit may have left some out, and without a status nothing is known of other people's changes.
-  const what = listed
-    ? 'uncommitted when last seen'
+  const what = listed?.length
+    ? `uncommitted when last seen${own.some((name) => !listed.includes(name)) ? ', or edited since' : ''}`
     : `edited${last ? ` since ${last.address}` : ' and not committed'}`;
   return `${what}: ${names.slice(0, MOST_FILES).join(', ')}${rest}`;
 }
@@ -154,7 +154,9 @@ function describePullRequest(steps: Step[]): string | undefined {
   const then = findBranch(steps.slice(0, end))?.name;
   const hasLeft = steps.slice(end).some((step) => wentThrough(step) && ran(step, LEAVES_BRANCH));
   if (then && now ? then !== now : hasLeft) return undefined;
-  return `pull request ${found.isOpened ? 'opened' : 'viewed'}: ${found.name} (${found.step.address})`;
+  const merge = steps.slice(end).findLast((step) => wentThrough(step) && ran(step, /^(?:gh pr|glab mr) merge\b/));
+  const fate = merge ? `, with a merge asked for at ${merge.address}` : '';
+  return `pull request${found.isOpened ? ' opened' : ''}: ${found.name} (${found.step.address})${fate}`;
 }
 
 /** An answer that links to several is about none for sure, and then has no `name`. */
@@ -169,7 +171,7 @@ function pullRequestOf(step: Step): { step: Step; name: string | undefined; isOp
 }
 
 function describeChecks(steps: Step[]): string[] {
-  const check = steps.findLast(isCheck);
+  const check = steps.slice(Math.max(0, steps.findLastIndex(bringsOtherCode))).findLast(isCheck);
   const remote = steps.findLast((step) => ran(step, ASKS_CI) && step.printedAt);
   const command = check?.action.type === 'command' ? check.action.command : '';
   return [

@@ -1,6 +1,6 @@
 // How the work stands, from what commands showed. It never says that nothing fails: that cannot be known.
 import { ending, oneLine, opening } from '../../../support/text';
-import { isRemoved } from '../../history/changes';
+import { bringsOtherCode, isRemoved } from '../../history/changes';
 import { isCheck, type Failure } from '../../history/failures';
 import { readable } from '../../history/readable';
 import type { Step } from '../../history/steps';
@@ -31,8 +31,11 @@ export const STANDING: Part = {
     const lines = failures.map((failure) => describeFailure(failure, facts));
     sheet.list('Failed when last tried:', lines, { share: 0.6, most: MOST_FAILURES });
     const lastTest = facts.testRuns[0]?.at(-1);
-    if (lastTest && !failures.some(({ step }) => step === lastTest))
-      sheet.add(`Latest test run: ${nameStep(lastTest, facts)}: ${describeEnd(lastTest)}`);
+    if (lastTest && !failures.some(({ step }) => step === lastTest)) {
+      const isOld = facts.steps.slice(facts.steps.indexOf(lastTest) + 1).some(bringsOtherCode);
+      const when = isOld ? ', before a checkout, merge or rebase' : '';
+      sheet.add(`Latest test run${when}: ${nameStep(lastTest, facts)}: ${describeEnd(lastTest)}`);
+    }
     writeUntested(sheet, facts);
     writeLastSteps(sheet, facts);
   },
@@ -49,7 +52,7 @@ function writeUntested(sheet: Sheet, { steps, testRuns, folders }: Facts): void 
   const runs = new Set(testRuns.flat().filter((step) => verdictOf(step) !== 'failed'));
   const index = steps.findLastIndex((step) => runs.has(step));
   const run = steps[index];
-  if (!run) return;
+  if (!run || steps.slice(index + 1).some(bringsOtherCode)) return;
   const later = new Set(steps.slice(index + 1));
   const files = folders.edited.flatMap(({ path, edits }) => {
     const { step, patch } = edits.at(-1) ?? {};
