@@ -14,6 +14,8 @@ export interface Result extends Verdict {
   packIds?: string[];
   /** What the editor can offer as a button. */
   nextStep?: 'calibrate';
+  /** The session whose model the next step is for. */
+  sessionPath?: string;
 }
 
 /** The result of one check. `packedin doctor --json` prints these, so ids and fields never change. */

@@ -3,7 +3,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { packSession } from '../../../src/features/pack/pack-session';
 import { saveRestore } from '../../../src/features/restore/records';
-import { runCli } from '../../harness/cli';
+import { claudeLog } from '../../harness/claude-log-builder';
+import { cliJson, runCli } from '../../harness/cli';
 import { startCodex } from '../../harness/codex';
 import { scratchFolder } from '../../harness/isolate';
 import { rollout } from '../../harness/rollout-builder';
@@ -75,10 +76,22 @@ describe('packedin doctor', () => {
     assert.match(failed.codex, /^problem: No agent was found\. Install Codex or Claude Code/);
     assert.match(
       failed.restores,
-      /^warning: .*check failed.*0 of 2.*as text instead.*but text\. Run `packedin calibrate`/,
+      /^warning: .*check failed.*0 of 2.*as text instead.*but text\. Thread one\. Run `packedin calibrate`/,
     );
     await saveRestore({ ...restore, threadId: 'two', time: '2026-01-03T00:00:00Z', outcome: 'verified' });
     assert.match((await doctor(nothing)).restores, /^ok: .*verified/);
+  });
+
+  it("does not let one agent's restore hide that the other's failed, while that one is connected", async () => {
+    codex = await startCodex();
+    const [ofCodex, ofClaude] = [rollout().user('Work.'), claudeLog().user('Work.')];
+    for (const log of [ofCodex, ofClaude]) log.writeToHome();
+    const size = { tokens: 9000, pages: 2 };
+    await saveRestore({ threadId: ofCodex.threadId, time: '2026-01-01T00:00:00Z', outcome: 'failed', ...size });
+    await saveRestore({ threadId: ofClaude.threadId, time: '2026-01-02T00:00:00Z', outcome: 'verified', ...size });
+    assert.match((await doctor()).restores, /^ok: 2 compactions/);
+    await cliJson(['setup'], { env: codex.env });
+    assert.match((await doctor()).restores, /^warning: Codex's latest: .*check failed/);
   });
 
   it('finds a damaged pack and a store that others can read, and says so in plain text', async () => {

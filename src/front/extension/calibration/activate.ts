@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { describePlan, describeResult } from '../../../features/calibration/describe';
 import { isSample } from '../../../features/sample/is-sample';
+import { asRecord, asString } from '../../../support/json';
 import { registerCommand, toAbortSignal } from '../host/commands';
 import { ResultPage } from '../host/result-page';
 import type { Services } from '../host/services';
@@ -13,16 +14,22 @@ export function activateCalibration(services: Services): void {
   const worker = new WorkerClient<CalibrationTasks>('calibration');
   const page = new ResultPage('Calibration');
   services.context.subscriptions.push(worker, page);
-  registerCommand(services, 'packedin.calibrate', () => runCalibration(services, worker, page), { offersRetry: true });
+  const calibrate = (argument: unknown) => runCalibration(services, worker, page, sessionToTest(services, argument));
+  registerCommand(services, 'packedin.calibrate', calibrate, { offersRetry: true });
+}
+
+/** A remedy names the session whose check failed, which need not be the one on the gauge. */
+function sessionToTest({ session: { current } }: Services, argument: unknown): string | undefined {
+  return asString(asRecord(argument).sessionPath) ?? (current && !isSample(current) ? current.path : undefined);
 }
 
 async function runCalibration(
-  { session, log }: Services,
+  { log }: Services,
   worker: WorkerClient<CalibrationTasks>,
   page: ResultPage,
+  sessionPath: string | undefined,
 ): Promise<void> {
-  const { current } = session;
-  const request = { ...readPrograms(), sessionPath: current && !isSample(current) ? current.path : undefined };
+  const request = { ...readPrograms(), sessionPath };
   const plan = await withProgress((context) => worker.run('planCalibration', request, context));
   const question = `Test how well ${plan.model} reads pages?`;
   if (!(await vscode.window.showInformationMessage(question, { modal: true, detail: describePlan(plan) }, 'Calibrate')))

@@ -47,8 +47,8 @@ function verdictOn(findings: Finding[]): string {
 }
 
 /** What the editor itself can do about a finding. */
-function fixFor({ id, agent, nextStep }: Finding): Fix | undefined {
-  if (nextStep) return { title: 'Calibrate', command: 'packedin.calibrate' };
+function fixFor({ id, agent, nextStep, sessionPath }: Finding): Fix | undefined {
+  if (nextStep) return { title: 'Calibrate', command: 'packedin.calibrate', argument: { sessionPath } };
   if (!agent) return undefined;
   const { name, programSetting } = agentOf({ agent });
   if (id.endsWith('connection'))
@@ -61,17 +61,21 @@ function fixFor({ id, agent, nextStep }: Finding): Fix | undefined {
   };
 }
 
+/** A dialog's message is a heading, and a long one runs over the text below it. So all the words go in the detail. */
+function dialogFor({ summary, remedy }: Finding): vscode.MessageOptions {
+  return { modal: true, detail: [summary, remedy].filter(Boolean).join('\n\n') };
+}
+
 async function explain(finding: Finding): Promise<void> {
-  const { status, summary, remedy } = finding;
-  const fix = status === 'ok' ? undefined : fixFor(finding);
-  const dialog = { modal: true, detail: remedy };
-  const chosen = await vscode.window.showInformationMessage(summary, dialog, ...(fix ? [fix] : []));
+  const fix = finding.status === 'ok' ? undefined : fixFor(finding);
+  const chosen = await vscode.window.showInformationMessage(finding.title, dialogFor(finding), ...(fix ? [fix] : []));
   if (chosen) await vscode.commands.executeCommand(chosen.command, chosen.argument);
 }
 
-async function offerRemoval(services: Services, { summary, remedy, packIds = [] }: Finding): Promise<void> {
+async function offerRemoval(services: Services, finding: Finding): Promise<void> {
+  const { title, packIds = [] } = finding;
   const button = `Remove ${counted(packIds.length, 'Pack')}`;
-  if (!(await vscode.window.showWarningMessage(summary, { modal: true, detail: remedy }, button))) return;
+  if (!(await vscode.window.showWarningMessage(title, dialogFor(finding), button))) return;
   for (const id of packIds) await deletePack(id);
   services.storeChanged.fire();
 }
