@@ -1,14 +1,16 @@
 import assert from 'node:assert/strict';
 import { densityFor } from '../../../src/features/handoff/densities';
+import { saveRestore } from '../../../src/features/restore/records';
 import { startCodex } from '../../harness/codex';
 import { useEditor } from '../../harness/editor';
 import { readingModel } from '../../harness/stand-in-reader';
 
 describe('PackedIn: Calibrate, in the editor', () => {
-  let codex;
+  let codex, first;
   const editor = useEditor(async () => {
     codex = await startCodex();
-    await (await codex.startThread({ model: 'gpt-5.6-luna' })).turn('Hello.');
+    first = await codex.startThread({ model: 'gpt-5.6-luna' });
+    await first.turn('Hello.');
     return { folder: codex.project, env: codex.env, settings: { 'packedin.autopilot': 'off' } };
   });
   beforeEach(async () => {
@@ -39,5 +41,25 @@ describe('PackedIn: Calibrate, in the editor', () => {
     await editor.answerDialog(/estimated/, 'Calibrate');
     await editor.clickNotification(/401/, 'Retry');
     await editor.answerDialog(/estimated/, 'Cancel');
+  });
+
+  it("is the remedy for a failed check in the gauge and in Doctor, for that session's model", async () => {
+    const reason = 'The model could not read the pages: 0 of 2 pages recognised, 0 of 16 strings exact.';
+    const failure = { outcome: 'failed', cause: 'misread', reason, tokens: 9000, pages: 2 } as const;
+    await saveRestore({ threadId: first.id, time: new Date().toISOString(), ...failure });
+    const tooltip = await editor.tooltip(await editor.statusItem('check failed'));
+    assert.match(tooltip, /as text instead.*Click to Find the type that this model can read/);
+    assert.doesNotMatch(tooltip, /packedin calibrate|After a pack/);
+
+    await (await codex.startThread({ model: 'gpt-5.5' })).turn('Hello again.');
+    await editor.statusItem(/% left\s*$/);
+    await editor.runCommand('PackedIn: Doctor');
+    await editor.pick("Codex's latest: restored 9,000 tokens (2 pages), check failed");
+    const heading = await editor.page.locator('.dialog-message-text').boundingBox();
+    const detail = await editor.page.locator('.dialog-message-detail').boundingBox();
+    assert.ok(heading.y + heading.height <= detail.y, 'The heading runs over the text.');
+    await editor.screenshot('doctor-failed-check');
+    await editor.answerDialog(reason, 'Calibrate');
+    await editor.answerDialog('calls to gpt-5.6-luna', 'Cancel');
   });
 });

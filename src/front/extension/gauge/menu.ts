@@ -6,7 +6,7 @@ import { withoutIcons } from '../offer';
 import type { SessionTracker } from '../tracker/tracker';
 import { agentOf } from '../../../agents/list';
 import { wordingOf, type NextStep } from '../../../features/restore/outcome';
-import { explainRestore } from '../../../features/restore/records';
+import { explainRestore, type Restore } from '../../../features/restore/records';
 
 interface MenuItem extends vscode.QuickPickItem {
   command?: string;
@@ -14,10 +14,16 @@ interface MenuItem extends vscode.QuickPickItem {
   argument?: { sessionPath: string } | { packId: string } | Pick<TrackedSession, 'agent'>;
 }
 
+interface Remedy {
+  icon: string;
+  title: string;
+  command: string;
+}
+
 /** Pack & Continue needs no item of its own here, since the menu always has it. */
-const NEXT_STEPS: Partial<Record<NextStep, MenuItem>> = {
-  doctor: { label: '$(pulse) Run Doctor', command: 'packedin.doctor' },
-  calibrate: { label: '$(eye) Find the type that this model can read', command: 'packedin.calibrate' },
+const NEXT_STEPS: Partial<Record<NextStep, Remedy>> = {
+  doctor: { icon: 'pulse', title: 'Run Doctor', command: 'packedin.doctor' },
+  calibrate: { icon: 'eye', title: 'Find the type that this model can read', command: 'packedin.calibrate' },
 };
 
 /** What a click on the gauge offers. */
@@ -62,12 +68,22 @@ export async function showGaugeMenu(tracker: SessionTracker, othersLow: TrackedS
   if (chosen?.command) await vscode.commands.executeCommand(chosen.command, chosen.argument);
 }
 
+/** What the menu offers first after a restore that fell short. */
+export function remedyOffered({ cause }: Restore): Remedy | undefined {
+  const { nextStep } = wordingOf(cause);
+  return nextStep && NEXT_STEPS[nextStep];
+}
+
 function remedyItem(session: TrackedSession): MenuItem | undefined {
   const restore = currentRestore(session);
-  const { nextStep } = wordingOf(restore?.cause);
-  const item = nextStep && NEXT_STEPS[nextStep];
-  const argument = { sessionPath: session.path };
-  return restore && item && { ...item, detail: withoutIcons(explainRestore(restore)), argument };
+  const remedy = restore && remedyOffered(restore);
+  if (!remedy) return undefined;
+  return {
+    label: `$(${remedy.icon}) ${remedy.title}`,
+    detail: withoutIcons(explainRestore(restore)),
+    command: remedy.command,
+    argument: { sessionPath: session.path },
+  };
 }
 
 function firstItem(tracker: SessionTracker, session: TrackedSession): MenuItem {

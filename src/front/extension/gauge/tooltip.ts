@@ -4,12 +4,14 @@ import { budgetTokens } from '../../../core/pack/budget';
 import { describeError } from '../../../support/errors';
 import { formatNumber } from '../../../support/text';
 import { readBudget, readSettings } from '../settings';
-import { explainRestore } from '../../../features/restore/records';
+import { remedyFor } from '../../../features/restore/outcome';
+import { explainRestore, type Restore } from '../../../features/restore/records';
 import { isSample } from '../../../features/sample/is-sample';
 import type { TrackedSession } from '../../../features/watch/overview';
 import { currentRestore, describeFate, describeRoom, lacksBriefing } from '../../../features/watch/standing';
 import { describeUsageLimit } from '../../../features/watch/usage-limit';
 import { agentOf } from '../../../agents/list';
+import { remedyOffered } from './menu';
 
 export interface GaugeState {
   pinned: boolean;
@@ -43,10 +45,17 @@ function describeStanding(session: TrackedSession): (string | false | undefined)
   // What kept the last restore from working may well stop the next.
   const fellShort = restore?.outcome === 'failed' || restore?.outcome === 'stood-aside';
   return [
-    restore && `Last compaction: ${escape(explainRestore(restore))}`,
+    restore && `Last compaction: ${explainForEditor(restore)}`,
     lacksBriefing(session) && `${name} has compacted this session. **Pack & Continue** brings back what it dropped.`,
     !(fellShort && session.outlook === 'will-restore') && describeOutlook(session, name),
   ];
+}
+
+/** The terminal's remedy is a command, which someone who has only the extension cannot run. */
+function explainForEditor(restore: Restore): string {
+  const [explanation, remedy] = [explainRestore(restore), remedyOffered(restore)];
+  if (!remedy) return escape(explanation);
+  return `${escape(explanation.replace(remedyFor(restore.cause) ?? '', '').trim())} Click to **${remedy.title}**.`;
 }
 
 function describeOutlook({ outlook }: TrackedSession, agent: string): string | undefined {
@@ -83,6 +92,8 @@ function forecast(session: TrackedSession, usedTokens: number, windowTokens: num
       (candidate) => candidate.context.before === usedTokens && candidate.budget === budget,
     );
     const contextAfter = pack?.context.after ?? budget + agent.profileOf().instructionTokens;
+    // A limit above what is in use now is no forecast, and reads as if a pack would fill the context.
+    if (!pack && contextAfter >= usedTokens) return [];
     const cost = estimateHandoffTokens({ usedTokens, contextAfter, summary: readSettings().summary });
     const about = pack ? 'about' : 'up to about';
     return [
