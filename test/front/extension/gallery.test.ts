@@ -224,6 +224,10 @@ describe('the gallery, jump to source and review', () => {
     const output = (await viewer()).locator('.row.event', { hasText: LINK_AS_FILE }).locator('.link');
     const address = await output.innerText();
     await output.click();
+    await editor.editorText(`@${address} `);
+    const frame = await viewer();
+    assert.ok((await frame.evaluate(() => innerWidth)) < 520, 'The transcript takes half of the width.');
+    await frame.locator('.row.event .kind', { hasText: 'Output' }).waitFor();
     await follow(address, 'showCommands).txt');
     assert.match(await editor.notification('is no longer there'), /command:workbench/);
     assert.equal(await editor.page.locator('.notification-list-item-message a').count(), 0);
