@@ -139,7 +139,10 @@ function rereading({ rereading: { steps, compactions, handoffs } }: Report): Rep
   return {
     title: 'Re-reading',
     note: `Tokens spent in the next ${steps} steps on files that had been read before. The sessions differ, so the gap is no saving.`,
-    rows: [row('after a native compaction', compactions, 'compaction'), row('after a handoff', handoffs, 'handoff')],
+    rows: [
+      row('after a compaction, restored or not', compactions, 'compaction'),
+      row('after a handoff', handoffs, 'handoff'),
+    ],
   };
 }
 

@@ -109,6 +109,20 @@ describe('what only looks like a fact', () => {
     assert.match(repositories, /\(a\d+\): printed "a\.go:3: undefined: hive"/);
   });
 
+  it("is an earlier branch's CI, a list's first title, or a search that was mistyped", async () => {
+    const log = rollout().user('Go.').command('gh pr checks', 'lint passed');
+    log.command('git switch -c b', "Switched to a new branch 'b'").command("rg 'hive\\|frame' src", '', 1);
+    log.command('gh api repos/bees/hive/issues', JSON.stringify([{ title: 'Swarm' }, { title: 'Mites' }]));
+    const { repositories, commands = '', given } = await briefed(log);
+    assert.doesNotMatch(repositories + commands + given, /CI last seen|found nothing|Swarm/);
+  });
+
+  it('is an error that a passing test printed', async () => {
+    const printed = 'Error: deadline exceeded\n--- FAIL: TestHive (0.1s)\nFAIL\thive\t0.2s';
+    const { standing } = await briefed(rollout().user('Go.').command('go test ./...', printed, 1));
+    assert.match(standing, /last tried:\n.*"--- FAIL: TestHive/);
+  });
+
   it('is a fetch that was refused with a usage text', async () => {
     const usage = `Unknown JSON field: "threads"\nAvailable fields:\n${'  author\n'.repeat(60)}`;
     assert.equal(

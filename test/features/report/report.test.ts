@@ -153,7 +153,7 @@ describe('memory: the token report', () => {
     // The pack stands at tokens 2,500 to 4,000 of three requests, whose caches end at 2,000, 3,000 and 0.
     assert.deepEqual(report.restores, { count: 1, cached: 500, uncached: 4000 });
     assert.match(reportText(viewReport(report)), /Added by restores\n +4,000 {2}not cached \(estimate, 1 restore\)/);
-    assert.match(reportText(viewReport(report)), /after a native compaction \(no steps to measure yet\)/);
+    assert.match(reportText(viewReport(report)), /after a compaction, restored or not \(no steps to measure yet\)/);
   });
 
   it("bills every pass of a reply of Claude Code's, and counts its context once", async () => {

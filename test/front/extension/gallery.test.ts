@@ -529,7 +529,8 @@ describe('the gallery, jump to source and review', () => {
 
     fs.rmSync(archived);
     await request.click();
-    await editor.editorText('Some totals are a cent off');
+    // VS Code polls a webview for its focus, and a late answer can mark the viewer's group as active after the jump.
+    await editor.shownLines('.editor-instance .view-line', 'Some totals are a cent off');
     await follow(address, 'Log line');
     await editor.notification(/log .* is gone.*archive/);
   });

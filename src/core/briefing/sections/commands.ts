@@ -88,7 +88,9 @@ function isShownWhole({ action }: Step): boolean {
 /** Those that no edit can have outdated, the latest first. */
 function emptySearches({ steps, focus }: Facts): Step[] {
   const lastEdit = steps.findLastIndex((step) => changedPaths(step).length > 0);
-  const latest = new Map(steps.slice(lastEdit + 1).map((step) => [step.text, step]));
+  // To `rg`, `\|` is a bar and no choice, so such a search is a slip and shows nothing to be missing.
+  const sound = steps.slice(lastEdit + 1).filter(({ text }) => !/\brg .*\\\|/.test(text));
+  const latest = new Map(sound.map((step) => [step.text, step]));
   return [...latest.values()]
     .filter((step) => step.position >= focus.start && step.isSingle && isEmptySearch(step) && isShownWhole(step))
     .reverse();

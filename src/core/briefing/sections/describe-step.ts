@@ -66,7 +66,10 @@ export function mayBeMended({ step, error }: Failure, { steps, folders, cwd }: F
 }
 
 export function describeFailure(failure: Failure, facts: Facts): string {
-  const { step, error } = failure;
+  const { step } = failure;
+  // What Go's tests print before the first failure may come from those that pass.
+  const start = step.output?.search(/^--- FAIL/m) ?? -1;
+  const error = start < 0 ? failure.error : errorLine(step.output?.slice(start) ?? '');
   const end = describeEnd(step);
   const quoted = error && !end.includes(error) ? `; "${error}"` : '';
   const note = mayBeMended(failure, facts) ? '. Files were edited since.' : '';

@@ -8,7 +8,7 @@ const MOST_SOURCES = 4;
 const MOST_COMMENTS = 6;
 const LONGEST_SOURCE = 80;
 const LONGEST_GIST = 140;
-const TITLE = /(?:^|; )title:\s(.+?)(?:; \w+: |$)/m;
+const TITLE = /(?:^|; )title:\s(.+?)(?:; \w+: |$)/gm;
 
 export const GIVEN: Part = {
   id: 'given',
@@ -31,6 +31,8 @@ export const GIVEN: Part = {
 
 /** A log's first error, or the title of an issue or a pull request. */
 function gistOf(lines: string[], isLog: boolean): string | undefined {
-  if (!isLog) return TITLE.exec(lines.join('\n'))?.[1];
+  const titles = new Set([...lines.join('\n').matchAll(TITLE)].map(([, title]) => title));
+  // A list has many, and is about none of them.
+  if (!isLog) return titles.size === 1 ? [...titles][0] : undefined;
   return lines.find((line) => /^(?:error|fatal|panic|FAIL)|^##\[error\]|\bpanicked at\b/i.test(line.trim()));
 }

@@ -46,7 +46,7 @@ export const REPOSITORIES: Part = {
             `${onDisk.dirtyFiles.length > 0 ? counted(onDisk.dirtyFiles.length, 'file') : 'nothing'} uncommitted`,
           ]
         : [describeBranch(steps), describeUncommitted(steps, root, facts)];
-      const said = [...state, describePullRequest(steps), ...describeChecks(steps)].filter(Boolean);
+      const said = [...state, describePullRequest(steps, onDisk?.branch), ...describeChecks(steps)].filter(Boolean);
       return said.length > 0 ? `- ${oneLine(root, 300)}: ${said.join('; ')}` : [];
     });
     sheet.list('', lines, { most: MOST_REPOSITORIES });
@@ -143,10 +143,9 @@ function listedByStatus({ output, isSingle, status }: Step): string[] | undefine
 }
 
 /** The last that the agent opened, or else looked at, unless that was on another branch. */
-function describePullRequest(steps: Step[]): string | undefined {
-  const now = findBranch(steps)?.name;
+function describePullRequest(steps: Step[], now = findBranch(steps)?.name): string | undefined {
   // One that was asked for by its number may be any branch's.
-  const isOwn = ({ text, output = '' }: Step) => !now || !NAMED_PULL_REQUEST.test(text) || output.includes(now);
+  const isOwn = ({ text, output = '' }: Step) => !NAMED_PULL_REQUEST.test(text) || (now && output.includes(now));
   const seen = steps.flatMap((step) => (wentThrough(step) && isOwn(step) ? (pullRequestOf(step) ?? []) : []));
   const found = seen.findLast(({ isOpened }) => isOpened) ?? seen.at(-1);
   if (!found?.name) return undefined;
@@ -172,7 +171,8 @@ function pullRequestOf(step: Step): { step: Step; name: string | undefined; isOp
 
 function describeChecks(steps: Step[]): string[] {
   const check = steps.slice(Math.max(0, steps.findLastIndex(bringsOtherCode))).findLast(isCheck);
-  const remote = steps.findLast((step) => ran(step, ASKS_CI) && step.printedAt);
+  const start = steps.findLastIndex((step) => ran(step, LEAVES_BRANCH) || pullRequestOf(step)?.isOpened);
+  const remote = steps.slice(Math.max(0, start)).findLast((step) => ran(step, ASKS_CI) && step.printedAt);
   const command = check?.action.type === 'command' ? check.action.command : '';
   return [
     ...(check

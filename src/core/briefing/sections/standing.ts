@@ -27,6 +27,7 @@ export const STANDING: Part = {
   write(sheet, facts) {
     const [folder] = facts.folders.roots;
     if (folder) sheet.add(`Paths and commands in this briefing are relative to ${oneLine(folder, 300)}`);
+    if (facts.subagents.length > 0) sheet.add('Subagents may have edited, tested or ticked off more than it shows.');
     const failures = openFailures(facts);
     const lines = failures.map((failure) => describeFailure(failure, facts));
     sheet.list('Failed when last tried:', lines, { share: 0.6, most: MOST_FAILURES });

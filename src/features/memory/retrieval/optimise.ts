@@ -26,8 +26,6 @@ const ITEMS_A_TURN: Record<Source, number> = {
   library: 1,
 };
 
-const FILES_LISTED = 15;
-
 export interface Filled {
   text: string;
   tokens: number;
@@ -77,7 +75,7 @@ function withoutDuplicates(candidates: Candidate[]): Candidate[] {
 
 function applyLimits(candidates: Candidate[], plan: Plan): Candidate[] {
   return SOURCES.flatMap((source) => {
-    const limit = source === 'rules' ? Infinity : source === 'files' ? FILES_LISTED : plan.limits[source];
+    const limit = source === 'rules' ? Infinity : plan.limits[source];
     const dropped = `the plan takes the best ${limit} from ${source}`;
     let taken = 0;
     return candidates

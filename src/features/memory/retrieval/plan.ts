@@ -17,13 +17,25 @@ export interface Plan {
   /** For each step through the graph, how many neighbours a node may add. Its length is the depth. */
   branching: number[];
   /** The most items from each source. Only the budget leaves a rule out, and the files are one list for any task. */
-  limits: Record<Exclude<Source, 'rules' | 'files'>, number>;
+  limits: Record<Exclude<Source, 'rules'>, number>;
 }
 
+/** The most used files are one plain list, whatever the task. */
+const FILES_LISTED = 15;
+
 const BY_BREADTH: Record<Breadth, Pick<Plan, 'branching' | 'limits'>> = {
-  narrow: { branching: [12], limits: { decisions: 6, failures: 3, tasks: 3, checks: 6, library: 1 } },
-  medium: { branching: [12, 4], limits: { decisions: 8, failures: 4, tasks: 4, checks: 6, library: 2 } },
-  broad: { branching: [16, 6, 2], limits: { decisions: 15, failures: 4, tasks: 6, checks: 8, library: 3 } },
+  narrow: {
+    branching: [12],
+    limits: { decisions: 6, failures: 3, tasks: 3, files: FILES_LISTED, checks: 6, library: 1 },
+  },
+  medium: {
+    branching: [12, 4],
+    limits: { decisions: 8, failures: 4, tasks: 4, files: FILES_LISTED, checks: 6, library: 2 },
+  },
+  broad: {
+    branching: [16, 6, 2],
+    limits: { decisions: 15, failures: 4, tasks: 6, files: FILES_LISTED, checks: 8, library: 3 },
+  },
 };
 
 const BROAD_CUE = anyWords(
