@@ -30,6 +30,7 @@ export async function playCodex({ file, lines }) {
   fs.mkdirSync(path.dirname(log), { recursive: true });
   fs.writeFileSync(log, `${lines.join('\n')}\n`);
   const hook = hookFor(log, []);
+  hook('SessionStart', { source: 'startup' });
   return {
     args: [],
     hook,
@@ -85,7 +86,7 @@ export function playClaude(session) {
   };
 }
 
-/** In a connected home with nothing cached, as in a task's first long turn, until the pack is verified. */
+/** In a connected home with no history cached, as in a task's first long turn, until the pack is verified. */
 export async function waitFor(play) {
   useFreshHomes();
   execFileSync(process.execPath, [CLI, 'setup', '--yes']);

@@ -62,7 +62,7 @@ async function buildSplit({ supported, sourcemap, ...options }) {
  * An agent waits for these to start, and Node parses all of a bundle. So of the parts that an agent's
  * index loads on first use it holds only those that are `needed`: no connector, and no driver of threads.
  */
-function buildForAgents(options, name, needed) {
+function buildForAgents(options, name, needed, out = name) {
   const onlyNeededParts = {
     name: 'only-needed-parts',
     setup(bundler) {
@@ -74,7 +74,7 @@ function buildForAgents(options, name, needed) {
   };
   return build({
     ...options,
-    entryPoints: [{ in: `src/front/${name}/main.ts`, out: name }],
+    entryPoints: [{ in: `src/front/${name}/main.ts`, out }],
     plugins: [onlyNeededParts, ...options.plugins],
   });
 }
@@ -96,10 +96,11 @@ const [vendorInputs, ...results] = await Promise.all([
     ...ownCode,
     entryPoints: [
       { in: 'src/front/cli/main.ts', out: 'cli' },
+      { in: 'src/front/hook/start.ts', out: 'hook' },
       ...sideEntries('src/**/*.{worker,child}.ts', [EDITOR_WORKERS]),
     ],
   }),
-  buildForAgents(ownCode, 'hook', /\/reader$/),
+  buildForAgents(ownCode, 'hook', /\/reader$/, 'hook-code'),
   buildForAgents(ownCode, 'mcp', /\/reader$|\/limits\//),
   // The host compiles a file in one go, on the thread that all extensions share, so each feature is a file of its own.
   buildSplit({

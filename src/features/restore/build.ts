@@ -62,6 +62,7 @@ async function build({ rollout }: Thread, round: Round & { countedTokens?: numbe
     round.sendsPack && 'tokens' in allowed
       ? await buildToSend(history, { ...wish, ...allowed }, abilities)
       : await buildPack(history, { density, draft: true, reader: 'same-thread' });
+  const { provider, model } = history.session.settings;
   const size = { density: pack.manifest.density, tokens: pack.manifest.tokens.total, pages: pack.pages.length };
   return {
     state: 'built',
@@ -72,5 +73,7 @@ async function build({ rollout }: Thread, round: Round & { countedTokens?: numbe
     limitTokens: circumstances.limitTokens,
     partBytes,
     partImages,
+    provider,
+    model,
   };
 }

@@ -1,7 +1,7 @@
 // What the tool `confirm` does.
 import fs from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { loadHistory, openHistory } from '../../agents/shared/history/open';
+import { loadHistory } from '../../agents/shared/history/open';
 import { readStatus } from '../../agents/shared/sessions/log';
 import { buildPack } from '../../core/pack/build';
 import type { Pack } from '../../core/pack/manifest';
@@ -36,7 +36,7 @@ export async function confirmRestore(thread: Thread, reply: CheckReply): Promise
   const marked = await advance(thread, { type: 'answers', round: time, mistakes, misreadPages, addedTokens });
   if (!marked.effects.some(({ type }) => type === 'give-marks')) return refuse(marked.phase);
   await attempt('density', async () => {
-    const { provider = 'openai', model = '' } = (await openHistory(thread.rollout).facts()).settings;
+    const { provider = 'openai', model = '' } = build;
     if (misreadPages) await stepDown(provider, model, pack.manifest.density);
     else if (!mistakes) await noteTrial(provider, model, pack.manifest, reply);
   });

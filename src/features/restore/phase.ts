@@ -16,6 +16,9 @@ const builtSchema = z.object({
   /** The most text that one tool output may hold. */
   partBytes: z.number(),
   partImages: z.number().optional(),
+  /** Whose density it has, so that the check need not open the history. */
+  provider: z.string().optional(),
+  model: z.string().optional(),
 });
 
 const buildSchema = z.discriminatedUnion('state', [

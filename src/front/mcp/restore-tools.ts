@@ -7,10 +7,14 @@ import { attempt } from '../../support/hook-log';
 import { sessionOf } from './caller-session';
 import { ALWAYS_OFFERED, imageContent, READS_ONLY, toolHandler } from './tool';
 
+/** By then the agent has its list of tools. */
+const IDLE_AFTER_MS = 3000;
+
 const restoreInput = z.looseObject({ part: z.number().optional() });
 
 // Both change nothing but PackedIn's own notes. Codex runs a read-only tool unasked under every approval policy.
 export function addRestoreTools(server: McpServer): void {
+  setTimeout(() => void attempt('load', loadAhead), IDLE_AFTER_MS).unref();
   server.registerTool(
     'restore',
     {
@@ -38,6 +42,11 @@ export function addRestoreTools(server: McpServer): void {
       (await import('../../features/restore/confirm')).confirmRestore({ threadId, rollout }, reply),
     ),
   );
+}
+
+/** The agent waits for a restore, so its code is loaded while nobody does. */
+function loadAhead(): Promise<unknown> {
+  return Promise.all([import('../../features/restore/confirm'), import('../hook/respond')]);
 }
 
 function roundHandler<Input>(deliver: (input: Input, session: SessionMeta) => Promise<Delivery>) {

@@ -87,7 +87,7 @@ describe('packedin hook for Claude Code', () => {
   it("carries no agent's connector or driver of threads", () => {
     const holdsThem = (name) =>
       /extraKnownMarketplaces|thread\/fork/.test(fs.readFileSync(path.join(CLI, '..', name), 'utf8'));
-    assert.deepEqual(['cli.js', 'hook.js'].map(holdsThem), [true, false]);
+    assert.deepEqual(['cli.js', 'hook-code.js'].map(holdsThem), [true, false]);
   });
 
   it("knows Claude Code's shell, and the inner of two agents", async () => {

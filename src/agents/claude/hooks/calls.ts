@@ -2,7 +2,7 @@
 // call leaves a note under the call's id. Adding to the call's input would undo what a hook of the user's made of it.
 import fs from 'node:fs/promises';
 import { undefinedIfMissing } from '../../../support/errors';
-import { listFolder, writeFileAtomically } from '../../../support/files';
+import { listFolder, makePrivateFolder, writeFileAtomically } from '../../../support/files';
 import { attempt } from '../../../support/hook-log';
 import { asRecord, asString, parseJson } from '../../../support/json';
 import { storePath } from '../../../support/locations';
@@ -24,6 +24,11 @@ export async function admitCall(fields: Record<string, unknown>): Promise<string
   if (file)
     await attempt('call', () => writeFileAtomically(file, JSON.stringify({ ...fields, tool_input: undefined })));
   return READING_TOOLS.some((name) => name === fields.tool_name) ? `${ALLOW}\n` : '';
+}
+
+/** Without their folder, the first call of a restore would have to start Node. */
+export function prepareForCalls(): Promise<void> {
+  return makePrivateFolder(storePath('calls'));
 }
 
 /** The same for a reading tool, in the launcher. The event's name is followed by the tool's, and the id by no input. */

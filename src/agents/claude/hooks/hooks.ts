@@ -2,7 +2,7 @@ import { asString } from '../../../support/json';
 import type { Hooks } from '../../shared/hooks/hooks';
 import { isCompaction, parseRecord } from '../logs/records';
 import { noteWindow } from '../logs/window';
-import { ADMIT_IN_SHELL, admitCall, callingThread } from './calls';
+import { ADMIT_IN_SHELL, admitCall, callingThread, prepareForCalls } from './calls';
 import { readHookInput } from './input';
 import { toolName } from './tools';
 
@@ -27,6 +27,9 @@ export const hooks: Hooks = {
     return record && isCompaction(record) ? asString(record.timestamp) : undefined;
   },
   trace: async (log) => (await import('./trace')).traceSinceCompaction(log),
-  takeNote: noteWindow,
+  async takeNote(input) {
+    if (input.event === 'PreCompact') await prepareForCalls();
+    await noteWindow(input);
+  },
   admitCall,
 };
