@@ -46,7 +46,11 @@ export function addRestoreTools(server: McpServer): void {
 
 /** The agent waits for a restore, so its code is loaded while nobody does. */
 function loadAhead(): Promise<unknown> {
-  return Promise.all([import('../../features/restore/confirm'), import('../hook/respond')]);
+  return Promise.all([
+    import('../../features/restore/confirm'),
+    import('../hook/respond'),
+    import('../../features/memory/known-fix-commands'),
+  ]);
 }
 
 function roundHandler<Input>(deliver: (input: Input, session: SessionMeta) => Promise<Delivery>) {
