@@ -95,7 +95,7 @@ describe('memory: the token report', () => {
     });
     assert.match(
       reportText(viewReport(report)),
-      /700 {2}after a native[^]*300 {2}after a handoff[^]*4,200 {2}for each handoff/,
+      /700 {2}after a compaction[^]*300 {2}after a handoff[^]*4,200 {2}for each handoff/,
     );
   });
 

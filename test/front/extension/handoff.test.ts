@@ -132,7 +132,7 @@ describe('Pack & Continue in VS Code 1.114', () => {
     await (await editor.treeRow(/Earlier thread\s*Codex · handed off/)).click();
     await editor.chooseFromMenu('Handoff pack', 'Delete Pack');
     await editor.answerDialog('A thread was started from this pack', 'Cancel');
-    assert.equal((await editor.treeRows())[0], 'Audit the invoices.');
+    assert.match((await editor.treeRows())[0], /^Audit the invoices\.\s*Codex$/);
   });
 
   step('finds the terminal of a thread again after a reload', async () => {
