@@ -41,10 +41,10 @@ describe('the release', function () {
         ['untrusted', 'connected'],
       );
       fs.rmSync(installed, { recursive: true });
-      const files = fs.readdirSync(path.join(claude.store, 'runtime'), { recursive: true, withFileTypes: true });
+      const files = fs.readdirSync(path.join(codex.store, 'runtime'), { recursive: true, withFileTypes: true });
       const bytes = files.reduce((sum, { parentPath, name }) => sum + fs.statSync(path.join(parentPath, name)).size, 0);
       assert.ok(bytes < 30_000_000, `${bytes} bytes`);
-      const launcher = path.join(claude.store, 'bin', 'packedin');
+      const launcher = path.join(codex.store, 'bin', 'packedin');
       assertWorks(launcher);
       assert.match(run(project, launcher, 'library', 'add', 'zoo', 'walrus.html'), /1 source, 1 passage/);
       for (const threadId of [await compactInCodex(codex), await compactInClaude(claude)]) {
