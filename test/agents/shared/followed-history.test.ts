@@ -62,6 +62,8 @@ const share = fc.nat(1000).map((thousandths) => thousandths / 1000);
 const cuts = fc.array(fc.tuple(share, fc.boolean(), fc.boolean()), { minLength: 3, maxLength: 8 });
 
 describe('a followed history', () => {
+  // One test makes the store unusable, which must not reach the next file.
+  after(useFreshHomes);
   beforeEach(useFreshHomes);
   const long = () => addCommands(rollout().user('Read them all.'), 300);
   const textsOf = async (history) => (await history.session()).events.map(({ text }) => text);
