@@ -25,8 +25,9 @@ Commands, flags, JSON fields, tools, command ids and settings keep working in la
 
 ## Command line
 
-\`packedin COMMAND --help\` explains each flag. All but \`mcp\` and \`hook\` take \`--json\`. A session is a log's path, or a thread's id or its start, and by default
-the current folder's newest. The exit code is 0 for success, 1 for a failure and 2 for a wrong call.
+\`packedin COMMAND --help\` explains each flag. All but \`mcp\` and \`hook\` take \`--json\`. A session is a log's path,
+or a thread's id or its start, and by default the current folder's newest.
+The exit code is 0 for success, 1 for a failure and 2 for a wrong call.
 
 ${commandLines(createProgram()).join('\n')}
 

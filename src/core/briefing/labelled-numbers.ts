@@ -43,8 +43,12 @@ const LONGER_DURATION = /\d ?(?:[hm]|min) \d+ ?(?:[ms]|min)\b/y;
 /** `$2` is a parameter where it is assigned, is in a command's string, or stands beside other variables. */
 const IN_SCRIPT = /= ?["']?\$\d|^\s*[\w.-]+ +(?:-\w+ +)*["']|\$[{(A-Za-z_@#]/;
 
-export const MEASURE =
-  /total|amount|sum|cost|price|pay|paid|balance|revenue|fee|tax|refund|charge|latency|duration|elapsed|time|_ms|bytes|size|count|qty|quantity|rate|score|loss|accuracy|throughput|memory|rows|tokens/i;
+const MEASURE_WORDS = anyOf(
+  'total, amount, sum, cost, price, pay, paid, balance, revenue, fee, tax, refund, charge',
+  'latency, duration, elapsed, time, _ms, bytes, size',
+  'count, qty, quantity, rate, score, loss, accuracy, throughput, memory, rows, tokens',
+);
+export const MEASURE = new RegExp(MEASURE_WORDS, 'i');
 
 /** Numbers that name a thing, where a sum means nothing. */
 const IDENTIFYING_WORDS = anyOf(

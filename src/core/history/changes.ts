@@ -1,6 +1,6 @@
 // A command line has one exit status, so what it changed before it failed is told from its order and its complaints.
 import type { CommandPart } from './events';
-import type { Step } from './steps';
+import { ran, type Step } from './steps';
 
 const SHELL_COMPLAINT = /^(?:\S*\/)?(?:ba|z|da)?sh:/;
 const NOTHING_RAN = /syntax error|parse error|unexpected EOF|unmatched|no matches found/i;
@@ -41,8 +41,8 @@ export function wasDenied(path: string, { output = '' }: Step): boolean {
 }
 
 /** Whether git put other code in the work tree, so that an earlier test says nothing of it. A new branch has the same. */
-export function bringsOtherCode({ parts }: Step): boolean {
-  return parts.some(({ words = [] }) => BRINGS_OTHER_CODE.test(words.join(' ')));
+export function bringsOtherCode(step: Step): boolean {
+  return ran(step, BRINGS_OTHER_CODE);
 }
 
 /** The files that a step changed. */

@@ -105,6 +105,15 @@ export function patchText({ text }: Extract<Action, { type: 'patch' }>, call: Ca
   return typeof text === 'string' ? text : call.text.slice(...text);
 }
 
+export function ran({ parts }: Step, command: RegExp): boolean {
+  return parts.some(({ words = [] }) => command.test(words.join(' ')));
+}
+
+/** Where a reader finds what a step printed last. */
+export function resultAddress({ printedAt, outputAddresses, address }: Step): Address {
+  return printedAt ?? outputAddresses.at(-1) ?? address;
+}
+
 /** How a step ended, in a few words. */
 export function describeOutcome({ status, exitCode, processId, refused }: Step): string {
   if (refused) return 'did not run';

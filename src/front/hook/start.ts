@@ -1,4 +1,4 @@
-// Starts the hook's bundle from V8's code cache. The agent waits for each hook, and compiling takes a third of its time.
+// Starts the hook's bundle from V8's code cache. The agent waits for each hook, and would wait for it to be compiled too.
 import fs from 'node:fs';
 import { wrap } from 'node:module';
 import path from 'node:path';

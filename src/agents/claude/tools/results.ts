@@ -14,8 +14,18 @@ const FOLDER_NOTICE = /\n?Shell cwd was reset to .*$/;
  * Claude Code's words for a call that the user, a rule, a hook or another call's failure kept from running. Older
  * versions record no other sign of it.
  */
-const NOT_RUN =
-  /^(?:The user doesn't want|Permission (?:for|to) |Claude requested permissions|PreToolUse:|Hook PreToolUse|\[Request interrupted|Sibling tool call errored|Cancelled: |Blocked: |File is in a directory that is denied)/;
+const NOT_RUN = [
+  /^The user doesn't want/,
+  /^Permission (?:for|to) /,
+  /^Claude requested permissions/,
+  /^PreToolUse:/,
+  /^Hook PreToolUse/,
+  /^\[Request interrupted/,
+  /^Sibling tool call errored/,
+  /^Cancelled: /,
+  /^Blocked: /,
+  /^File is in a directory that is denied/,
+];
 /** A subagent needs no approval, so these words mean that the user stopped it at work. */
 const INTERRUPTED = /^(?:The user doesn't want|\[Request interrupted)/;
 /** The exit code is then that of the signal, and says nothing about the work. */
@@ -35,7 +45,8 @@ export function readResult(action: Action, raw: RawResult): { text: string; resu
   if (raw.isError && action.type === 'tool' && SUBAGENT_TOOLS.includes(action.name) && INTERRUPTED.test(text))
     return withPrinted('The user stopped the subagent.', { status: 'failed', stopped: true });
   // A command that ran and failed always gives its exit code.
-  const isRefused = raw.isError && (action.type === 'command' ? !EXIT_CODE.test(text) : NOT_RUN.test(text));
+  const isRefused =
+    raw.isError && (action.type === 'command' ? !EXIT_CODE.test(text) : NOT_RUN.some((words) => words.test(text)));
   if (raw.isDenied || isRefused)
     return { text, result: { status: 'failed', stopped: true, refused: true, span: [0, text.length] } };
   if (action.type === 'command') return withPrinted(text.replace(EXIT_CODE, ''), endOfCommand(raw));

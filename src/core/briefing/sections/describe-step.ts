@@ -2,7 +2,7 @@ import { oneLine } from '../../../support/text';
 import { changedPaths } from '../../history/changes';
 import { isCheck, type Failure } from '../../history/failures';
 import { errorLine, isErrorLine } from '../../history/outcomes';
-import { describeOutcome, pathResolver, type Step } from '../../history/steps';
+import { describeOutcome, pathResolver, resultAddress, type Step } from '../../history/steps';
 import { isTestRun, lastLine, mainParts, ownsStatus, summaryLines, verdictOf } from '../../history/test-runs';
 import { foldersOf } from '../../work-tree/folders';
 import type { Facts } from '../part';
@@ -37,7 +37,7 @@ export function describeEnd(step: Step): string {
   const isHidden = step.status === 'ok' && isCheck(step) && !ownsStatus(step);
   if (step.status !== 'unknown' && !step.toldByOutput && !isHidden)
     return describeOutcome(step) + whoseStatus(step) + (summary && `, printing ${summary}`);
-  const address = step.printedAt ?? step.outputAddresses.at(-1) ?? step.address;
+  const address = resultAddress(step);
   if (summary) return `printed ${summary} (${address})`;
   if (isHidden && step.output?.split('\n').some(isErrorLine))
     return `printed ${quote(errorLine(step.output))} (${address})`;

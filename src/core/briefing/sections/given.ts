@@ -31,8 +31,8 @@ export const GIVEN: Part = {
 
 /** A log's first error, or the title of an issue or a pull request. */
 function gistOf(lines: string[], isLog: boolean): string | undefined {
+  if (isLog) return lines.find((line) => /^(?:error|fatal|panic|FAIL)|^##\[error\]|\bpanicked at\b/i.test(line.trim()));
   const titles = new Set([...lines.join('\n').matchAll(TITLE)].map(([, title]) => title));
   // A list has many, and is about none of them.
-  if (!isLog) return titles.size === 1 ? [...titles][0] : undefined;
-  return lines.find((line) => /^(?:error|fatal|panic|FAIL)|^##\[error\]|\bpanicked at\b/i.test(line.trim()));
+  return titles.size === 1 ? [...titles][0] : undefined;
 }

@@ -3,7 +3,7 @@ import { counted, oneLine } from '../../../support/text';
 import { bringsOtherCode, changedPaths, wentThrough } from '../../history/changes';
 import { isCheck } from '../../history/failures';
 import type { WorkingFile } from '../../history/files';
-import type { Step } from '../../history/steps';
+import { ran, type Step } from '../../history/steps';
 import { foldersOf } from '../../work-tree/folders';
 import type { Facts, Part } from '../part';
 import { describeEnd } from './describe-step';
@@ -72,10 +72,6 @@ function stepsByRoot({ steps, folders, cwd }: Facts): Map<string, Step[]> {
   return byRoot;
 }
 
-function ran({ parts }: Step, command: RegExp): boolean {
-  return parts.some(({ words = [] }) => command.test(words.join(' ')));
-}
-
 function describeBranch(steps: Step[]): string | undefined {
   const branch = findBranch(steps);
   return branch && `branch ${oneLine(branch.name, LONGEST_NAME)} (${branch.address})`;
@@ -100,8 +96,8 @@ function describeUncommitted(steps: Step[], root: string, { folders, files }: Fa
   const last = steps[index];
   const gone = files.filter((file) => wasMadeAndDeleted(file, steps)).map(({ path }) => path);
   const isGone = (name: string) => gone.some((path) => folders.show(path, root) === name);
-  const listed =
-    last && !ran(last, SETTLES_CHANGES) ? listedByStatus(last)?.filter((name) => !isGone(name)) : undefined;
+  const shown = last && !ran(last, SETTLES_CHANGES) ? listedByStatus(last) : undefined;
+  const listed = shown?.filter((name) => !isGone(name));
   const isScratch = (path: string) => {
     const edits = files.find((file) => file.path === path)?.edits ?? [];
     return gone.includes(path) || cancelOut(edits.filter(({ step }) => step.position > (last?.position ?? -1)));
@@ -112,8 +108,7 @@ function describeUncommitted(steps: Step[], root: string, { folders, files }: Fa
     .filter((path) => !isScratch(path));
   const own = edited.filter((path) => folders.rootOf(path) === root).map((path) => folders.show(path, root));
   const names = [...new Set([...own.reverse(), ...(listed ?? [])])].map((name) => oneLine(name, LONGEST_NAME));
-  if (names.length === 0 && last && listed && listedByStatus(last)?.length === 0)
-    return `nothing uncommitted at ${last.address}`;
+  if (names.length === 0 && last && shown?.length === 0) return `nothing uncommitted at ${last.address}`;
   if (names.length === 0)
     return last?.parts.some(({ commits }) => commits) ? `no edit since the commit at ${last.address}` : undefined;
   const rest = names.length > MOST_FILES ? ` and ${names.length - MOST_FILES} more` : '';

@@ -3,7 +3,7 @@ import { ending, oneLine, opening } from '../../../support/text';
 import { bringsOtherCode, isRemoved } from '../../history/changes';
 import { isCheck, type Failure } from '../../history/failures';
 import { readable } from '../../history/readable';
-import type { Step } from '../../history/steps';
+import { resultAddress, type Step } from '../../history/steps';
 import { verdictOf } from '../../history/test-runs';
 import { isFetch, lastResults } from '../at-hand';
 import type { Facts, Part } from '../part';
@@ -87,8 +87,8 @@ function writeLastSteps(sheet: Sheet, facts: Facts): void {
 }
 
 function quoteStep(step: Step, isLast: boolean, facts: Facts): Quotation {
-  const { purpose, action, outputAddresses } = step;
-  const address = step.printedAt ?? outputAddresses.at(-1) ?? step.address;
+  const { purpose, action } = step;
+  const address = resultAddress(step);
   // A first line's indentation can carry its meaning, as in `git status --short`.
   const output = step.output?.replace(/^\s*\n/, '').trimEnd() ?? '';
   const showsFiles = purpose === 'read' || purpose === 'search';

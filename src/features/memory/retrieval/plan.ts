@@ -16,7 +16,7 @@ export interface Plan {
   breadth: Breadth;
   /** For each step through the graph, how many neighbours a node may add. Its length is the depth. */
   branching: number[];
-  /** The most items from each source. Only the budget leaves a rule out, and the files are one list for any task. */
+  /** The most items from each source. Only the budget leaves a rule out. */
   limits: Record<Exclude<Source, 'rules'>, number>;
 }
 
