@@ -36,6 +36,8 @@ for (const { name, passed, seconds } of results)
   console.log(`${passed ? 'passed ' : 'FAILED '}  ${name}, in ${seconds} s`);
 for (const [reason, files] of notRun)
   console.log(`NOT RUN  ${reason}\n${files.map((file) => `           ${file}`).join('\n')}`);
+// A lane's failures are soon buried under the other lane's output, and a CI service may show only the end.
+for (const { name, failures } of results) for (const line of failures) console.log(`${name} | ${line}`);
 const complete = notRun.size === 0 || !flags.strict;
 process.exitCode = complete && results.every(({ passed }) => passed) ? 0 : 1;
 
@@ -94,9 +96,31 @@ async function runStep([name, script, ...args], labelled) {
     cwd: root,
     stdio: ['ignore', output, output],
   });
+  const lines = [];
   for (const input of labelled ? [child.stdout, child.stderr] : []) {
-    readline.createInterface({ input }).on('line', (line) => console.log(`${name.padEnd(6)} | ${line}`));
+    readline.createInterface({ input }).on('line', (line) => {
+      lines.push(line);
+      console.log(`${name.padEnd(6)} | ${line}`);
+    });
   }
   const [status] = await once(child, 'close');
-  return { name, passed: status === 0, seconds: Math.round((Date.now() - started) / 1000) };
+  return {
+    name,
+    passed: status === 0,
+    seconds: Math.round((Date.now() - started) / 1000),
+    failures: failuresIn(lines),
+  };
+}
+
+/** Mocha's closing account of each failed test, cut down to its name, the start of its error and its place. */
+function failuresIn(lines) {
+  const [, account = ''] = lines.join('\n').split(/^ {2}\d+ failing$/m);
+  return account.split(/^(?= {2}\d+\) )/m).flatMap((failure) => {
+    const written = failure.split('\n').filter((line) => line.trim());
+    const [error, places] = [
+      written.filter((line) => !/^\s+at /.test(line)),
+      written.filter((line) => /\.test\.ts:/.test(line)),
+    ];
+    return [...error.slice(0, 6), ...places.slice(0, 1)].map((line) => line.trim().slice(0, 200));
+  });
 }
