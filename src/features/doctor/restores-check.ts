@@ -4,7 +4,13 @@ import { connectedAgents } from '../../agents/shared/setup/connections';
 import type { SessionMeta } from '../../core/history/model';
 import { counted } from '../../support/text';
 import { wordingOf } from '../restore/outcome';
-import { describeRestore, explainRestore, listRestoredThreads, listRestores, type Restore } from '../restore/records';
+import {
+  describeRestore,
+  explainWithoutRemedy,
+  listRestoredThreads,
+  listRestores,
+  type Restore,
+} from '../restore/records';
 import type { Result } from './finding';
 
 /** Nothing is wrong where the user has switched restores off, or a later compaction came first. */
@@ -40,11 +46,11 @@ async function listTellingRestores(): Promise<Restore[]> {
 
 /** The thread's id comes last, since a list shows only the start of a line. */
 function describeFault(restore: Restore, session: SessionMeta | undefined): Result {
-  const { remedy = '', nextStep } = wordingOf(restore.cause);
+  const { remedy, nextStep } = wordingOf(restore.cause);
   const subject = session ? `${agentOf(session).name}'s latest` : 'The latest';
   return {
     status: 'warning',
-    summary: `${subject}: ${explainRestore(restore).replace(remedy, '').trim()} Thread ${restore.threadId}.`,
+    summary: `${subject}: ${explainWithoutRemedy(restore)} Thread ${restore.threadId}.`,
     remedy: nextStep === 'doctor' || !remedy ? DOCTOR_INSTEAD : remedy,
     ...(nextStep === 'calibrate' && { nextStep, sessionPath: session?.path }),
   };

@@ -73,7 +73,3 @@ export function describeFailure({ cause, detail = '' }: Failure): string {
 export function wordingOf(cause: string | undefined): Partial<Wording> {
   return Object.entries<Wording>(CAUSES).find(([name]) => name === cause)?.[1] ?? {};
 }
-
-export function remedyFor(cause: string | undefined): string | undefined {
-  return wordingOf(cause).remedy;
-}

@@ -89,7 +89,16 @@ export function lineForUser(restore: Restore): string {
 
 /** The outcome and, where it fell short, why, what was done about it and what the user can do. */
 export function explainRestore(restore: Restore): string {
-  const { consequence, remedy } = wordingOf(restore.cause);
+  return explain(restore, wordingOf(restore.cause).remedy);
+}
+
+/** For a place that offers the remedy in its own way, such as a button. */
+export function explainWithoutRemedy(restore: Restore): string {
+  return explain(restore, undefined);
+}
+
+function explain(restore: Restore, remedy: string | undefined): string {
+  const { consequence } = wordingOf(restore.cause);
   const failedCheck = restore.outcome === 'failed' && !isPartial(restore);
   const outcome = failedCheck
     ? `${describeRestore(restore)}. ${restore.reason ?? ''}`.trim()

@@ -6,7 +6,7 @@ import { withoutIcons } from '../offer';
 import type { SessionTracker } from '../tracker/tracker';
 import { agentOf } from '../../../agents/list';
 import { wordingOf, type NextStep } from '../../../features/restore/outcome';
-import { explainRestore, type Restore } from '../../../features/restore/records';
+import { explainWithoutRemedy, type Restore } from '../../../features/restore/records';
 
 interface MenuItem extends vscode.QuickPickItem {
   command?: string;
@@ -80,7 +80,7 @@ function remedyItem(session: TrackedSession): MenuItem | undefined {
   if (!remedy) return undefined;
   return {
     label: `$(${remedy.icon}) ${remedy.title}`,
-    detail: withoutIcons(explainRestore(restore)),
+    detail: withoutIcons(explainWithoutRemedy(restore)),
     command: remedy.command,
     argument: { sessionPath: session.path },
   };

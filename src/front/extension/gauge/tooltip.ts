@@ -4,8 +4,7 @@ import { budgetTokens } from '../../../core/pack/budget';
 import { describeError } from '../../../support/errors';
 import { formatNumber } from '../../../support/text';
 import { readBudget, readSettings } from '../settings';
-import { remedyFor } from '../../../features/restore/outcome';
-import { explainRestore, type Restore } from '../../../features/restore/records';
+import { explainRestore, explainWithoutRemedy, type Restore } from '../../../features/restore/records';
 import { isSample } from '../../../features/sample/is-sample';
 import type { TrackedSession } from '../../../features/watch/overview';
 import { currentRestore, describeFate, describeRoom, lacksBriefing } from '../../../features/watch/standing';
@@ -53,9 +52,9 @@ function describeStanding(session: TrackedSession): (string | false | undefined)
 
 /** The terminal's remedy is a command, which someone who has only the extension cannot run. */
 function explainForEditor(restore: Restore): string {
-  const [explanation, remedy] = [explainRestore(restore), remedyOffered(restore)];
-  if (!remedy) return escape(explanation);
-  return `${escape(explanation.replace(remedyFor(restore.cause) ?? '', '').trim())} Click to **${remedy.title}**.`;
+  const remedy = remedyOffered(restore);
+  if (!remedy) return escape(explainRestore(restore));
+  return `${escape(explainWithoutRemedy(restore))} Click to **${remedy.title}**.`;
 }
 
 function describeOutlook({ outlook }: TrackedSession, agent: string): string | undefined {
