@@ -3,7 +3,7 @@ import type { ComponentChildren } from 'preact';
 import type { EventView, Fate, Hit, PackView, PinView, Point, ViewerModel } from '../../src/features/gallery/views';
 import type { EventName } from '../../src/features/transcript/source';
 import { Icon } from '../gallery/parts';
-import { host, type Move, type Place } from './host';
+import { host, jump, type Move, type Place } from './host';
 
 export interface TabProps {
   model: Partial<ViewerModel>;
@@ -45,7 +45,7 @@ export function IconButton({ icon, label, onClick, disabled, pressed }: IconButt
 
 /** Opens the source of a point on a page, or of an offset into its plain text. */
 export function openText(page: number, at: Point | number): void {
-  host.send({ type: 'openText', page, at });
+  jump({ type: 'openText', page, at });
 }
 
 /** `scrollIntoView` would also shift the editor's frames around the viewer. */
@@ -57,7 +57,7 @@ export function scrollToMiddle(selector: string): void {
 }
 
 export function AddressLink({ address, label }: EventName) {
-  const open = () => host.send({ type: 'openSource', address, label });
+  const open = () => jump({ type: 'openSource', address, label });
   return (
     <button class="link code" title={`Open ${address} in the transcript`} onClick={open}>
       {address}

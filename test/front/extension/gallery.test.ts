@@ -11,11 +11,12 @@ import { asZstd } from '../../harness/zstd';
 import { startScene } from '../../features/handoff/scene';
 import { claudeLog } from '../../harness/claude-log-builder';
 import { useEditor } from '../../harness/editor';
-import { eventually, eventuallyShows } from '../../harness/eventually';
+import { eventually } from '../../harness/eventually';
 import { scratchFolder } from '../../harness/isolate';
 import { rollout } from '../../harness/rollout-builder';
 import { readingModel } from '../../harness/stand-in-reader';
 import { story } from '../../harness/story';
+import { galleryStepsIn } from './gallery-steps';
 
 /** This handoff packs and verifies twice. */
 const HANDOFF_TIMEOUT_MS = 180_000;
@@ -42,67 +43,8 @@ describe('the gallery, jump to source and review', () => {
   });
   after(() => codex.stop());
 
-  const gallery = () => editor.webview('.gallery');
-  const viewer = () => editor.webview('.viewer');
-  const shows = async (view, selector, expected) =>
-    eventuallyShows(async () => (await view()).locator(selector).first().innerText({ timeout: 2000 }), expected);
-  const openTab = async (name) => (await viewer()).getByRole('tab', { name }).click();
-  const closeTranscript = () => editor.runCommand('View: Close All Editors in Group');
-  /** The links above one event of the transcript. They are drawn anew as the view settles, so a click may need another try. */
-  const follow = (address, title) =>
-    eventually(() => {
-      const logLine = editor.page.getByText(`Log line ${address.slice(1)}`, { exact: true });
-      const links = editor.page.locator('.codelens-decoration', { has: logLine });
-      return links.locator('a', { hasText: title }).click({ timeout: 5000 });
-    });
-  /** The text from the cursor to the end of its line, which must be the one that is marked. */
-  const assertCursorAt = (expected) =>
-    eventually(async () => {
-      const group = editor.page.locator('.editor-group-container.active');
-      const cursor = await group.locator('.cursors-layer .cursor').boundingBox();
-      const marks = await group.locator('.view-overlays [class*=TextEditorDecorationType]').all();
-      const colours = await Promise.all(
-        marks.map(
-          async (mark) =>
-            [await mark.boundingBox(), await mark.evaluate((one) => getComputedStyle(one).borderTopWidth)] as const,
-        ),
-      );
-      assert.ok(
-        colours.some(([box, border]) => Math.abs(box.y - cursor.y) < 3 && border !== '0px'),
-        'The line is marked.',
-      );
-      const rest = await group.locator('.cursors-layer .cursor').evaluate(
-        (cursorElement, [x, y]) => {
-          // The cursor itself lies over the point, and would be found instead of the text.
-          cursorElement.style.pointerEvents = 'none';
-          const range = document.caretRangeFromPoint(x, y);
-          range.setEndAfter(range.startContainer.parentElement.closest('.view-line'));
-          return range.toString().replaceAll('\u00A0', ' ');
-        },
-        [cursor.x + 1, cursor.y + cursor.height / 2],
-      );
-      assert.equal(rest.slice(0, expected.length), expected);
-    });
-  /** Searches from the side bar, with no pause before Enter, and clicks the first letter of the hit. */
-  const clickOnPage = async (query) => {
-    const field = (await gallery()).getByLabel('Search this pack');
-    await field.fill(query);
-    await field.press('Enter');
-    const frame = await viewer();
-    await eventually(async () => assert.equal(await frame.getByLabel('Search this pack').inputValue(), query));
-    await shows(viewer, '.search', /1 of \d/);
-    const hit = frame.locator('.current rect').first();
-    const [x, y] = [await hit.getAttribute('x'), await hit.getAttribute('y')].map(Number);
-    await frame.locator('.sheet img').waitFor();
-    await frame.locator('.sheet').click({ position: { x: x + 2, y: y + 4 } });
-  };
-  const focused = async () =>
-    (await viewer()).evaluate(() => document.activeElement.ariaLabel ?? document.activeElement.tagName);
-  const hasFocus = (expected) =>
-    eventuallyShows(
-      async () => ((await (await viewer()).evaluate(() => document.hasFocus())) ? focused() : ''),
-      expected,
-    );
+  const { gallery, viewer, shows, openTab, closeTranscript, follow, assertCursorAt, clickOnPage, focused, hasFocus } =
+    galleryStepsIn(editor);
   const newestPack = async () => (await listPacks())[0];
 
   const step = story();
@@ -232,6 +174,29 @@ describe('the gallery, jump to source and review', () => {
     assert.match(await editor.notification('is no longer there'), /command:workbench/);
     assert.equal(await editor.page.locator('.notification-list-item-message a').count(), 0);
     await editor.clearNotifications();
+    await closeTranscript();
+  });
+
+  step("jumps only once VS Code has noticed the viewer's focus, so the transcript's group stays active", async () => {
+    const frame = await viewer();
+    const output = frame.locator('.row.event', { hasText: LINK_AS_FILE }).locator('.link');
+    await output.click();
+    await editor.editorText('src=y');
+    await editor.page.evaluate(`
+      window.activated = [];
+      for (const [index, group] of document.querySelectorAll('.editor-group-container').entries()) {
+        const note = () => group.matches('.active') && activated.at(-1) !== index && activated.push(index);
+        new MutationObserver(note).observe(group, { attributeFilter: ['class'] });
+      }
+    `);
+    // A quick jump slips between two of VS Code's looks at the focus only now and then.
+    for (let jumps = 0; jumps < 8; jumps++) {
+      // By then it has seen that the focus left.
+      await frame.evaluate('new Promise((resolve) => setTimeout(resolve, 300))');
+      await output.click();
+      await eventually(async () => assert.deepEqual(await editor.page.evaluate('activated.slice(-2)'), [0, 1]));
+      await editor.page.evaluate('activated = []');
+    }
     await closeTranscript();
   });
 
@@ -529,8 +494,7 @@ describe('the gallery, jump to source and review', () => {
 
     fs.rmSync(archived);
     await request.click();
-    // VS Code polls a webview for its focus, and a late answer can mark the viewer's group as active after the jump.
-    await editor.shownLines('.editor-instance .view-line', 'Some totals are a cent off');
+    await editor.editorText('Some totals are a cent off');
     await follow(address, 'Log line');
     await editor.notification(/log .* is gone.*archive/);
   });
