@@ -12,8 +12,10 @@ import { connectAndTrust, trustHooks } from '../../../harness/connect';
 import { scratchFolder } from '../../../harness/isolate';
 
 const TOO_OLD = path.resolve(__dirname, '../../../../node_modules/codex-too-old/bin/codex.js');
-const OWN_HOOK = { hooks: [{ type: 'command', command: 'true' }] };
-const OWN_TABLES = '\n# Mine\n[[hooks.Stop]]\n[[hooks.Stop.hooks]]\ntype = "command"\ncommand = "true"\n';
+/** Codex counts a hook as failed if it ends before its input is written, so this one reads it. */
+const OWN_COMMAND = 'cat >/dev/null';
+const OWN_HOOK = { hooks: [{ type: 'command', command: OWN_COMMAND }] };
+const OWN_TABLES = `\n# Mine\n[[hooks.Stop]]\n[[hooks.Stop.hooks]]\ntype = "command"\ncommand = "${OWN_COMMAND}"\n`;
 
 describe('Connect and the real Codex', () => {
   let codex, config, hooks;
