@@ -17,6 +17,7 @@ import { fileHash } from './scene';
 const random = (kind) => `${kind}_${randomBytes(4).toString('hex')}`;
 const [RULE, RATE] = [`Never touch the ${random('ledger')} table.`, random('rate')];
 const PINNED = `Rates are in ${random('unit')}.`;
+const NEXT_STEP = `Check the ${random('zone')} last.`;
 const QUESTION = 'What was the rule, and which rate does zone 150 use?';
 
 describe('a task that goes from Codex to Claude Code and back', () => {
@@ -24,7 +25,7 @@ describe('a task that goes from Codex to Claude Code and back', () => {
   before(async () => (world = await startBothAgents()));
   after(() => world.stop());
 
-  it('still has a rule and a file from its first turn, after a usage limit and a compaction', async () => {
+  it('still has a rule, a file and a checkpoint from its first turn, after a usage limit and a compaction', async () => {
     const { codex, claude, project } = world;
     const cli = (...args) => cliJson(args, { cwd: project });
     const zone = (line) => `export const zone${line} = lookUp('${line === 150 ? RATE : random('code')}');\n`;
@@ -39,6 +40,7 @@ describe('a task that goes from Codex to Claude Code and back', () => {
     await assert.rejects(first.turn('Now check each zone.', [usageLimits(Date.now() + 7_200_000).codex]));
     await first.close();
     await cli('pin', '--note', PINNED);
+    await cli('checkpoint', '--reason', 'The tariffs are read', '--next', NEXT_STEP);
     assert.match((await runCli(['status'], { cwd: project })).stdout, /usage limit until .*\d:\d\d/);
     const [hash, requests] = [fileHash(first.path), codex.standIn.requests.length];
 
@@ -60,7 +62,8 @@ describe('a task that goes from Codex to Claude Code and back', () => {
     );
     const restored = claude.standIn.requests.findLast(({ kind }) => kind === 'turn');
     assert.ok(!restored.text.includes('<packedin-handoff'), 'The compaction kept the handoff.');
-    for (const kept of [RULE, PINNED, 'instructions in AGENTS.md']) assert.ok(restored.text.includes(kept), kept);
+    for (const kept of [RULE, PINNED, NEXT_STEP, 'instructions in AGENTS.md'])
+      assert.ok(restored.text.includes(kept), kept);
 
     const back = await cli('continue', '--to', 'codex', '--yes');
     codex.standIn.handle(({ prompt, userTexts, images }) => {
@@ -83,5 +86,8 @@ describe('a task that goes from Codex to Claude Code and back', () => {
     for (const { source, text } of typed)
       assert.ok(fs.readFileSync(source.path, 'utf8').split('\n')[source.line - 1].includes(text), text);
     assert.ok(JSON.stringify(codex.standIn.requests.at(-1).body).includes(PINNED));
+    fs.appendFileSync(path.join(project, 'tariffs.ts'), zone(300));
+    const { stdout } = await runCli(['verify', back.threadId], { cwd: project });
+    assert.match(stdout, new RegExp(`${NEXT_STEP}[^]*Changed \\(1\\): tariffs\\.ts`));
   });
 });

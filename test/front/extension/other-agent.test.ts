@@ -18,16 +18,19 @@ describe('Pack & Continue in the other agent', () => {
   });
   after(() => world?.stop());
 
-  it('is offered at a usage limit, takes a yes, and opens Claude Code on the pages', async () => {
+  it('is offered once at a usage limit, takes a yes, and opens Claude Code on the pages', async () => {
     const { codex, claude } = world;
     const thread = await codex.startThread();
     await thread.turn(TITLE, [{ command: 'cat audit.log' }, { text: 'Read.', usedTokens: 100_000 }]);
     await editor.statusItem('Codex 64% left');
-    await assert.rejects(thread.turn('Now sum them.', [usageLimits(Date.now() + 7_200_000).codex]));
+    const limit = usageLimits(Date.now() + 7_200_000).codex;
+    await assert.rejects(thread.turn('Now sum them.', [limit]));
     await editor.statusItem(/Codex 64% left · usage limit until .*\d:\d\d/);
     await editor.clickNotification(`"${TITLE}" has stopped`, 'Continue in Claude Code');
     await editor.answerDialog('to Anthropic', 'Cancel');
     assert.deepEqual(claude.standIn.requests, []);
+    await assert.rejects(thread.turn('Try again.', [{ command: 'true', usedTokens: 110_560 }, limit]));
+    await editor.statusItem(/Codex 60% left · usage limit/);
 
     await editor.runCommand('PackedIn: Pack & Continue');
     await editor.pick('A new thread of Claude Code');
@@ -44,5 +47,6 @@ describe('Pack & Continue in the other agent', () => {
     );
     await editor.terminalText('Done.');
     await editor.statusItem(/Claude Code \d+/);
+    assert.equal(editor.log().match(/has stopped/g).length, 1);
   });
 });
