@@ -1,7 +1,7 @@
 // What the agent had in hand when it was stopped: its last results, and what the present request gave it to work from.
 import type { OutputEvent } from '../history/events';
 import { isStampedLog } from '../history/readable';
-import type { Step } from '../history/steps';
+import { ran, type Step } from '../history/steps';
 import type { WorkingState } from './derive';
 import type { Focus } from './focus';
 
@@ -20,10 +20,11 @@ export function lastResults({ events }: Pick<WorkingState, 'events'>): OutputEve
 }
 
 /** Whether a step brought a review, an issue or a log from elsewhere. A script that does so is known by what it prints. */
-export function isFetch({ action, parts, purpose, reads, text, output = '' }: Step): boolean {
+export function isFetch(step: Step): boolean {
+  const { action, parts, purpose, reads, text, output = '' } = step;
   if (action.type === 'tool' && action.own) return false;
   if (action.type === 'tool' && FETCHING_TOOL.test(action.name)) return true;
-  if (parts.some(({ words = [] }) => FETCHING_COMMAND.test(words.join(' ')))) return !SENDS.test(text);
+  if (ran(step, FETCHING_COMMAND)) return !SENDS.test(text);
   const showsFiles = reads.length > 0 || parts.some(({ words }) => words?.[0] === 'git');
   return purpose === 'other' && !showsFiles && (HOLDS_COMMENTS.test(output) || isStampedLog(output));
 }
